@@ -1,0 +1,1 @@
+"""Errors, result objects and their display, limits and bundled files."""

@@ -1,0 +1,85 @@
+"""Numbers as they are shown. Rounding happens here and nowhere else."""
+
+import math
+from numbers import Integral, Real
+
+MISSING = "–"
+
+
+def format_number(value: float, decimals: int = 3) -> str:
+    """Show a number to ``decimals`` places, or to three digits where it is very small or large.
+
+    Parameters
+    ----------
+    value : float
+    decimals : int
+
+    Returns
+    -------
+    str
+    """
+    if math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    size = abs(value)
+    if size >= 1e12 or 0 < size < 10.0 ** (1 - decimals):
+        return f"{value:#.3g}"
+    return f"{value + 0.0:,.{decimals if size < 1000 else min(decimals, 1)}f}"
+
+
+def format_p(value: float, *, named: bool = False) -> str:
+    """Show a p-value to four places, or as ``< 0.0001``.
+
+    Parameters
+    ----------
+    value : float
+    named : bool
+        Write it for a sentence: ``p = 0.0312`` or ``p < 0.0001``.
+
+    Returns
+    -------
+    str
+    """
+    if value < 1e-4:
+        return "p < 0.0001" if named else "< 0.0001"
+    shown = MISSING if math.isnan(value) else f"{value:.4f}"
+    return f"p = {shown}" if named else shown
+
+
+def format_interval(low: float, high: float, decimals: int = 3) -> str:
+    """Show an interval as ``0.730 to 0.756``.
+
+    Parameters
+    ----------
+    low, high : float
+    decimals : int
+
+    Returns
+    -------
+    str
+    """
+    if math.isnan(low) and math.isnan(high):
+        return "not available"
+    return f"{format_number(low, decimals)} to {format_number(high, decimals)}"
+
+
+def format_count(value: float, noun: str = "", plural: str = "") -> str:
+    """Show a count, which weights can make fractional, with its noun: ``1 row``, ``1,200 rows``."""
+    shown = f"{value:,.0f}" if float(value).is_integer() else f"{value:,.1f}"
+    return f"{shown} {noun if value == 1 else plural or noun + 's'}" if noun else shown
+
+
+def format_level(level: float) -> str:
+    """Show a confidence level as ``95%``."""
+    return f"{100 * level:g}%"
+
+
+def format_cell(value: object, column: str = "", decimals: int = 3) -> str:
+    """Show one cell of a table, by its type and its column's name."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return f"{int(value):,}"
+    if isinstance(value, Real) and not isinstance(value, bool):
+        is_p = column.startswith("p_") or column.endswith("p_value")
+        return format_p(float(value)) if is_p else format_number(float(value), decimals)
+    return str(value)

@@ -1,0 +1,1 @@
+"""ROC curves, their areas, cut-offs and tests."""

@@ -1,0 +1,1 @@
+"""From files and formulas to checked arrays."""

@@ -1,0 +1,165 @@
+"""Finding a column, and checking the ones that hold numbers, weights or groups."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.errors import DataError, listing, unknown
+
+# A column is an array, or a name in a frame.
+Column = Any
+
+
+def check_frame(data: object) -> pd.DataFrame:
+    """Refuse anything but a frame."""
+    if not isinstance(data, pd.DataFrame):
+        raise DataError(
+            f"The data must be a pandas DataFrame, not {type(data).__name__}. "
+            "read_data(path) reads one from a file."
+        )
+    return data
+
+
+def get_column(column: Column, data: pd.DataFrame | None, role: str) -> pd.Series:
+    """Resolve a name or an array to a Series, named by its header or else by its role."""
+    if isinstance(column, str):
+        if data is None:
+            raise DataError(f"The {role} is given by name ({column!r}), so pass data as well.")
+        if column not in check_frame(data).columns:
+            raise DataError(unknown("column", column, data.columns))
+        values = data[column]
+        if isinstance(values, pd.DataFrame):
+            raise DataError(f"{values.shape[1]} columns are called {column!r}. Rename all but one.")
+        return values
+    if np.ndim(column) != 1:
+        raise DataError(f"The {role} must be one column of values.")
+    if data is not None and len(column) != len(data):
+        raise DataError(f"The {role} has {len(column):,} values but the data {len(data):,} rows.")
+    if not isinstance(column, pd.Series):
+        return pd.Series(column, index=None if data is None else data.index, name=role, copy=False)
+    if data is not None and not column.index.equals(data.index):
+        raise DataError(
+            f"The {role} and the data have different row labels, so their rows may not match. "
+            "Align them, or pass a plain array to match by position."
+        )
+    return column if column.name is not None else column.rename(role)
+
+
+def name_rows(values: pd.Series, where: Bools) -> str:
+    """Name the rows at fault by their labels: ``rows 3, 7 and 12``."""
+    labels = values.index[where]
+    shown = [*labels[:5], *([f"{len(labels) - 5:,} more"] if len(labels) > 5 else [])]
+    return f"row{'s' * (len(labels) > 1)} {listing(shown)}"
+
+
+def as_numbers(values: pd.Series) -> Floats:
+    """Give a column as floats with NaN for gaps, naming the rows that hold something else."""
+    if pd.api.types.is_datetime64_any_dtype(values):
+        epoch = pd.Timestamp(0, tz=values.dt.tz and "UTC")
+        values = (values - epoch) / pd.Timedelta(days=1)
+    elif pd.api.types.is_timedelta64_dtype(values):
+        values = values / pd.Timedelta(days=1)
+    elif not pd.api.types.is_numeric_dtype(values):
+        numbers = pd.to_numeric(values.astype(object), errors="coerce")
+        words = (numbers.isna() & values.notna()).to_numpy()
+        if words.any():
+            raise DataError(
+                f"{values.name!r} must hold numbers, but has {values[words].iloc[0]!r} "
+                f"({name_rows(values, words)})."
+            )
+        values = numbers
+    if values.dtype == np.float64:
+        return values.to_numpy()
+    return values.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def as_weights(values: pd.Series, *, whole: bool) -> Floats:
+    """Check frequencies (``whole``) or sampling weights. Gaps stay NaN."""
+    numbers = as_numbers(values)
+    wrong = (numbers < 0) | np.isinf(numbers)
+    if whole:
+        wrong |= numbers > np.floor(numbers)
+    if wrong.any():
+        kind = "Frequencies must be whole numbers" if whole else "Weights must be finite numbers"
+        raise DataError(
+            f"{kind} of 0 or more, but {values.name!r} has {numbers[wrong][0]:g} "
+            f"({name_rows(values, wrong)})."
+        )
+    return numbers
+
+
+def as_groups(values: pd.Series) -> Ints:
+    """Number the distinct values from 0 in sorted order. Gaps get -1."""
+    return pd.factorize(values, sort=True)[0].astype(np.int64, copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """How the rows stand for people. Each array has a value a row, or is None.
+
+    Attributes
+    ----------
+    frequency
+        The row stands for this many identical, independent people.
+    weights
+        Sampling weights: the row is one person, who represents this many.
+    cluster
+        Rows with the same number (from 0) are not independent.
+    """
+
+    frequency: Floats | None = None
+    weights: Floats | None = None
+    cluster: Ints | None = None
+
+    @classmethod
+    def read(
+        cls,
+        n_rows: int,
+        data: pd.DataFrame | None,
+        frequency: Column = None,
+        weights: Column = None,
+        cluster: Column = None,
+    ) -> "Sampling":
+        """Resolve and check the three columns. Use ``unusable`` and ``take`` next."""
+
+        def column(given: Column, role: str) -> pd.Series:
+            values = get_column(given, data, role)
+            if len(values) != n_rows:
+                raise DataError(f"{role} has {len(values):,} values for {n_rows:,} rows.")
+            return values
+
+        return cls(
+            None if frequency is None else as_weights(column(frequency, "frequency"), whole=True),
+            None if weights is None else as_weights(column(weights, "weights"), whole=False),
+            None if cluster is None else as_groups(column(cluster, "cluster")),
+        )
+
+    def unusable(self) -> dict[str, Bools]:
+        """Mark the rows that cannot count, by reason."""
+        reasons = {}
+        for name, values in (("frequency", self.frequency), ("weight", self.weights)):
+            if values is not None:
+                reasons[f"{name} is missing or 0"] = ~(values > 0)
+        if self.cluster is not None:
+            reasons["cluster is missing"] = self.cluster < 0
+        return reasons
+
+    def take(self, rows: Bools | Ints) -> "Sampling":
+        """Keep some rows, numbering their clusters afresh."""
+        return Sampling(
+            None if self.frequency is None else self.frequency[rows],
+            None if self.weights is None else self.weights[rows],
+            None if self.cluster is None else as_groups(pd.Series(self.cluster[rows])),
+        )
+
+    def people(self, n_rows: int) -> Floats:
+        """Give how many people each row is."""
+        return np.ones(n_rows) if self.frequency is None else self.frequency
+
+    def mass(self, n_rows: int) -> Floats:
+        """Give how much each row counts in an estimate: frequency times sampling weight."""
+        people = self.people(n_rows)
+        return people if self.weights is None else people * self.weights

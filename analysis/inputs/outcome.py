@@ -1,0 +1,95 @@
+"""Deciding which value of an outcome is the event."""
+
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools
+from analysis.core.errors import DataError, listing
+
+PLAIN_PAIRS = {"1": "0", "true": "false", "yes": "no", "y": "n", "case": "control"}
+
+
+def value_label(value: object) -> str:
+    """Write a value as text, so that 1 and 1.0 are the same outcome or level."""
+    if isinstance(value, Real) and not isinstance(value, bool | int | np.integer):
+        number = float(value)
+        return str(int(number)) if number.is_integer() else str(value)
+    return str(value)
+
+
+def _meaning(label: str) -> str:
+    """Let True, "TRUE", "1.0" and 1 name the same value, as a command line gives only text."""
+    word = label.strip().casefold()
+    try:
+        return value_label(float(word))
+    except ValueError:
+        return {"true": "1", "false": "0"}.get(word, word)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """An outcome column's name and its two values, as text."""
+
+    name: str
+    event: str
+    non_event: str
+
+    def __str__(self) -> str:
+        return f"{self.name} = {self.event} (against {self.non_event})"
+
+    def code(self, values: pd.Series) -> tuple[Bools, Bools]:
+        """Mark the events, and the rows whose outcome is known. Any third value is an error."""
+        if values.dtype.kind in "biu" and isinstance(values.dtype, np.dtype) and len(values):
+            flags = values.to_numpy()
+            if {self.event, self.non_event} == {str(flags.min()), str(flags.max())} and (
+                int(flags.max()) - int(flags.min()) == 1
+            ):
+                event = flags.max() if self.event == str(flags.max()) else flags.min()
+                return flags == event, np.ones(len(flags), dtype=bool)
+        codes, found = pd.factorize(values)
+        meanings = [_meaning(value_label(value)) for value in found]
+        event, non_event = _meaning(self.event), _meaning(self.non_event)
+        if not set(meanings) <= {event, non_event}:
+            raise DataError(
+                f"The outcome {self.name!r} should be {self.event} or {self.non_event}, "
+                f"but has {_census(values)}."
+            )
+        is_event = np.array([meaning == event for meaning in meanings] + [False])
+        return is_event[codes], codes >= 0
+
+
+def find_outcome(values: pd.Series, event: object = None) -> Outcome:
+    """Settle the event: the one given, or the plain one. Anything else is an error that asks."""
+    name = str(values.name)
+    labels = [value_label(value) for value in pd.unique(values) if not pd.isna(value)]
+    meanings = [_meaning(label) for label in labels[:3]]
+    if not labels:
+        raise DataError(f"The outcome {name!r} has no values.")
+    if len(labels) != 2 or meanings[0] == meanings[1]:
+        raise DataError(
+            f"The outcome {name!r} must have exactly two values, an event and a non-event, "
+            f"but has {_census(values)}."
+        )
+    if event is None:
+        plain = [PLAIN_PAIRS.get(meanings[i]) == meanings[1 - i] for i in (0, 1)]
+        if not any(plain):
+            raise DataError(
+                f"Which value of {name!r} is the event? It has {_census(values)}. "
+                "Say which with event (--event on the command line)."
+            )
+        position = plain.index(True)
+    elif _meaning(value_label(event)) in meanings:
+        position = meanings.index(_meaning(value_label(event)))
+    else:
+        raise DataError(f"The event {event!r} is not in {name!r}, which has {_census(values)}.")
+    return Outcome(name, labels[position], labels[1 - position])
+
+
+def _census(values: pd.Series) -> str:
+    counts = values.value_counts()
+    counts = counts[counts > 0]
+    shown = [f"{value_label(value)!r} ({count:,})" for value, count in counts.head(8).items()]
+    return listing(shown + [f"{len(counts) - 8:,} more values"] * (len(counts) > 8), 9)

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out. All numba code lives here."""

@@ -1,0 +1,1 @@
+"""Frames in, matplotlib Axes out, in one style."""

@@ -1,0 +1,1 @@
+"""Direct maximization of the AUC of a linear score."""

@@ -1,0 +1,1 @@
+"""Logistic regression: fit, intervals, prediction, diagnostics and saved models."""

@@ -1,0 +1,1 @@
+"""From a notebook and its settings to a shareable report."""

@@ -1,0 +1,1 @@
+"""Resamples as vectors of row weights, and the loop that runs them."""

@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import matplotlib
+import matplotlib.pyplot as plt
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+import analysis as an
+
+matplotlib.use("Agg")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+TESTS = Path(__file__).parent
+PUBLISHED = TESTS.parent.parent / "shared" / "checks" / "published"
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+@pytest.fixture(scope="session")
+def trap():
+    """Read a small synthetic input, on which other tools go wrong, by the start of its name."""
+
+    def read(prefix):
+        path = min(TESTS.glob(f"traps/{prefix}*.csv"), key=lambda path: len(path.name))
+        return pd.read_csv(
+            path, keep_default_na=False, na_values=[""], float_precision="round_trip"
+        )
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def published():
+    """Read a third-party data file that may not be redistributed, or skip where it is absent."""
+
+    def read(name):
+        if not PUBLISHED.is_dir():
+            pytest.skip("the third-party data files are not beside this checkout")
+        return pd.read_csv(PUBLISHED / f"{name}.csv")
+
+    return read
+
+
+@pytest.fixture
+def admissions():
+    return an.load_example("admissions")
+
+
+@pytest.fixture
+def smoking():
+    return an.load_example("smoking")
