@@ -14,6 +14,6 @@ def kernel(function: Function) -> Function:
 
 
 def summing_kernel(function: Function) -> Function:
-    """Compile with sums reordered and fused for vector units. NaN and infinity keep their meaning."""
+    """Compile with sums reordered and fused for vector units. NaN and infinity still work."""
     options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
     return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
