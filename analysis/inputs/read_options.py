@@ -1,0 +1,72 @@
+"""The options for reading a file, defined once for Python, YAML and the command line."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from analysis.core.errors import SettingError, unknown
+
+DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class ReadOptions(BaseModel):
+    """What to tell the reader where a file does not speak for itself."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    sheet: str | None = Field(
+        None, description="The sheet of a workbook to read: its name, or its position from 1."
+    )
+    encoding: str | None = Field(
+        None, description="The text encoding, such as utf-8 or cp1252. Detected if not given."
+    )
+    delimiter: str | None = Field(
+        None, description="The character between cells, or tab or space. Detected if not given."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark. Needed only where 1,234 or 1.234 could mean either."
+    )
+    header_row: int | None = Field(
+        None,
+        ge=0,
+        description="The row that holds the column names, from 1, or 0 if there is none. "
+        "Found if not given.",
+    )
+    missing: list[str] = Field(
+        [], description="A further value that means missing in any column, such as -99 or n.d."
+    )
+    text: list[str] = Field([], description="A column to keep as text, and so as categories.")
+
+    @field_validator("missing", "text", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: object) -> object:
+        return [given] if isinstance(given, str | int | float) else given or []
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        mark = given and DELIMITER_NAMES.get(given.casefold(), given)
+        if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
+            raise ValueError("give one character, such as ; or |, or the word tab or space")
+        return mark
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, given: str | None) -> str | None:
+        try:
+            "a".encode(given or "utf-8")
+        except LookupError:
+            raise ValueError("give a known encoding, such as utf-8, cp1252 or utf-16") from None
+        return given
+
+
+def check_read_options(options: dict[str, object]) -> ReadOptions:
+    """Validate keyword arguments, refusing a wrong one in a plain sentence."""
+    for name in options.keys() - ReadOptions.model_fields.keys():
+        raise SettingError(unknown("reading option", name, ReadOptions.model_fields))
+    try:
+        return ReadOptions.model_validate(options)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        advice = fault["msg"].removeprefix("Value error, ")
+        raise SettingError(f"{fault['loc'][0]} cannot be {fault['input']!r}: {advice}.") from None
