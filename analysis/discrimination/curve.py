@@ -1,0 +1,198 @@
+"""The ROC curve of one score, and everything that can be asked of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.checks import check_choice
+from analysis.core.display import Result, Summary
+from analysis.core.estimate import Estimate
+from analysis.discrimination import cutoffs
+from analysis.discrimination.area import area
+from analysis.discrimination.intervals import auc_interval
+from analysis.discrimination.sample import Sample, read_sample
+from analysis.discrimination.variance import placements
+from analysis.inputs.columns import Column
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+KINDS = ("apparent", "held-out")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RocCurve(Result):
+    """An empirical ROC curve. Make one with ``roc``.
+
+    Attributes
+    ----------
+    sample : Sample
+        The rows that were used.
+    name : str
+    kind : {"apparent", "held-out"} or None
+    fitted_terms : frozenset of str or None
+        The terms of the model that was fitted to these very rows, if the score is one's.
+    """
+
+    sample: Sample
+    name: str
+    kind: str | None = None
+    fitted_terms: frozenset[str] | None = None
+
+    @cached_property
+    def auc(self) -> float:
+        """The area under the curve."""
+        return area(self.sample.events, self.sample.scores, self.sample.mass)
+
+    @property
+    def n(self) -> int:
+        """The number of people."""
+        return sum(self.sample.people)
+
+    @property
+    def n_events(self) -> int:
+        """The number of people with the event."""
+        return self.sample.people[0]
+
+    def labelled(self, measure: str = "AUC") -> str:
+        """Put the curve's kind before the name of a measure: ``Held-out AUC``."""
+        words = f"{self.kind} {measure}" if self.kind else measure
+        return words[0].upper() + words[1:]
+
+    def auc_ci(
+        self,
+        method: str = "logit",
+        level: float = 0.95,
+        *,
+        n_boot: int = 2000,
+        seed: int = 0,
+        stratified: bool = True,
+    ) -> Estimate:
+        """Give the AUC with its standard error and confidence interval.
+
+        Parameters
+        ----------
+        method : {"logit", "delong", "bootstrap"}
+            DeLong's variance on the logit scale, the same on the plain scale (as pROC and SAS),
+            or bootstrap percentiles.
+        level : float
+        n_boot, seed : int
+        stratified : bool
+            Whether each replicate keeps the numbers of events and non-events.
+
+        Returns
+        -------
+        Estimate
+        """
+        label = f"{self.labelled()} of {self.name}"
+        return auc_interval(self.sample, label, method, level, n_boot, seed, stratified)
+
+    def placements(self) -> pd.Series:
+        """Give each used row's placement value. Their mean in either class is the AUC.
+
+        Returns
+        -------
+        Series
+            For an event, the share of non-events that it outscores; for a non-event, the share
+            of events that outscore it. Ties count one half.
+        """
+        index = self.sample.source.index[self.sample.used]
+        return pd.Series(placements(self.sample), index, name="placement")
+
+    def at(
+        self,
+        threshold: Any = None,
+        *,
+        specificity: Any = None,
+        sensitivity: Any = None,
+        prevalence: float | None = None,
+    ) -> pd.DataFrame:
+        """Give the counts and measures at one cut-off or several.
+
+        Parameters
+        ----------
+        threshold : float or list, optional
+            Positive means ``score >= threshold``, or ``<=`` if the direction is "lower".
+        specificity, sensitivity : float or list, optional
+            In place of a threshold: the best cut-off that reaches at least this.
+        prevalence : float, optional
+            Give predictive values and accuracy at this prevalence, not at the sample's.
+
+        Returns
+        -------
+        DataFrame
+            ``threshold, sensitivity, specificity, ppv, npv, accuracy, lr_positive, lr_negative,
+            youden, tp, fp, fn, tn``, a row for each cut-off.
+        """
+        points, thresholds = cutoffs.locate(self.sample, threshold, specificity, sensitivity)
+        return cutoffs.cutoff_frame(self.sample, points, thresholds, prevalence)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give the columns of ``at`` for every point, from nobody positive to everybody."""
+        points = np.arange(len(self.sample.ranking.levels) + 1)
+        return cutoffs.cutoff_frame(self.sample, points, cutoffs.thresholds_of(self.sample, points))
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the curve, with its AUC and interval in the legend."""
+        from analysis.discrimination.overlay import plot_roc
+
+        return plot_roc(self, ax=ax)
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        interval = self.auc_ci()
+        facts = self.sample.facts() | {self.labelled(): f"{interval}", "Interval": interval.method}
+        return Summary(f"ROC curve of {self.name}", facts, notes=interval.notes)
+
+
+def roc(
+    outcome: Column,
+    score: Column,
+    data: pd.DataFrame | None = None,
+    event: object = None,
+    direction: str = "higher",
+    *,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    name: str | None = None,
+    kind: str | None = None,
+    fitted_terms: frozenset[str] | None = None,
+) -> RocCurve:
+    """Build the ROC curve of a score. Rows with a gap are left out and counted.
+
+    Parameters
+    ----------
+    outcome, score : array or str
+        Values, or the names of columns in ``data``. A score is a number or an ordered category.
+    data : DataFrame, optional
+    event : optional
+        The outcome's value that is the event. Needed unless it is plain, as in 0/1 or yes/no.
+    direction : {"higher", "lower"}
+        Which scores point to the event. It is never taken from the data.
+    frequency : array or str, optional
+        How many identical people each row is.
+    weights : array or str, optional
+        Sampling weights: each row is one person, who represents this many.
+    cluster : array or str, optional
+        Rows that share a value are not independent.
+    name : str, optional
+        The curve's label. The default is the score's name.
+    kind : {"apparent", "held-out"}, optional
+        Whether a model's scores are for the rows that it was fitted to. Every printed AUC says so.
+    fitted_terms : frozenset of str, optional
+        The terms of a model fitted to these rows, by which ``compare_auc`` knows nested models.
+
+    Returns
+    -------
+    RocCurve
+    """
+    if kind is not None:
+        check_choice("kind", kind, KINDS)
+    sample = read_sample(outcome, score, data, event, direction, frequency, weights, cluster)
+    return RocCurve(sample, sample.score_name if name is None else str(name), kind, fitted_terms)

@@ -1,0 +1,125 @@
+"""The 2x2 table at a cut-off, and the measures that come from it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Floats, Ints
+from analysis.core.checks import check_fraction
+from analysis.core.errors import SettingError, unknown
+from analysis.discrimination.sample import Sample
+from analysis.discrimination.tally import positives, rates
+
+# 1 - 0.9 is not 0.1 in floating point, yet a specificity of 9 in 10 must count as reaching 0.9.
+ROUNDING = 1e-13
+
+
+def as_values(name: str, given: Any) -> Floats:
+    """Give one number, or a list of them, as an array."""
+    try:
+        values = np.atleast_1d(np.asarray(given, dtype=np.float64))
+    except (TypeError, ValueError):
+        values = np.array([np.nan])
+    if values.ndim != 1 or not len(values) or np.isnan(values).any():
+        raise SettingError(f"{name} must be a number or a list of numbers, not {given!r}.")
+    return values
+
+
+def as_shares(name: str, given: Any) -> Floats:
+    """Give one number from 0 to 1, or a list of them, as an array."""
+    values = as_values(name, given)
+    for value in (values.min(), values.max()):
+        check_fraction(name, float(value), closed=True)
+    return values
+
+
+def one_of(**given: Any) -> tuple[str, Any]:
+    """Give the name and value of the only argument that is not None."""
+    chosen = [(name, value) for name, value in given.items() if value is not None]
+    if len(chosen) != 1:
+        raise SettingError(f"Give exactly one of: {', '.join(given)}.")
+    return chosen[0]
+
+
+def thresholds_of(sample: Sample, points: Ints) -> Any:
+    """Give the threshold of each point, where point ``k`` calls the top ``k`` levels positive."""
+    levels = sample.ranking.levels
+    # No number lies above an infinite score, but no score reaches NaN either.
+    beyond = np.nan if levels[0] == np.inf or sample.grades is not None else np.inf
+    values = sample.sign * np.where(points > 0, levels[points - 1], beyond)
+    if sample.grades is None:
+        return values
+    codes = np.nan_to_num(values, nan=-1).astype(np.int64)
+    return pd.Categorical.from_codes(codes, sample.grades, ordered=True)
+
+
+def locate(
+    sample: Sample, threshold: Any = None, specificity: Any = None, sensitivity: Any = None
+) -> tuple[Ints, Any]:
+    """Find the points of the curve, and their thresholds, that a request stands for."""
+    name, given = one_of(threshold=threshold, specificity=specificity, sensitivity=sensitivity)
+    if name == "threshold":
+        if sample.grades is None:
+            shown = values = as_values(name, given)
+        else:
+            shown = list(given) if np.ndim(given) else [given]
+            values = sample.grades.get_indexer(shown)
+            if (values < 0).any():
+                raise SettingError(unknown("grade", shown[values.argmin()], sample.grades))
+        rising = sample.ranking.levels[::-1]
+        return len(rising) - np.searchsorted(rising, sample.sign * values), shown
+    targets = as_shares(name, given)
+    tpr, fpr = rates(sample.tally)
+    if name == "specificity":
+        last = np.searchsorted(fpr, 1 - targets + ROUNDING, side="right") - 1
+        points = np.searchsorted(tpr, tpr[last])
+    else:
+        first = np.searchsorted(tpr, targets - ROUNDING)
+        points = np.searchsorted(fpr, fpr[first], side="right") - 1
+    return points, thresholds_of(sample, points)
+
+
+def cell_counts(tallies: Floats, points: Ints) -> dict[str, Floats]:
+    """Give the four cells of the table at each point."""
+    tp, fp = positives(tallies)
+    true, false = tp[..., points], fp[..., points]
+    return {"tp": true, "fp": false, "fn": tp[..., -1:] - true, "tn": fp[..., -1:] - false}
+
+
+def measures(counts: dict[str, Floats], prevalence: float | None = None) -> dict[str, Floats]:
+    """Give every measure of the tables. One whose denominator is 0 is NaN or infinite."""
+    tp, fp, fn, tn = counts.values()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        sensitivity, missed = tp / (tp + fn), fn / (tp + fn)
+        specificity, alarmed = tn / (tn + fp), fp / (tn + fp)
+        if prevalence is not None:
+            check_fraction("prevalence", prevalence)
+            tp, fn = prevalence * sensitivity, prevalence * missed
+            tn, fp = (1 - prevalence) * specificity, (1 - prevalence) * alarmed
+        return {
+            "sensitivity": sensitivity,
+            "specificity": specificity,
+            "ppv": tp / (tp + fp),
+            "npv": tn / (tn + fn),
+            "accuracy": (tp + tn) / (tp + fp + fn + tn),
+            "lr_positive": sensitivity / alarmed,
+            "lr_negative": missed / specificity,
+            "youden": sensitivity - alarmed,
+        }
+
+
+def shown_counts(sample: Sample, counts: dict[str, Floats]) -> dict[str, Any]:
+    """Give counts of people as integers. Sums of sampling weights stay as they are."""
+    if sample.sampling.weights is not None:
+        return counts
+    return {name: values.astype(np.int64) for name, values in counts.items()}
+
+
+def cutoff_frame(
+    sample: Sample, points: Ints, thresholds: Any, prevalence: float | None = None
+) -> pd.DataFrame:
+    """Give a row for each point: its threshold, measures and counts."""
+    counts = cell_counts(sample.tally, points)
+    columns = {"threshold": thresholds} | measures(counts, prevalence)
+    return pd.DataFrame(columns | shown_counts(sample, counts), copy=False)

@@ -1,0 +1,45 @@
+"""Several ROC curves in one picture."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from analysis.core.formatting import format_interval, format_level, format_number
+from analysis.discrimination.pairing import gather_curves
+from analysis.discrimination.tally import rates
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def plot_roc(*curves: Any, level: float = 0.95, ax: Axes | None = None) -> Axes:
+    """Overlay ROC curves: red solid, black dashed, blue dotted and so on.
+
+    Parameters
+    ----------
+    *curves : RocCurve
+        The curves, or one list of them, or one mapping from names to them.
+    level : float
+        The level of the intervals that the legend gives beside the AUCs.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
+    from analysis.plots.roc import draw_roc
+
+    gathered = gather_curves(curves, least=1)
+    alike = len({curve.kind for curve in gathered}) == 1
+    lines = []
+    for curve in gathered:
+        area = curve.auc_ci(level=level)
+        name = curve.name if alike or not curve.kind else f"{curve.name}, {curve.kind}"
+        interval = format_interval(area.ci_low, area.ci_high)
+        tpr, fpr = rates(curve.sample.tally)
+        points = pd.DataFrame({"sensitivity": tpr, "specificity": 1 - fpr}, copy=False)
+        lines.append((f"{name}: {format_number(area.estimate)} ({interval})", points))
+    measure = gathered[0].labelled() if alike else "AUC"
+    return draw_roc(lines, ax, f"{measure} ({format_level(level)} CI)")

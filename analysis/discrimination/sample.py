@@ -1,0 +1,226 @@
+"""The checked rows behind a curve: outcomes, scores, weights and what was left out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.checks import check_choice
+from analysis.core.errors import DataError, listing
+from analysis.core.formatting import format_count
+from analysis.discrimination.tally import Ranking
+from analysis.inputs.columns import Column, Sampling, as_numbers, get_column
+from analysis.inputs.outcome import Outcome, find_outcome
+
+SIGNS = {"higher": 1.0, "lower": -1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Every row that was given, used or not, by which two curves are found to be paired.
+
+    Attributes
+    ----------
+    index : pandas.Index
+    labelled : bool
+        Whether the labels are the user's, rather than positions in plain arrays.
+    events, known : ndarray of bool
+    clusters : pandas.Series or None
+        The cluster column as it was given.
+    """
+
+    index: pd.Index
+    labelled: bool
+    events: Bools
+    known: Bools
+    clusters: pd.Series | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows that count, each with an outcome and a score.
+
+    Attributes
+    ----------
+    events : ndarray of bool
+    scores : ndarray
+        Negated where lower scores point to the event, so that higher always does here.
+    sampling : Sampling
+    outcome : Outcome
+    score_name, direction : str
+    grades : pandas.Index or None
+        The categories of an ordered score, whose positions are the scores.
+    source : Source
+    used : ndarray of bool
+        Which rows of the source these are.
+    left_out : mapping of str to int
+        How many rows were left out, by reason.
+    """
+
+    events: Bools
+    scores: Floats
+    sampling: Sampling
+    outcome: Outcome
+    score_name: str
+    direction: str
+    grades: pd.Index | None
+    source: Source
+    used: Bools
+    left_out: Mapping[str, int]
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    @property
+    def sign(self) -> float:
+        """Give the factor between the scores here and the user's."""
+        return SIGNS[self.direction]
+
+    @property
+    def mass(self) -> Floats | None:
+        """Give how much each row counts, or None if each counts once."""
+        unweighted = self.sampling.frequency is None and self.sampling.weights is None
+        return None if unweighted else self.sampling.mass(len(self))
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """Sort the rows, once."""
+        return Ranking.of(self.events, self.scores)
+
+    @cached_property
+    def tally(self) -> Floats:
+        """Give the weight of non-events and of events at each distinct score, highest first."""
+        return self.ranking.tally(self.mass)
+
+    @cached_property
+    def people(self) -> tuple[int, int]:
+        """Count the people with the event and without it."""
+        frequency = self.sampling.frequency
+        if frequency is None:
+            events = int(np.count_nonzero(self.events))
+            return events, len(self) - events
+        return int(frequency[self.events].sum()), int(frequency[~self.events].sum())
+
+    def take(self, rows: Ints, reason: str) -> "Sample":
+        """Keep some rows, in the order given, and record why the others went."""
+        used = np.zeros_like(self.used)
+        used[np.flatnonzero(self.used)[rows]] = True
+        dropped = {reason: len(self) - len(rows)} if len(rows) < len(self) else {}
+        return replace(
+            self,
+            events=self.events[rows],
+            scores=self.scores[rows],
+            sampling=self.sampling.take(rows),
+            used=used,
+            left_out={**self.left_out, **dropped},
+        ).checked()
+
+    def checked(self) -> "Sample":
+        """Refuse rows that lack one of the two outcomes."""
+        if self.events.all() or not self.events.any():
+            absent = self.outcome.non_event if self.events.any() else self.outcome.event
+            raise DataError(
+                f"No row with {self.outcome.name} = {absent} is left for {self.score_name!r}, "
+                f"and an AUC needs both outcomes. Left out: {self.omissions()}."
+            )
+        return self
+
+    def omissions(self) -> str:
+        """Say how many rows were left out and why."""
+        return listing(f"{format_count(n, 'row')} ({why})" for why, n in self.left_out.items())
+
+    def census(self) -> str:
+        """Count the events, non-events and clusters in words."""
+        events, non_events = self.people
+        words = f"{format_count(events, 'event')}, {format_count(non_events, 'non-event')}"
+        if self.sampling.cluster is not None:
+            words += f" in {format_count(self.sampling.cluster.max() + 1, 'cluster')}"
+        return words if self.sampling.weights is None else f"{words}, with sampling weights"
+
+    def facts(self) -> dict[str, str]:
+        """Give the context that every printed result carries."""
+        facts = {
+            "Event": str(self.outcome),
+            "Direction": f"{self.direction} {self.score_name} points to the event",
+            "Sample": self.census(),
+        }
+        return facts | ({"Left out": self.omissions()} if self.left_out else {})
+
+
+def shared_index(columns: Mapping[str, Column], data: pd.DataFrame | None) -> pd.Index | None:
+    """Give the row labels that the columns share, if any, refusing Series that disagree."""
+    if data is not None:
+        return data.index
+    series = {role: column for role, column in columns.items() if isinstance(column, pd.Series)}
+    first = next(iter(series), None)
+    for role, column in series.items():
+        assert first is not None
+        if len(column) == len(series[first]) and not column.index.equals(series[first].index):
+            raise DataError(
+                f"The {first} and the {role} have different row labels, so their rows may not "
+                "match. Align them, or pass plain arrays to match by position."
+            )
+    return None if first is None else series[first].index
+
+
+def as_scores(values: pd.Series) -> tuple[Floats, pd.Index | None]:
+    """Give scores as floats, and the categories if they are ordered ones."""
+    if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
+        codes = values.cat.codes.to_numpy()
+        return np.where(codes < 0, np.nan, codes.astype(np.float64)), values.cat.categories
+    try:
+        return as_numbers(values), None
+    except DataError as error:
+        raise DataError(
+            f"{error} If these are grades, give their order with "
+            "pandas.Categorical(values, categories=[...], ordered=True)."
+        ) from None
+
+
+def read_sample(
+    outcome: Column,
+    score: Column,
+    data: pd.DataFrame | None = None,
+    event: object = None,
+    direction: str = "higher",
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+) -> Sample:
+    """Resolve and check the columns, and leave out the rows that cannot count."""
+    check_choice("direction", direction, SIGNS)
+    outcomes, values = get_column(outcome, data, "outcome"), get_column(score, data, "score")
+    if len(outcomes) != len(values):
+        raise DataError(f"There are {len(outcomes):,} outcomes but {len(values):,} scores.")
+    extras = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    sampling = Sampling.read(len(values), data, **extras)
+    index = shared_index({"outcome": outcome, "score": score, **extras}, data)
+    coding = find_outcome(outcomes, event)
+    events, known = coding.code(outcomes)
+    scores, grades = as_scores(values)
+    source = Source(
+        values.index if index is None else index,
+        index is not None,
+        events,
+        known,
+        None if cluster is None else get_column(cluster, data, "cluster"),
+    )
+
+    used, left_out = np.ones(len(scores), dtype=bool), {}
+    reasons = {"outcome is missing": ~known, "score is missing": np.isnan(scores)}
+    for reason, unusable in (reasons | sampling.unusable()).items():
+        if count := int(np.count_nonzero(unusable & used)):
+            left_out[reason] = count
+            used &= ~unusable
+    if left_out:
+        events, scores = events[used], scores[used]
+    # Both steps copy, so that a later change to the user's arrays cannot reach the curve.
+    scores = scores * SIGNS[direction]
+    sampling = sampling.take(used)
+    name = str(values.name)
+    return Sample(
+        events, scores, sampling, coding, name, direction, grades, source, used, left_out
+    ).checked()

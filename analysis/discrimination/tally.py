@@ -1,0 +1,62 @@
+"""The weight of each outcome at each distinct score: the one table behind every curve.
+
+A tally holds, from the highest score down, the non-events' weight and then the events'. Functions
+take one tally or a stack of them, so that an estimate and its replicates share their code.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.kernels.ranks import frozen, number_cells, tally_areas
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Where each row falls in a tally.
+
+    Attributes
+    ----------
+    cells : ndarray of int
+        ``2 * level + is_event`` for each row.
+    levels : ndarray
+        The score at each level, highest first.
+    """
+
+    cells: Ints
+    levels: Floats
+
+    @classmethod
+    def of(cls, events: Bools, scores: Floats) -> "Ranking":
+        """Rank scores that have no gaps."""
+        cells, levels = np.empty(len(scores), dtype=np.int64), np.empty(len(scores))
+        events, scores = frozen(events, np.bool_), frozen(scores, np.float64)
+        count = number_cells(events, scores, scores.argsort(), cells, levels)
+        return cls(cells, levels[:count])
+
+    def tally(self, mass: Floats | None) -> Floats:
+        """Add up the rows' weights by cell."""
+        totals = np.bincount(self.cells, mass, 2 * len(self.levels))
+        return totals.astype(np.float64, copy=False)
+
+
+def tally_area(tallies: Floats) -> Floats:
+    """Give the AUC of each tally."""
+    areas = np.empty(tallies.shape[:-1])
+    tally_areas(tallies.reshape(areas.size, -1), areas.reshape(-1))
+    return areas
+
+
+def positives(tallies: Floats) -> tuple[Floats, Floats]:
+    """Give the true and false positives as the threshold falls, starting from none."""
+    counts = np.zeros((2, *tallies.shape[:-1], tallies.shape[-1] // 2 + 1))
+    np.cumsum(tallies[..., 1::2], axis=-1, out=counts[0, ..., 1:])
+    np.cumsum(tallies[..., 0::2], axis=-1, out=counts[1, ..., 1:])
+    return counts[0], counts[1]
+
+
+def rates(tallies: Floats) -> tuple[Floats, Floats]:
+    """Give the true and false positive rates as the threshold falls, from 0 to 1."""
+    tp, fp = positives(tallies)
+    return tp / tp[..., -1:], fp / fp[..., -1:]

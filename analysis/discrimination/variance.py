@@ -1,0 +1,73 @@
+"""DeLong's variance and covariance of AUCs, with frequencies, sampling weights and clusters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.core.arrays import Bools, Floats
+from analysis.discrimination.sample import Sample
+from analysis.discrimination.tally import positives
+from analysis.inputs.columns import Sampling
+
+
+def placements(sample: Sample) -> Floats:
+    """Give each row's share of won pairs: non-events that it outscores, or events that do it."""
+    tp, fp = positives(sample.tally)
+    by_cell = np.empty(len(sample.tally))
+    by_cell[0::2] = (tp[:-1] + tp[1:]) / (2 * tp[-1])
+    by_cell[1::2] = 1 - (fp[:-1] + fp[1:]) / (2 * fp[-1])
+    return by_cell[sample.ranking.cells]
+
+
+def mean_covariance(values: Floats, events: Bools, sampling: Sampling) -> Floats:
+    """Give the covariance of "the events' mean plus the non-events' mean" between rows of values.
+
+    With placements as values this is DeLong's (1988) matrix. Sampling weights enter by
+    linearization, and clusters as in Obuchowski (1997). It is NaN if a class has one unit.
+    """
+    covariance = np.zeros((len(values), len(values)))
+    cluster_totals = []
+    for members in (events, ~events):
+        rows = np.flatnonzero(members)
+        people, mass = sampling.people(len(events))[rows], sampling.mass(len(events))[rows]
+        own = values.take(rows, axis=1)
+        # Measured from the first, equal values have a variance of exactly 0.
+        own -= own[:, :1].copy()
+        own -= (own * mass).sum(axis=1, keepdims=True) / mass.sum()
+        own *= mass / mass.sum()
+        if sampling.cluster is None:
+            units, products = people.sum(), (own / people) @ own.T
+        else:
+            cluster, n_clusters = sampling.cluster[rows], int(sampling.cluster.max()) + 1
+            totals = np.array([np.bincount(cluster, row, n_clusters) for row in own])
+            units, products = np.count_nonzero(np.bincount(cluster)), totals @ totals.T
+            cluster_totals.append(totals)
+        if units < 2:
+            return np.full_like(covariance, np.nan)
+        covariance += products * units / (units - 1)
+    if cluster_totals:
+        between = cluster_totals[0] @ cluster_totals[1].T
+        covariance += (between + between.T) * n_clusters / (n_clusters - 1)
+    return covariance
+
+
+def delong_covariance(samples: Sequence[Sample]) -> Floats:
+    """Give the covariance matrix of the AUCs of scores on the same rows."""
+    values = np.array([placements(sample) for sample in samples])
+    return mean_covariance(values, samples[0].events, samples[0].sampling)
+
+
+def effective_sizes(sample: Sample) -> tuple[float, float]:
+    """Give how many independent, equally weighted events and non-events the sample is worth.
+
+    This is Kish's size, with a whole cluster as one unit.
+    """
+    sampling, sizes = sample.sampling, []
+    for members in (sample.events, ~sample.events):
+        mass = sampling.mass(len(sample))[members]
+        if sampling.cluster is None:
+            squares = (mass**2 / sampling.people(len(sample))[members]).sum()
+        else:
+            squares = (np.bincount(sampling.cluster[members], mass) ** 2).sum()
+        sizes.append(float(mass.sum() ** 2 / squares))
+    return sizes[0], sizes[1]
