@@ -1,0 +1,226 @@
+"""The ``workbook`` command. Each subcommand imports what it needs, so that help is immediate."""
+
+import argparse
+import signal
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from analysis.core.errors import AnalysisError, SettingError, listing, unknown
+
+if TYPE_CHECKING:
+    from analysis.reporting.jobs import Job
+
+Parser = argparse.ArgumentParser
+Arguments = argparse.Namespace
+
+
+class _Parser(Parser):
+    def error(self, message: str) -> NoReturn:
+        raise SettingError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status: 0, 1 after an error, 130 if it was interrupted."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    # Being told to stop should tidy up just as Ctrl-C does.
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _dispatch(words) or 0
+    except AnalysisError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Interrupted. No unfinished file was written.", file=sys.stderr)
+        return 130
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def _dispatch(words: list[str]) -> int | None:
+    if not words or words[0] in ("-h", "--help"):
+        print(_overview())
+        return None
+    if words[0] == "--version":
+        from importlib.metadata import version
+
+        print(f"auc-workbook {version('auc-workbook')}")
+        return None
+    if words[0] not in COMMANDS:
+        raise SettingError(unknown("command", words[0], COMMANDS))
+    command = COMMANDS[words[0]]
+    parser = _Parser(f"workbook {words[0]}", description=command.__doc__, allow_abbrev=False)
+    return command(parser, words[1:])
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<9}{command.__doc__}" for name, command in COMMANDS.items())
+    return (
+        "usage: workbook COMMAND [options]\n\n"
+        "Logistic regression and ROC/AUC analysis, from a data file to a report to share.\n\n"
+        f"commands:\n{commands}\n\n"
+        "example:\n"
+        '  workbook report trial.csv --outcome died --model "smoker + ns(age, 3)" --out r.html\n\n'
+        "workbook COMMAND --help lists a command's options; workbook --version gives the version."
+    )
+
+
+def _parse(parser: Parser, words: list[str]) -> Arguments:
+    """Parse, giving the nearest match for an option that does not exist."""
+    flags = [flag for action in parser._actions for flag in action.option_strings]
+    for word in words:
+        if word.startswith("--") and word != "--" and word.partition("=")[0] not in flags:
+            raise SettingError(unknown("option", word.partition("=")[0], flags))
+    return parser.parse_intermixed_args(words)
+
+
+def _add_run_options(parser: Parser, *, parameters: bool) -> None:
+    if parameters:
+        parser.add_argument(
+            "-p",
+            "--parameter",
+            nargs=2,
+            action="append",
+            default=[],
+            metavar=("KEY", "VALUE"),
+            help="Set one of the notebook's parameters. May be repeated.",
+        )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="Resample on this Dask cluster.")
+
+
+def _add_read_options(parser: Parser) -> list[str]:
+    from analysis.inputs.read_options import ReadOptions
+    from analysis.reporting.flags import add_flags
+
+    names = list(ReadOptions.model_fields)
+    add_flags(parser.add_argument_group("reading the file"), ReadOptions, names)
+    return names
+
+
+def _given(arguments: Arguments, names: Sequence[str]) -> dict[str, Any]:
+    return {name: value for name, value in vars(arguments).items() if name in names}
+
+
+def _run(jobs: "list[Job]", scheduler: str | None) -> int:
+    from analysis.reporting.runs import run_jobs
+
+    started, status = time.perf_counter(), 0
+    print(f"Running {listing(job.source.path.stem for job in jobs)}", file=sys.stderr)
+    for job, error in run_jobs(jobs, scheduler):
+        if error is None:
+            print(f"Wrote {job.files.html} ({time.perf_counter() - started:.1f} s)")
+        else:
+            where = f" in {job.source.path.stem}" if len(jobs) > 1 else ""
+            print(f"Error{where}: {error}", file=sys.stderr)
+            status = 1
+    return status
+
+
+def _build(parser: Parser, words: list[str]) -> int:
+    """Run the worked analyses and write each as HTML."""
+    parser.add_argument("names", nargs="*", metavar="NAME", help="Such as smoking. Default: all.")
+    parser.add_argument(
+        "--out", type=Path, default="reports", metavar="FOLDER", help="Default: reports."
+    )
+    _add_run_options(parser, parameters=True)
+    arguments = _parse(parser, words)
+    from analysis.reporting.jobs import plan_build
+
+    jobs = plan_build(arguments.names, arguments.out, dict(arguments.parameter))
+    return _run(jobs, arguments.scheduler)
+
+
+def _render(parser: Parser, words: list[str]) -> int:
+    """Run a notebook that you wrote or edited, and write it as HTML."""
+    parser.add_argument("notebook", type=Path, metavar="NOTEBOOK.ipynb")
+    parser.add_argument("--out", type=Path, metavar="HTML", help="Default: reports/NOTEBOOK.html.")
+    _add_run_options(parser, parameters=True)
+    arguments = _parse(parser, words)
+    from analysis.reporting.jobs import Job, Source
+
+    out = arguments.out or Path("reports", f"{arguments.notebook.stem}.html")
+    job = Job.plan(Source.open(arguments.notebook), out, dict(arguments.parameter))
+    return _run([job], arguments.scheduler)
+
+
+def _study(template: str, parser: Parser, words: list[str]) -> int:
+    from analysis.reporting.flags import add_flags
+    from analysis.reporting.jobs import Job, Source
+    from analysis.reporting.study import STUDY_SUFFIXES, read_study
+
+    source = Source.open(template)
+    parser.usage = "%(prog)s FILE --outcome COLUMN [options]\n       %(prog)s STUDY.yml [options]"
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="A data file, or a YAML study file."
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="HTML", help=f"Default: reports/FILE_{template}.html."
+    )
+    _add_run_options(parser, parameters=False)
+    analysis_options = parser.add_argument_group("the analysis")
+    reading = _add_read_options(parser)
+    fields = list(source.model.model_fields)
+    add_flags(analysis_options, source.model, [n for n in fields if n not in ("file", *reading)])
+    arguments = _parse(parser, words)
+    given = _given(arguments, fields)
+    if arguments.file.suffix.lower() in STUDY_SUFFIXES:
+        given = read_study(given.pop("file"), source.model) | given
+    out = arguments.out or Path("reports", f"{arguments.file.stem}_{template}.html")
+    return _run([Job.plan(source, out, given)], arguments.scheduler)
+
+
+def _report(parser: Parser, words: list[str]) -> int:
+    """Fit, validate and compare logistic models on your own file."""
+    return _study("model_report", parser, words)
+
+
+def _markers(parser: Parser, words: list[str]) -> int:
+    """Assess and compare scores or markers that your file already holds."""
+    return _study("marker_report", parser, words)
+
+
+def _score(parser: Parser, words: list[str]) -> None:
+    """Score the rows of a file with a saved model."""
+    parser.add_argument("model", type=Path, metavar="MODEL.json")
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="The predictions.")
+    reading = _add_read_options(parser)
+    arguments = _parse(parser, words)
+    from analysis.regression.scoring import score_file
+
+    print(score_file(arguments.model, arguments.file, arguments.out, **_given(arguments, reading)))
+
+
+def _inspect(parser: Parser, words: list[str]) -> None:
+    """Show how each column of a file is read, and a command to start from."""
+    parser.add_argument("file", type=Path, metavar="FILE")
+    reading = _add_read_options(parser)
+    arguments = _parse(parser, words)
+    from analysis.inputs.inspection import inspect_data
+
+    print(inspect_data(arguments.file, **_given(arguments, reading)))
+
+
+def _init(parser: Parser, words: list[str]) -> None:
+    """Copy the notebooks and example data into a folder of your own."""
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    folder = _parse(parser, words).folder
+    from analysis.reporting.starter import copy_starter
+
+    written, kept = copy_starter(folder)
+    print(f"Copied {len(written)} files into {folder}. Open its notebooks with: jupyter lab")
+    if kept:
+        print(f"Left as they were: {listing(path.name for path in kept)}.")
+
+
+COMMANDS: dict[str, Callable[[Parser, list[str]], int | None]] = {
+    "build": _build,
+    "render": _render,
+    "report": _report,
+    "markers": _markers,
+    "score": _score,
+    "inspect": _inspect,
+    "init": _init,
+}

@@ -1,0 +1,123 @@
+"""Where a report's files go. They appear together and whole, or not at all."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from analysis.core.errors import AnalysisError, SettingError
+from analysis.reporting.protocol import METADATA_KEY, RECORD_FORMAT
+
+
+@dataclass(frozen=True)
+class ReportFiles:
+    """The files of one report.
+
+    Attributes
+    ----------
+    html, notebook, json : Path
+        The page, the executed notebook and the figures as JSON.
+    side_files : Path
+        The folder of tables, figures and models, which only the templates make.
+    """
+
+    html: Path
+    notebook: Path
+    json: Path
+    side_files: Path
+
+
+def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
+    """Name a report's files, refusing to replace an input or any file that no report made."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise SettingError(f"The report's name must end in .html, but it is {str(out)!r}.")
+    executed = out.with_suffix(".ipynb")
+    if _same(executed, source):
+        executed = out.with_suffix(".executed.ipynb")
+    files = ReportFiles(out, executed, out.with_suffix(".json"), out.parent / f"{out.stem}_files")
+    replaced = [files.html, files.notebook, files.json, *_earlier_side_files(files)]
+    for path in (source, *inputs):
+        if any(_same(path, target) for target in replaced):
+            raise SettingError(
+                f"The report would overwrite its input {path.name}. Choose another name for it."
+            )
+    foreign = {
+        files.html: files.html.is_dir(),
+        files.notebook: METADATA_KEY not in _peek(files.notebook).get("metadata", {}),
+        files.json: _peek(files.json).get("format") != RECORD_FORMAT,
+        files.side_files: not files.side_files.is_dir(),
+    }
+    for path, is_foreign in foreign.items():
+        if is_foreign and path.exists():
+            raise SettingError(
+                f"The report would overwrite {path}, which is not from an earlier report. "
+                "Move it, or choose another name for the report."
+            )
+    return files
+
+
+@contextmanager
+def drafting(files: ReportFiles) -> Iterator[Path]:
+    """Yield a hidden folder beside the report, from which files can be moved in one step."""
+    try:
+        files.html.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(".draft", ".", files.html.parent)).absolute()
+    except OSError as error:
+        raise _unwritable(files, error) from None
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def publish(files: ReportFiles, draft: Path, contents: Mapping[Path, str]) -> None:
+    """Write the contents, then move them and the draft's side files into place, the page last."""
+    moves = {path: files.side_files / path.relative_to(draft) for path in sorted(draft.glob("*/*"))}
+    key = hashlib.sha256(bytes(files.html.resolve())).hexdigest()[:20]
+    try:
+        for target in (files.json, files.notebook, files.html):
+            (draft / target.name).write_bytes(contents[target].encode(errors="replace"))
+            moves[draft / target.name] = target
+        # Two runs with one destination take turns, so that their files are never mixed.
+        with FileLock(Path(tempfile.gettempdir()) / f"workbook-{key}.lock", mode=0o666):
+            stale = set(_earlier_side_files(files)) - set(moves.values())
+            for target in moves.values():
+                target.parent.mkdir(parents=True, exist_ok=True)
+            for path, target in moves.items():
+                path.replace(target)
+            for path in stale:
+                path.unlink()
+            for folder in [*{path.parent for path in stale}, files.side_files] if stale else []:
+                with suppress(OSError):
+                    folder.rmdir()
+    except OSError as error:
+        raise _unwritable(files, error) from None
+
+
+def _earlier_side_files(files: ReportFiles) -> list[Path]:
+    listed = _peek(files.json).get("files", [])
+    present = files.side_files.glob("*/*")
+    return [path for path in present if path.relative_to(files.side_files).as_posix() in listed]
+
+
+def _peek(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def _same(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+def _unwritable(files: ReportFiles, error: OSError) -> AnalysisError:
+    return AnalysisError(f"Cannot write {files.html}: {error.strerror or error}.")

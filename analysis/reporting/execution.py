@@ -1,0 +1,91 @@
+"""Running a notebook with papermill, in a kernel of this very Python."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import KernelManager
+
+from analysis.core import errors
+from analysis.core.errors import AnalysisError
+from analysis.reporting.notebook import Notebook
+from analysis.reporting.protocol import TERMINAL_COLOURS
+
+KERNEL_COMMAND = [
+    *(sys.executable, "-P", "-m", "analysis.reporting.kernel", "-f", "{connection_file}"),
+    "--HistoryManager.enabled=False",
+    "--InteractiveShell.xmode=Plain",
+    "--InlineBackend.figure_formats=retina",
+    "--IPKernelApp.ignore_cwd=True",
+    "--IPKernelApp.capture_fd_output=False",
+    "--IPKernelApp.log_level=ERROR",
+]
+
+
+class NotebookError(AnalysisError):
+    """A notebook's own code failed."""
+
+
+class Kernel(KernelManager):
+    """A kernel for one run. No installed kernelspec or IPython profile has a say in it."""
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        """Name the interpreter that is running now."""
+        return KernelSpec(argv=KERNEL_COMMAND, language="python")
+
+    def launch(self, scratch: Path, folder: Path, variables: dict[str, str]) -> None:
+        """Start in ``folder``, without waiting for the kernel to be ready."""
+        self.client_class = "jupyter_client.asynchronous.AsyncKernelClient"
+        self.connection_file = str(scratch / "kernel.json")
+        if os.name == "posix":
+            # Sockets in a private folder cannot clash with another run's ports.
+            self.transport, self.ip = "ipc", str(scratch / "s")
+        fixed = {
+            "IPYTHONDIR": str(scratch),
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            "PYTHONHASHSEED": "0",
+        }
+        self.start_kernel(cwd=str(folder), env=os.environ | fixed | variables)
+
+    def abort(self) -> None:
+        """End the kernel's process from another thread, which makes ``execute`` fail."""
+        if process := getattr(self.provisioner, "process", None):
+            process.kill()
+
+    def execute(self, notebook: Notebook, name: str) -> Notebook:
+        """Run every cell, and give the notebook with its outputs."""
+        import nbformat
+        import papermill
+        from nbclient.exceptions import DeadKernelError
+
+        try:
+            executed = papermill.execute_notebook(
+                nbformat.reads(json.dumps(notebook), as_version=4),
+                None,
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                km=self,
+                record_timing=False,
+                coalesce_streams=True,
+            )
+        except papermill.PapermillExecutionError as error:
+            raise _failure(error, name) from None
+        except (DeadKernelError, RuntimeError) as error:
+            raise NotebookError(
+                f"The kernel running {name} stopped ({error}). It may have run out of memory."
+            ) from None
+        return json.loads(json.dumps(executed))
+
+
+def _failure(error: Any, name: str) -> AnalysisError:
+    """Raise again what the user can mend. For a fault in code, show where it happened."""
+    kind = getattr(errors, error.ename, None)
+    if isinstance(kind, type) and issubclass(kind, AnalysisError):
+        return kind(error.evalue)
+    trace = TERMINAL_COLOURS.sub("", "\n".join(error.traceback))
+    return NotebookError(f"Code cell {error.exec_count} of {name} failed.\n{trace}".rstrip())

@@ -1,0 +1,36 @@
+"""A matplotlib figure as the same bytes on every run."""
+
+import base64
+import html
+import io
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# A drawing with more marks than fit in this is smaller, and quicker to open, as pixels.
+MAX_SVG_BYTES = 200_000
+PIXELS_PER_INCH = 96
+
+
+def figure_bytes(figure: "Figure", kind: Literal["svg", "png"], dpi: int = 300) -> bytes:
+    """Draw a figure with no date and no random identifiers."""
+    import matplotlib
+
+    buffer = io.BytesIO()
+    metadata = {"Date": None, "Creator": None} if kind == "svg" else {"Software": None}
+    with matplotlib.rc_context({"svg.hashsalt": "workbook", "svg.fonttype": "path"}):
+        figure.savefig(buffer, format=kind, dpi=dpi, metadata=metadata, facecolor="white")
+    return buffer.getvalue()
+
+
+def image_html(figure: "Figure", alt: str) -> str:
+    """Embed a figure in an ``img`` element."""
+    content, mime = figure_bytes(figure, "svg", dpi=160), "image/svg+xml"
+    if len(content) > MAX_SVG_BYTES:
+        content, mime = figure_bytes(figure, "png", dpi=160), "image/png"
+    width = round(figure.get_figwidth() * PIXELS_PER_INCH)
+    return (
+        f'<img alt="{html.escape(alt)}" width="{width}" style="max-width:100%" '
+        f'src="data:{mime};base64,{base64.b64encode(content).decode()}">'
+    )

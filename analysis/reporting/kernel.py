@@ -1,0 +1,56 @@
+"""The program that a report's kernel runs: ipykernel, with the package loaded and ready."""
+
+import os
+import sys
+import warnings
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from ipykernel.kernelapp import IPKernelApp
+from numba.core import event
+
+from analysis.reporting.protocol import ANNOUNCED_VARIABLE, SCHEDULER_VARIABLE, plain_warning
+from analysis.resampling.batches import QUIET_VARIABLE
+
+
+class _CompilationNotice(event.Listener):
+    """Tells the terminal, once for all the kernels of a command, why a first run is slow."""
+
+    def on_start(self, event: Any) -> None:
+        with suppress(FileExistsError):
+            Path(os.environ[ANNOUNCED_VARIABLE]).touch(exist_ok=False)
+            os.write(2, b"Compiling the numerical routines. Later runs skip this step.\n")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+def _cluster() -> AbstractContextManager[Any]:
+    if SCHEDULER_VARIABLE not in os.environ:
+        return nullcontext()
+    from distributed import Client
+    from joblib import parallel_config
+
+    return parallel_config(backend="dask", client=Client(os.environ[SCHEDULER_VARIABLE]), n_jobs=-1)
+
+
+def main() -> None:
+    """Load what every report needs while the other process loads papermill, then serve."""
+    os.environ[QUIET_VARIABLE] = "1"
+    app = IPKernelApp.instance()
+    app.initialize()
+    import matplotlib.pyplot  # noqa: F401
+
+    import analysis.reporting.report  # noqa: F401
+
+    # Last, so that a notebook finds its own modules but none of them hides a package.
+    sys.path.append("")
+    warnings.formatwarning = plain_warning
+    event.register("numba:compile", _CompilationNotice())
+    with _cluster():
+        app.start()
+
+
+if __name__ == "__main__":
+    main()

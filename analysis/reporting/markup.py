@@ -1,0 +1,79 @@
+"""Markdown and maths as HTML that needs no script, and users' text kept as text."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+
+import mistune
+from latex2mathml.converter import convert
+from markupsafe import Markup
+
+from analysis.core.display import escape
+
+# Code comes first so that its dollars are passed over. Inline maths follows Pandoc's rule, under
+# which "$10 to $20" is text.
+_CODE_OR_MATHS = re.compile(
+    r"(?P<code>`+).+?(?P=code)|\\\$"
+    r"|\$\$(?P<block>.+?)\$\$"
+    r"|(?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.+?\\end\{(?P=name)\})"
+    r"|\$(?=\S)(?P<inline>[^$`]+?)(?<=\S)\$(?!\d)",
+    re.DOTALL,
+)
+_SLOT = "\ue000{}\ue001"
+_SLOTS = re.compile(_SLOT.format(r"(\d+)"))
+_markdown = mistune.create_markdown(escape=False, plugins=["table", "strikethrough"])
+
+
+def maths_html(tex: str, *, block: bool, labels: Sequence[object] = ()) -> str:
+    """Turn LaTeX into MathML. ``#1``, ``#2``, ... stand for the labels, which stay text."""
+    source = re.sub(r"#(\d+)", lambda slot: rf"\text{{{_SLOT.format(slot[1])}}}", tex)
+    try:
+        mathml = convert(
+            source.replace("{aligned}", "{align*}"), display="block" if block else "inline"
+        )
+    except Exception:  # The converter's errors share no base class.
+        return f"<code>{escape(tex)}</code>"
+    if labels:
+        mathml = _SLOTS.sub(lambda slot: escape(labels[int(slot[1]) - 1]), mathml)
+    return f'<span class="equation" style="display:block">{mathml}</span>' if block else mathml
+
+
+def markdown_html(source: str) -> str:
+    """Turn an author's Markdown, with ``$`` and ``$$`` maths, into HTML."""
+    maths: list[str] = []
+
+    def set_aside(match: re.Match[str]) -> str:
+        tex = match["block"] or match["environment"] or match["inline"]
+        if tex is None:
+            return match[0]
+        maths.append(maths_html(tex, block=match["inline"] is None))
+        return _SLOT.format(len(maths) - 1)
+
+    page = str(_markdown(_CODE_OR_MATHS.sub(set_aside, source)))
+    page = page.replace("<table>", '<div class="table"><table>').replace(
+        "</table>", "</table></div>"
+    )
+    return _SLOTS.sub(lambda slot: maths[int(slot[1])], page)
+
+
+def phrase_html(source: str) -> Markup:
+    """Turn Markdown into HTML that can stand inside a sentence, keeping the spaces at its ends."""
+    page = markdown_html(source).strip()
+    if page.startswith("<p>") and page.count("<p>") == 1 and page.endswith("</p>"):
+        page = " " * source.startswith(" ") + page[3:-4] + " " * source.endswith(" ")
+    return Markup(page)
+
+
+def join_html(parts: Iterable[object]) -> str:
+    """Join the parts of a sentence. Whatever is not already markup is text."""
+    return "".join(str(part) if isinstance(part, Markup) else escape(f"{part}") for part in parts)
+
+
+def text_of(markup: str) -> str:
+    """Give the words of some HTML."""
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup)).split())
+
+
+def slug(text: str) -> str:
+    """Make a name that is safe for a file or an anchor."""
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:60].rstrip("-") or "untitled"

@@ -1,0 +1,130 @@
+"""Notebooks as plain JSON: finding one, setting its parameters and making it fit to share."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from analysis.core.bundled import PACKAGE, bundled
+from analysis.core.errors import DataError, SettingError, unknown
+from analysis.reporting.parameters import assignments, parameters_source, short_name
+from analysis.reporting.protocol import METADATA_KEY
+
+Notebook = dict[str, Any]
+Cell = dict[str, Any]
+
+INJECTED = "injected-parameters"
+_OPENS_REPORT = re.compile(r"""^[^#\n]*Report\(\s*globals\(\),[^)]*?["'](\w+)["']""", re.MULTILINE)
+
+
+def worked_notebooks() -> list[Path]:
+    """List the numbered notebooks. The others are templates, which need a file."""
+    return sorted(bundled("notebooks").glob("[0-9]*.ipynb"))
+
+
+def find_notebook(name: str) -> Path:
+    """Find a bundled notebook by its name, with or without the number, or by the number alone."""
+    paths = sorted(bundled("notebooks").glob("*.ipynb"))
+    for path in paths:
+        number = path.stem.partition("_")[0]
+        if name in (path.stem, short_name(path.stem)) or (
+            number.isdigit() and name.lstrip("0") == number.lstrip("0")
+        ):
+            return path
+    raise SettingError(unknown("notebook", name, [short_name(path.stem) for path in paths]))
+
+
+def read_notebook(path: Path) -> Notebook:
+    """Read a notebook, leaving out its outputs."""
+    try:
+        notebook = json.loads(path.read_bytes())
+        for cell in notebook["cells"]:
+            cell.setdefault("metadata", {})
+            cell["source"] = "".join(cell["source"])
+            if cell["cell_type"] == "code":
+                cell.update(outputs=[], execution_count=None)
+    except OSError as error:
+        raise DataError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise DataError(f"{path} is not a Jupyter notebook.") from None
+    return notebook
+
+
+def has_tag(cell: Cell, tag: str) -> bool:
+    """Say whether a cell has a tag."""
+    return tag in cell["metadata"].get("tags", ())
+
+
+def tagged_values(notebook: Notebook, tag: str) -> dict[str, Any]:
+    """Give what the cells with a tag assign."""
+    sources = [cell["source"] for cell in notebook["cells"] if has_tag(cell, tag)]
+    return assignments("\n".join(sources))
+
+
+def settings_name(notebook: Notebook) -> str | None:
+    """Give the name in ``Report(globals(), "name")``, which an edited copy still has."""
+    code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
+    match = _OPENS_REPORT.search(code)
+    return match[1] if match else None
+
+
+def with_parameters(notebook: Notebook, values: Mapping[str, Any]) -> Notebook:
+    """Set the values in a cell after the parameters cell, as papermill does."""
+    cells = [cell for cell in notebook["cells"] if not has_tag(cell, INJECTED)]
+    tagged = [place for place, cell in enumerate(cells) if has_tag(cell, "parameters")]
+    if values and tagged:
+        earlier = [cell for cell in notebook["cells"] if has_tag(cell, INJECTED)]
+        injected = {
+            "cell_type": "code",
+            "execution_count": earlier[0]["execution_count"] if earlier else None,
+            "metadata": {"tags": [INJECTED]},
+            "outputs": [],
+            "source": parameters_source(values),
+        }
+        cells.insert(tagged[-1] + 1, injected)
+    numbered = [cell | {"id": f"cell-{place}"} for place, cell in enumerate(cells, 1)]
+    return notebook | {"cells": numbered, "nbformat_minor": 5}
+
+
+def outputs(notebook: Notebook) -> Iterator[dict[str, Any]]:
+    """Go through every output in order."""
+    for cell in notebook["cells"]:
+        yield from cell.get("outputs", ())
+
+
+def marks(output: Mapping[str, Any]) -> dict[str, Any]:
+    """Give what ``Report`` noted about an output."""
+    return output.get("metadata", {}).get(METADATA_KEY, {})
+
+
+def shareable(notebook: Notebook, values: Mapping[str, Any], folders: Iterable[Path]) -> Notebook:
+    """Take out what differs from run to run or tells of this machine: times, addresses, paths."""
+    known = {str(f) for f in (*folders, PACKAGE.parent, Path(sys.prefix), Path.home()) if f.name}
+    prefixes = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    # The look-behind keeps clear of base64, in which a slash is a digit.
+    local = re.compile(rf"(?<![\w+/<])(?:{prefixes})(?:[/\\]|(?![\w.-]))| at 0x[0-9a-fA-F]+(?=>)")
+
+    def scrub(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: scrub(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [scrub(item) for item in value]
+        return local.sub("", value) if isinstance(value, str) else value
+
+    clean = with_parameters(notebook, scrub(dict(values)))
+    for cell in clean["cells"]:
+        cell["metadata"] = {
+            key: value
+            for key, value in cell["metadata"].items()
+            if key not in ("papermill", "execution") and value
+        }
+        if "outputs" in cell:
+            cell["outputs"] = scrub(cell["outputs"])
+    clean["metadata"] = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+        METADATA_KEY: {"executed": True},
+    }
+    return clean

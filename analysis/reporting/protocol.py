@@ -1,0 +1,17 @@
+"""What the kernel and the process that runs it agree on."""
+
+import re
+
+TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+# Names our part of a notebook's or an output's metadata.
+METADATA_KEY = "workbook"
+RECORD_FORMAT = "auc-workbook report 1"
+# Environment variables of a report's kernel.
+FILES_VARIABLE = "WORKBOOK_FILES"
+SCHEDULER_VARIABLE = "WORKBOOK_SCHEDULER"
+ANNOUNCED_VARIABLE = "WORKBOOK_ANNOUNCED"
+
+
+def plain_warning(message: object, *where: object, **more: object) -> str:
+    """Word a warning as a sentence, without the path and line that raised it."""
+    return f"{message}\n"

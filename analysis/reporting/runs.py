@@ -1,0 +1,115 @@
+"""From a notebook and its settings to a finished report."""
+
+import json
+import os
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from analysis.core.errors import AnalysisError, SettingError
+from analysis.reporting.destination import ReportFiles, drafting, publish
+from analysis.reporting.execution import Kernel
+from analysis.reporting.jobs import Job, Source
+from analysis.reporting.notebook import shareable, with_parameters
+from analysis.reporting.protocol import ANNOUNCED_VARIABLE, FILES_VARIABLE, SCHEDULER_VARIABLE
+
+
+def run_report(
+    notebook: str | Path, out: str | Path, *, scheduler: str | None = None, **settings: Any
+) -> ReportFiles:
+    """Run a notebook and write its HTML, its executed copy and its figures as JSON.
+
+    Parameters
+    ----------
+    notebook : str or Path
+        A bundled notebook, such as "smoking" or "model_report", or the path of an .ipynb file.
+    out : str or Path
+        The HTML file. The others go beside it.
+    scheduler : str, optional
+        The address of a Dask scheduler on which to resample.
+    **settings
+        The notebook's parameters.
+
+    Returns
+    -------
+    ReportFiles
+        The paths ``html``, ``notebook``, ``json`` and ``side_files``.
+    """
+    job = Job.plan(Source.open(notebook), Path(out), settings)
+    for _, error in run_jobs([job], scheduler):
+        if error is not None:
+            raise error
+    return job.files
+
+
+def run_jobs(
+    jobs: Sequence[Job], scheduler: str | None = None
+) -> Iterator[tuple[Job, AnalysisError | None]]:
+    """Run jobs side by side, yielding each as it ends, with its error if it failed."""
+    if scheduler and not find_spec("distributed"):
+        raise SettingError('A scheduler needs Dask: pip install "auc-workbook[dask]".')
+    stopped = threading.Event()
+    kernels = [Kernel() for _ in jobs]
+    with (
+        tempfile.TemporaryDirectory(prefix="wb", ignore_cleanup_errors=True) as scratch,
+        ThreadPoolExecutor(os.cpu_count()) as pool,
+    ):
+        variables = {ANNOUNCED_VARIABLE: str(Path(scratch, "announced"))}
+        if scheduler:
+            variables[SCHEDULER_VARIABLE] = scheduler
+        running = {
+            pool.submit(_run, job, kernel, Path(scratch, str(place)), variables, stopped): job
+            for place, (job, kernel) in enumerate(zip(jobs, kernels, strict=True))
+        }
+        try:
+            for future in as_completed(running):
+                try:
+                    future.result()
+                except AnalysisError as error:
+                    yield running[future], error
+                else:
+                    yield running[future], None
+        finally:
+            stopped.set()
+            pool.shutdown(wait=False, cancel_futures=True)
+            for kernel in kernels:
+                kernel.abort()
+
+
+def _run(
+    job: Job, kernel: Kernel, scratch: Path, variables: dict[str, str], stopped: threading.Event
+) -> None:
+    source, files = job.source, job.files
+    scratch.mkdir()
+    with drafting(files) as draft:
+        kernel.launch(scratch, source.folder, variables | {FILES_VARIABLE: str(draft)})
+        try:
+            if stopped.is_set():
+                return
+            executed = kernel.execute(
+                with_parameters(source.notebook, job.values()), source.path.name
+            )
+        finally:
+            kernel.shutdown_kernel(now=True)
+        from analysis.reporting.page.render import render_page
+
+        shown = job.settings.shareable()
+        values = {name: shown.get(name, value) for name, value in job.values().items()}
+        folders = [
+            source.folder,
+            Path.cwd(),
+            *(p.parent for p in job.settings.input_files().values()),
+        ]
+        notebook = shareable(executed, values, folders)
+        page, record = render_page(notebook, source.path.stem)
+        contents = {files.html: page, files.notebook: _json(notebook), files.json: _json(record)}
+        if not stopped.is_set():
+            publish(files, draft, contents)
+
+
+def _json(content: object) -> str:
+    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"

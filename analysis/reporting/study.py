@@ -1,0 +1,79 @@
+"""The settings that both templates share, and the YAML file that can hold them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from analysis.core.errors import SettingError
+from analysis.inputs.read_options import ReadOptions
+from analysis.reporting.options import NotebookSettings, Seed, alternatives
+from analysis.reporting.yaml_text import parse_yaml
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STUDY_VERSION = 1
+STUDY_SUFFIXES = (".yml", ".yaml")
+
+
+class _Question(NotebookSettings):
+    file: Path
+    """The data file."""
+    outcome: str
+    """The column that holds the outcome."""
+    event: str | None = None
+    """The outcome's value that counts as the event, where that is not plain."""
+    title: str | None = None
+    """The report's title."""
+    seed: Seed = 0
+    """The seed of every random draw."""
+    side_files: bool = True
+    """Write tables, figures and models into a folder beside the HTML."""
+
+
+class StudySettings(ReadOptions, _Question):
+    """The base of a template's settings: a file, how to read it, and its outcome."""
+
+    model_config = NotebookSettings.model_config
+    command: ClassVar[str] = "report"
+
+    def read(self, path: Path | None = None) -> "pd.DataFrame":
+        """Read the study's file, or another with the same options."""
+        from analysis.inputs.readers import read_data
+
+        options = self.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
+        return read_data(path or self.file, **options)
+
+    def shareable(self) -> dict[str, Any]:
+        """Give plain values, leaving out the options that were not used."""
+        values = super().shareable()
+        fields = type(self).model_fields
+        return {
+            name: value
+            for name, value in values.items()
+            if value not in (None, [], {})
+            or getattr(self, name) != fields[name].get_default(call_default_factory=True)
+        }
+
+    def advice(self) -> str:
+        """Say how to make the report again from its closing block."""
+        return f"Save these lines as study.yml beside the data and run: workbook {self.command} study.yml"
+
+
+def read_study(path: Path, model: type[NotebookSettings]) -> dict[str, Any]:
+    """Read a study file's values, with its paths made relative to it."""
+    try:
+        values = parse_yaml(path.read_bytes(), path.name)
+    except OSError as error:
+        raise SettingError(f"Cannot read {path}: {error.strerror}.") from None
+    if not isinstance(values, dict):
+        raise SettingError(f"{path.name} must hold lines such as 'outcome: died'.")
+    version = values.pop("version", STUDY_VERSION)
+    if str(version) != str(STUDY_VERSION):
+        raise SettingError(
+            f"{path.name} is a study file of version {version}; "
+            f"this release reads version {STUDY_VERSION}."
+        )
+    for name, field in model.model_fields.items():
+        if Path in alternatives(field.annotation) and isinstance(values.get(name), str):
+            values[name] = values[name] and path.parent / Path(values[name]).expanduser()
+    return values
