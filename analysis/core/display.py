@@ -88,15 +88,17 @@ class Summary:
 
     title: str
     facts: Mapping[str, str] = field(default_factory=dict)
-    table: pd.DataFrame | None = None
+    table: pd.DataFrame | tuple[pd.DataFrame, ...] | None = None
     notes: Sequence[str] = ()
+
+    def _tables(self) -> tuple[pd.DataFrame, ...]:
+        return (self.table,) if isinstance(self.table, pd.DataFrame) else self.table or ()
 
     def text(self) -> str:
         """Lay the summary out for a terminal."""
         width = max(map(len, self.facts), default=0)
         lines = [self.title, *(f"  {name:<{width}}  {fact}" for name, fact in self.facts.items())]
-        if self.table is not None:
-            lines += ["", table_text(self.table)]
+        lines += ["\n" + table_text(table) for table in self._tables()]
         lines += [textwrap.fill(f"Note: {note}", 100) for note in self.notes]
         return "\n".join(lines)
 
@@ -108,7 +110,7 @@ class Summary:
         parts = [
             f'<p class="title"><strong>{escape(self.title)}</strong></p>',
             f"<dl>{facts}</dl>" if facts else "",
-            "" if self.table is None else table_html(self.table),
+            *map(table_html, self._tables()),
             *(f'<p class="note">{escape(note)}</p>' for note in self.notes),
         ]
         return f'<div class="result">{"".join(parts)}</div>'

@@ -1,0 +1,211 @@
+"""The arithmetic inside a formula. It is walked against a fixed list and never run as code."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Floats
+from analysis.core.errors import FormulaError, unknown
+from analysis.inputs.columns import as_numbers, get_column
+from analysis.inputs.outcome import value_label
+from analysis.inputs.summaries import quantiles, standard_deviation
+
+NAME = r"(?:[^\W\d]|\.(?=[^\W\d]))[\w.]*"
+TOKEN = re.compile(
+    rf"""`(?P<quoted>(?:[^`]|``)+)`|(?P<text>"[^"]*"|'[^']*')
+    |(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)
+    |(?P<function>{NAME})(?=\s*\()|(?P<name>{NAME})|(?P<sign>%in%|\*\*|[<>=!]=|\S)""",
+    re.VERBOSE,
+)
+
+ELEMENTWISE: dict[str, np.ufunc] = {
+    "abs": np.abs,
+    "exp": np.exp,
+    "log": np.log,
+    "log1p": np.log1p,
+    "log2": np.log2,
+    "log10": np.log10,
+    "pmax": np.maximum,
+    "pmin": np.minimum,
+    "sqrt": np.sqrt,
+}
+SUMMARIES: dict[str, Callable[[Floats, Floats], float]] = {
+    "mean": lambda values, people: float(np.average(values, weights=people)),
+    "median": lambda values, people: float(quantiles(values, people, [0.5])[0]),
+    "sd": standard_deviation,
+}
+CATEGORIES = ("C", "factor", "as.factor")
+BASES = ("ns", "rcs", "poly")
+FUNCTIONS = (*ELEMENTWISE, *SUMMARIES, *CATEGORIES, *BASES, "I", "scale")
+
+OPERATORS: dict[type, np.ufunc] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+    ast.And: np.logical_and,
+    ast.Or: np.logical_or,
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+}
+PYTHON_SIGNS = {"^": "**", "&": "and", "|": "or"}
+MAX_TOKENS = 200
+
+
+def quote(column: str) -> str:
+    """Write a header so that a formula reads it as one name."""
+    return column if re.fullmatch(NAME, column) else "`" + column.replace("`", "``") + "`"
+
+
+def column_of(token: re.Match[str]) -> str | None:
+    """Give the header that a token names, if it names one."""
+    return token["quoted"].replace("``", "`") if token["quoted"] else token["name"]
+
+
+def tidy(tokens: list[re.Match[str]]) -> str:
+    """Space an expression in one way, so that the same term always has the same name."""
+    text = ""
+    for token in tokens:
+        column = column_of(token)
+        word = quote(column) if column else token[0].replace("**", "^")
+        spaced = word in ("+", "-", "*", "/", "<", ">", "<=", ">=", "==", "!=", "&", "|")
+        if spaced and not text.endswith(("(", " ", "=", "^")):
+            word = f" {word} "
+        elif token.lastgroup != "sign" and re.search(r"[\w`]$", text):
+            word = f" {word}"
+        text += ", " if word == "," else word
+    return text
+
+
+def parse_expression(text: str) -> ast.expr:
+    """Parse one factor of a formula. In the tree, names are the headers and function names."""
+    tokens = list(TOKEN.finditer(text))
+    if len(tokens) > MAX_TOKENS:
+        raise FormulaError(f"A term may have {MAX_TOKENS} parts at most: {text[:40]}...")
+    # Stand-ins let through headers that Python would not take, such as "class" or "Sepal.Length".
+    names, words = {}, []
+    for position, token in enumerate(tokens):
+        if name := column_of(token) or token["function"]:
+            names[f"v{position}"] = name
+            words.append(f"v{position}")
+        else:
+            words.append(
+                repr(token[0][1:-1]) if token["text"] else PYTHON_SIGNS.get(token[0], token[0])
+            )
+    try:
+        tree = ast.parse(" ".join(words), mode="eval").body
+    except (SyntaxError, ValueError):
+        raise FormulaError(f"Cannot read {text!r} in the formula.") from None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = names[node.id]
+        elif isinstance(node, ast.keyword) and node.arg:
+            node.arg = names[node.arg]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and function_of(node) not in (*FUNCTIONS, "c"):
+            raise FormulaError(unknown("formula function", ast.unparse(node.func), FUNCTIONS))
+    return tree
+
+
+def function_of(node: ast.AST) -> str:
+    """Name the function that a node calls, or give an empty string."""
+    return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
+
+
+def columns_in(node: ast.AST) -> Iterator[str]:
+    """Yield the headers that an expression reads."""
+    if isinstance(node, ast.Name):
+        yield node.id
+    for child in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
+        yield from columns_in(child)
+
+
+@dataclass
+class Evaluator:
+    """Computes an expression on a frame.
+
+    With ``people`` (the training rows' frequencies), summaries such as ``mean(age)`` are computed
+    and kept in ``constants``. Without, they are read from there, so new rows never move them.
+    """
+
+    text: str
+    data: pd.DataFrame
+    constants: dict[str, float]
+    people: Floats | None = None
+
+    def values(self, node: ast.expr) -> pd.Series:
+        """Give a bare column as it is, and anything else as numbers."""
+        if isinstance(node, ast.Name):
+            return get_column(node.id, self.data, "predictor")
+        with np.errstate(all="ignore"):
+            numbers = np.broadcast_to(self._numbers(node), len(self.data))
+        return pd.Series(numbers, index=self.data.index, name=self.text)
+
+    def _numbers(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Name():
+                return as_numbers(self.values(node))
+            case ast.Constant(value=int() | float() as value):
+                return np.float64(str(value))
+            case ast.Compare(
+                ast.Name() as column,
+                [ast.Eq() | ast.NotEq() as test],
+                [ast.Constant(value=str() as level)],
+            ):
+                return (self._is_level(column, level) == isinstance(test, ast.Eq)) * 1.0
+            case ast.UnaryOp(sign, operand) if type(sign) in OPERATORS:
+                return self._apply(OPERATORS[type(sign)], [operand])
+            case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]) if (
+                type(sign) in OPERATORS
+            ):
+                return self._apply(OPERATORS[type(sign)], [left, right])
+            case ast.BoolOp(sign, [first, *rest]):
+                second = rest[0] if len(rest) == 1 else ast.BoolOp(sign, rest)
+                return self._apply(OPERATORS[type(sign)], [first, second])
+            case ast.Call(ast.Name(name), arguments, []) if (
+                name in ELEMENTWISE and len(arguments) == ELEMENTWISE[name].nin
+            ):
+                return self._apply(ELEMENTWISE[name], arguments)
+            case ast.Call(ast.Name("I"), [inner], []):
+                return self._numbers(inner)
+            case ast.Call(ast.Name(name), [inner], []) if name in SUMMARIES:
+                return self._summary(name, inner)
+            case ast.Call(ast.Name("scale"), [inner], []):
+                centred = self._numbers(inner) - self._summary("mean", inner)
+                return centred / self._summary("sd", inner)
+        raise FormulaError(f"Cannot use {ast.unparse(node)!r} in the term {self.text!r}.")
+
+    def _apply(self, function: np.ufunc, arguments: list[ast.expr]) -> Any:
+        operands = [self._numbers(argument) for argument in arguments]
+        answer = function(*operands)
+        if answer.dtype == bool:
+            # An undefined operand must not pass as "false".
+            return np.where(np.isnan(operands[0]) | np.isnan(operands[1]), np.nan, answer)
+        return answer
+
+    def _is_level(self, column: ast.Name, level: str) -> Any:
+        codes, found = pd.factorize(self.values(column))
+        labels = [value_label(value) for value in found]
+        if self.people is not None and level not in labels:
+            raise FormulaError(f"In {self.text}: " + unknown("value", level, labels))
+        return codes == (labels.index(level) if level in labels else len(labels))
+
+    def _summary(self, name: str, inner: ast.expr) -> float:
+        key = f"{name}({ast.unparse(inner)})"
+        if self.people is not None and key not in self.constants:
+            self.constants[key] = SUMMARIES[name](as_numbers(self.values(inner)), self.people)
+        if key not in self.constants:
+            raise FormulaError(f"The model does not hold the value of {key}.")
+        return self.constants[key]

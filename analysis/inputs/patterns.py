@@ -1,0 +1,77 @@
+"""The rows that a solver sees: repeats collapsed, where that saves work."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.kernels.logistic import add_columns
+
+# Collapsing is tried where a sample of this many rows repeats itself enough.
+SAMPLE_ROWS = 4096
+WORTHWHILE_SHARE = 0.7
+
+
+def linear_score(xt: Floats, coefficients: Floats) -> Floats:
+    """Give ``x @ coefficients`` such that rows with equal predictors get bit-equal scores."""
+    score = np.zeros(xt.shape[1])
+    add_columns(xt, np.array(coefficients, dtype=np.float64), score)
+    return score
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """Rows of predictors and outcome.
+
+    Attributes
+    ----------
+    xt
+        The matrix, C-contiguous, with a row for each design column.
+    y
+        1.0 for an event and 0.0 otherwise.
+    of_row
+        Each design row's pattern, or None where the patterns are the rows themselves.
+    """
+
+    xt: Floats
+    y: Floats
+    of_row: Ints | None = None
+
+    @cached_property
+    def reach(self) -> Floats:
+        """Each column's largest absolute value, or 1 where it is all zero."""
+        reach = np.maximum(self.xt.max(axis=1), -self.xt.min(axis=1))
+        return np.where(reach > 0, reach, 1.0)
+
+    def gather(self, row_weights: Floats) -> Floats:
+        """Add up the rows' weights by pattern."""
+        if self.of_row is None:
+            return np.require(row_weights, np.float64, ["C", "W"])
+        return np.bincount(self.of_row, row_weights, len(self.y))
+
+    def spread(self, values: Floats) -> Floats:
+        """Hand each row its pattern's value."""
+        return values if self.of_row is None else values[self.of_row]
+
+
+def find_patterns(xt: Floats, events: Bools) -> Patterns:
+    """Collapse repeated rows if there are many."""
+    rows = Patterns(xt, events.astype(np.float64))
+    stride = len(events) // SAMPLE_ROWS + 1
+    sample = Patterns(np.ascontiguousarray(xt[:, ::stride]), rows.y[::stride])
+    mixture = np.sqrt(np.arange(2, len(xt) + 2) + np.pi) / sample.reach
+
+    def fingerprints(part: Patterns) -> Floats:
+        return linear_score(part.xt, mixture) + part.y * np.e
+
+    if len(pd.unique(fingerprints(sample))) > WORTHWHILE_SHARE * len(sample.y):
+        return rows
+    of_row, distinct = pd.factorize(fingerprints(rows))
+    example = np.empty(len(distinct), np.int64)
+    example[of_row] = np.arange(len(of_row))
+    patterns = Patterns(xt.take(example, axis=1), rows.y[example], of_row)
+    # Different rows can share a fingerprint, so the collapse is checked.
+    pairs = zip([patterns.y, *patterns.xt[1:]], [rows.y, *xt[1:]], strict=True)
+    return patterns if all(np.array_equal(few[of_row], many) for few, many in pairs) else rows

@@ -1,0 +1,138 @@
+"""The inner loops of logistic regression. ``xt`` is the design matrix, transposed."""
+
+import math
+
+import numpy as np
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.kernels.jit import kernel, summing_kernel
+
+# Rows handled at a time, so that a block of every column stays in cache.
+BLOCK = 512
+# A column is redundant when what the others leave of it is within rounding error of this size.
+REDUNDANT = 1e-14
+
+_LN2 = math.log(2)
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+
+
+@kernel
+def add_columns(xt: Floats, coefficients: Floats, out: Floats) -> None:
+    """Add ``x @ coefficients`` to ``out``, column by column so that equal rows get equal bits."""
+    for low in range(0, len(out), BLOCK):
+        total = out[low : low + BLOCK]
+        for j in range(len(coefficients)):
+            coefficient = coefficients[j]
+            if coefficient != 0:
+                column = xt[j, low : low + BLOCK]
+                for i in range(len(total)):
+                    total[i] += coefficient * column[i]
+
+
+@summing_kernel
+def sweep(
+    xt: Floats,
+    columns: Ints,
+    y: Floats,
+    weights: Floats,
+    coefficients: Floats,
+    first: int,
+    last: int,
+    log_odds: Floats,
+    change: Floats,
+    score: Floats,
+    information: Floats,
+) -> None:
+    """Pass once over rows ``first`` to ``last`` at the given coefficients.
+
+    Overwrites ``log_odds``, and ``change`` with how far each counted row moved towards its outcome.
+    Adds to ``score``, and to the lower triangle of ``information`` unless that is empty.
+    """
+    new, residual, variance, scaled, power = np.empty((5, BLOCK))
+    power_bits = power.view(np.int64)
+    for low in range(first, last, BLOCK):
+        high = min(low + BLOCK, last)
+        size = high - low
+        outcome, weight = y[low:high], weights[low:high]
+        old, moved = log_odds[low:high], change[low:high]
+        for i in range(size):
+            new[i] = 0.0
+        for j in columns:
+            column, coefficient = xt[j, low:high], coefficients[j]
+            for i in range(size):
+                new[i] += coefficient * column[i]
+
+        # exp(-|x|) as 2**k times a series: numba's own exp does not use the vector units.
+        for i in range(size):
+            exponent = max(-abs(new[i]), -700.0)
+            k = np.rint(exponent / _LN2)
+            scaled[i] = exponent - k * _LN2
+            power_bits[i] = (np.int64(np.int32(k)) + 1023) << 52
+        for i in range(size):
+            series = 0.0
+            for term in _EXP_SERIES:
+                series = series * scaled[i] + term
+            odds = series * power[i]
+            large = 1 / (1 + odds)
+            small = odds * large
+            risk, no_risk = (large, small) if new[i] > 0 else (small, large)
+            residual[i] = weight[i] * (no_risk if outcome[i] == 1 else outcome[i] - risk)
+            variance[i] = weight[i] * large * small
+        for i in range(size):
+            step = new[i] - old[i]
+            moved[i] = (step if outcome[i] > 0.5 else -step) if weight[i] > 0 else 0.0
+            old[i] = new[i]
+
+        for a in range(len(columns)):
+            column = xt[columns[a], low:high]
+            total = 0.0
+            for i in range(size):
+                total += residual[i] * column[i]
+            score[a] += total
+            if len(information) == 0:
+                continue
+            for i in range(size):
+                scaled[i] = variance[i] * column[i]
+            # Four sums at once share their loads; past the diagonal, the last one is repeated.
+            for b in range(0, a + 1, 4):
+                x0, x1 = xt[columns[b], low:high], xt[columns[min(b + 1, a)], low:high]
+                x2 = xt[columns[min(b + 2, a)], low:high]
+                x3 = xt[columns[min(b + 3, a)], low:high]
+                s0 = s1 = s2 = s3 = 0.0
+                for i in range(size):
+                    s0 += scaled[i] * x0[i]
+                    s1 += scaled[i] * x1[i]
+                    s2 += scaled[i] * x2[i]
+                    s3 += scaled[i] * x3[i]
+                sums = (s0, s1, s2, s3)
+                for c in range(min(4, a + 1 - b)):
+                    information[a, b + c] += sums[c]
+
+
+@summing_kernel
+def whiten(information: Floats, root: Floats, redundant: Bools) -> None:
+    """Factor the inverse of a lower triangle as ``root.T @ root``, skipping redundant columns.
+
+    ``root`` comes in as zeros. A redundant column's row of it is the combination of that column
+    and the earlier ones that vanishes. No column's units affect the verdict.
+    """
+    for j in range(len(information)):
+        row, products = root[j], information[j]
+        row[j] = 1.0
+        left = products[j]
+        for k in range(j):
+            if not redundant[k]:
+                earlier = root[k]
+                overlap = 0.0
+                for i in range(k + 1):
+                    overlap += earlier[i] * products[i]
+                left -= overlap * overlap
+                for i in range(k + 1):
+                    row[i] -= overlap * earlier[i]
+        size = 0.0
+        for i in range(j + 1):
+            size += abs(row[i]) * math.sqrt(information[i, i])
+        redundant[j] = not left > REDUNDANT * size * size
+        if not redundant[j]:
+            for i in range(j + 1):
+                row[i] /= math.sqrt(left)

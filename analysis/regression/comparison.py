@@ -1,0 +1,140 @@
+"""Comparing fitted models on their training rows."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.display import Result, Summary
+from analysis.core.errors import SettingError
+from analysis.discrimination.comparison import compare_auc
+from analysis.discrimination.curve import RocCurve
+from analysis.inputs.patterns import find_patterns
+from analysis.regression.hypotheses import ChiSquare, added_columns_test
+from analysis.regression.model import Model
+from analysis.regression.newton import independent_columns
+from analysis.regression.recipe import LogisticRecipe
+from analysis.regression.same_rows import on_same_rows
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ModelComparison(Result):
+    """Models side by side, and a test for each pair.
+
+    Attributes
+    ----------
+    models : DataFrame
+        A row a model: ``n, parameters, deviance, aic, bic, apparent_auc``.
+    tests : DataFrame
+        A row a pair: ``first, second, auc_difference, method, statistic, df, p_value``.
+    facts : dict
+    notes : tuple of str
+    """
+
+    models: pd.DataFrame
+    tests: pd.DataFrame
+    facts: dict[str, str]
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give the tests."""
+        return self.tests.copy()
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        return Summary("Comparison of models", self.facts, (self.models, self.tests), self.notes)
+
+
+def compare_models(*models: Model) -> ModelComparison:
+    """Compare models on the rows that they share, refitting any that had more.
+
+    A pair in which one model is a special case of the other gets a likelihood-ratio test (a robust
+    Wald test under sampling weights or clusters). Any other pair gets DeLong's test of its AUCs.
+
+    Parameters
+    ----------
+    *models : Model
+        Two or more, fitted to the same outcome.
+
+    Returns
+    -------
+    ModelComparison
+    """
+    if len(models) < 2 or not all(isinstance(model, Model) for model in models):
+        raise SettingError("compare_models takes two or more fitted models: compare_models(a, b).")
+    aligned = on_same_rows(models)
+    names = distinct_names(aligned)
+    curves = [model.roc() for model in aligned]
+    table = pd.DataFrame(
+        [
+            (m.n, m.n_parameters, m.deviance, m.aic, m.bic, c.auc)
+            for m, c in zip(aligned, curves, strict=True)
+        ],
+        index=pd.Index(names, name="model"),
+        columns=["n", "parameters", "deviance", "aic", "bic", "apparent_auc"],
+    )
+    tests = pd.DataFrame(
+        {
+            "first": names[i],
+            "second": names[j],
+            **_test_pair(aligned[i], aligned[j], curves[i], curves[j]),
+        }
+        for i, j in combinations(range(len(aligned)), 2)
+    ).astype({"df": "Int64"})
+
+    notes = [
+        f"{name} was refitted without the rows that another model lacks: "
+        f"{after.n:,} in place of {before.n:,}."
+        for name, before, after in zip(names, models, aligned, strict=True)
+        if after is not before
+    ]
+    trainings = [model.require_training("Comparing models") for model in aligned]
+    if not trainings[0].design.independent:
+        table = table.drop(columns=["deviance", "aic", "bic"])
+    if not all(isinstance(training.recipe, LogisticRecipe) for training in trainings):
+        notes.append(
+            "These tests take no account of the search that found a model, and so favour it. "
+            "Compare such models by cross-validation."
+        )
+    facts = {"Event": str(aligned[0].outcome), "Left out": str(aligned[0].left_out)}
+    return ModelComparison(table, tests, facts, tuple(notes))
+
+
+def distinct_names(models: list[Model]) -> list[str]:
+    """Give the models' names, numbered where two are the same."""
+    names = [model.name for model in models]
+    return [f"{name} ({i})" if names.count(name) > 1 else name for i, name in enumerate(names, 1)]
+
+
+def _test_pair(
+    first: Model, second: Model, first_curve: RocCurve, second_curve: RocCurve
+) -> dict[str, Any]:
+    test: Any = _nested_test(*sorted((first, second), key=lambda model: model.n_parameters))
+    if test is None:
+        delong = compare_auc(first_curve, second_curve, paired=True)
+        test = ChiSquare(delong.statistic**2, 1, delong.p_value, "DeLong")
+    return {
+        "auc_difference": first_curve.auc - second_curve.auc,
+        "method": test.method,
+        **test._asdict(),
+    }
+
+
+def _nested_test(smaller: Model, larger: Model) -> ChiSquare | None:
+    """Test the larger model's extra columns, if its columns can make all those of the smaller."""
+    if smaller.centred_covariance is None or larger.centred_covariance is None:
+        return None
+    small, large = (model.require_training("Comparing models") for model in (smaller, larger))
+    xt = np.concatenate([small.design.xt[small.fit.free], large.design.xt[large.fit.free]])
+    patterns = find_patterns(xt, large.design.events)
+    base, added = np.split(np.arange(len(xt)), [smaller.n_parameters])
+    spanning = independent_columns(
+        patterns, np.ones(len(patterns.y)), np.concatenate([added, base])
+    )
+    if np.isin(spanning, base).any():
+        return None
+    if smaller.n_parameters == larger.n_parameters:
+        return ChiSquare(0.0, 0, np.nan, "none: the same model")
+    return added_columns_test(large.design, patterns, base, added, larger.firth)

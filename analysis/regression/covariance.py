@@ -1,0 +1,49 @@
+"""The covariance of the coefficients: from the likelihood, or robust to weights and clusters."""
+
+import numpy as np
+from scipy.special import expit
+
+from analysis.core.arrays import Floats, Ints
+from analysis.inputs.design import Design
+from analysis.inputs.patterns import Patterns
+from analysis.regression.firth import penalize
+from analysis.regression.newton import Likelihood, inverse_root
+
+
+def covariance_of(
+    design: Design, patterns: Patterns, free: Ints, coefficients: Floats, firth: bool
+) -> Floats:
+    """Give the covariance of the ``free`` columns of a matrix on the design's patterns.
+
+    With sampling weights or clusters it is the sandwich with the factor G / (G - 1) for G people
+    or clusters, as in Stata and R's survey package.
+    """
+    xt, weights = patterns.xt, patterns.gather(design.mass(design.counts))
+    rows = penalize(patterns, weights, free, coefficients) if firth else None
+    likelihood = (
+        Likelihood(rows.patterns, rows.weights, free)
+        if rows
+        else Likelihood(patterns, weights, free)
+    )
+    root = inverse_root(likelihood.derivatives(coefficients)[1])[0]
+    if design.independent:
+        return root.T @ root
+
+    one_person = design.mass(np.ones(len(design)))
+    residual = one_person * patterns.spread(patterns.y - expit(likelihood.log_odds))
+    cluster = design.sampling.cluster
+    if cluster is None:
+        units = design.counts.sum()
+        scores = xt[free] * np.sqrt(patterns.gather(design.counts * residual**2))
+    else:
+        units, residual = cluster.max() + 1, design.counts * residual
+        scores = np.array([np.bincount(cluster, residual * patterns.spread(xt[j])) for j in free])
+    meat = root @ (scores @ scores.T) @ root.T
+    return root.T @ meat @ root * (units / (units - 1))
+
+
+def describe_errors(design: Design) -> str:
+    """Say in words where the standard errors come from."""
+    if design.sampling.cluster is not None:
+        return f"robust, for {design.sampling.cluster.max() + 1:,} clusters"
+    return "model-based" if design.independent else "robust, for sampling weights"

@@ -1,0 +1,70 @@
+"""A model's ROC curve, labelled by whether the model has seen the rows."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Floats
+from analysis.discrimination.curve import RocCurve, roc
+from analysis.inputs.columns import get_column
+from analysis.inputs.design import Design, with_text_headers
+from analysis.regression.prediction import score_rows
+
+if TYPE_CHECKING:
+    from analysis.regression.model import Model
+
+
+def model_roc(
+    model: "Model", data: pd.DataFrame | None, name: str | None, sampling: dict[str, Any]
+) -> RocCurve:
+    """Build the curve from log-odds, which unlike probabilities never saturate into ties."""
+    sampling = {role: column for role, column in sampling.items() if column is not None}
+    if data is None:
+        training = model.require_training("The apparent ROC curve")
+        design, data, kind = training.design, training.design.data, "apparent"
+        log_odds = _on_all_rows(design, training.fit.log_odds(design))
+        own = {
+            role: _on_all_rows(design, values)
+            for role, values in vars(design.sampling).items()
+            if values is not None
+        }
+    else:
+        data = with_text_headers(data)
+        kind = "apparent" if has_training_rows(model, data) else "held-out"
+        log_odds = score_rows(model, data)[0]
+        own = {role: name for role, name in model.sampling_columns.items() if name in data}
+    outcome = get_column(model.outcome.name, data, "outcome")
+    # Checks that the two values are the model's own.
+    model.outcome.code(outcome)
+    # A curve of a column holds the straight line of that column.
+    implied = {factor.variable for factor in model.encoding.factors}
+    return roc(
+        outcome,
+        pd.Series(log_odds, index=data.index, name="log-odds"),
+        data=data,
+        event=model.outcome.event,
+        name=name or model.name,
+        kind=kind,
+        fitted_terms=frozenset(model.terms) | implied if kind == "apparent" else None,
+        **(own | sampling),
+    )
+
+
+def _on_all_rows(design: Design, values: Any) -> Floats:
+    spread = np.full(len(design.data), np.nan)
+    spread[design.rows] = values
+    return spread
+
+
+def has_training_rows(model: "Model", data: pd.DataFrame) -> bool:
+    """Tell whether a frame holds rows that the model was fitted on: the same labels and values."""
+    if model.training is None:
+        return False
+    design = model.training.design
+    headers = [name for name in (model.outcome.name, *design.encoding.headers) if name in data]
+    seen = design.data[headers].iloc[design.rows]
+    if not (seen.index.is_unique and data.index.is_unique):
+        return design.data[headers].equals(data[headers])
+    shared = seen.index.intersection(data.index)
+    return len(shared) > 0 and seen.loc[shared].equals(data.loc[shared, headers])

@@ -1,0 +1,85 @@
+"""Logistic regression from a formula."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from analysis.core.checks import check_choice
+from analysis.core.errors import SeparationError, listing
+from analysis.inputs.columns import Column
+from analysis.inputs.design import Design, build_design
+from analysis.regression.degeneracy import separating_terms
+from analysis.regression.model import Model
+from analysis.regression.newton import EXACT
+from analysis.regression.recipe import Firth, Fit, LogisticRecipe, fit_terms
+
+
+def logistic(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    event: object = None,
+    reference: Mapping[str, object] | None = None,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    firth: Firth = "auto",
+    name: str | None = None,
+) -> Model:
+    """Fit a logistic regression on the rows that have every column it needs.
+
+    Parameters
+    ----------
+    formula : str
+        Such as ``"died ~ smoker + ns(age, 3) + factor(stage)"``.
+    data : DataFrame
+    event : optional
+        The outcome's value that is the event. Needed unless it is plain, as with 0/1 or yes/no.
+    reference : dict, optional
+        A reference level for any category, as in ``{"rank": 4}``. The default is the first level.
+    frequency : str or array, optional
+        How many people each row stands for. The fit equals that of the expanded rows.
+    weights : str or array, optional
+        Sampling weights. The standard errors are then robust.
+    cluster : str or array, optional
+        Rows with the same value are not independent. The standard errors are then robust.
+    firth : {"auto", True, False}
+        Use Firth's estimate: where no finite maximum-likelihood estimate exists, always, or never.
+    name : str, optional
+        The model's label in tables and legends.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.logistic("admit ~ gre + gpa + factor(rank)", an.load_example("admissions")).n
+    400
+    """
+    design = build_design(
+        formula,
+        data,
+        event=event,
+        reference=reference,
+        frequency=frequency,
+        weights=weights,
+        cluster=cluster,
+    )
+    terms = tuple(range(len(design.encoding.terms)))
+    fit = fit_whole(design, terms, firth)
+    recipe = LogisticRecipe(terms, firth, None if fit.firth else fit.coefficients)
+    return Model.from_fit(design, recipe, fit, name=name)
+
+
+def fit_whole(design: Design, terms: tuple[int, ...], firth: Firth) -> Fit:
+    """Fit terms to the sample itself, to full precision, naming any that forbid it."""
+    check_choice("firth setting", firth, ("auto", True, False))
+    try:
+        return fit_terms(design, design.counts, terms, firth=firth, tolerance=EXACT)
+    except SeparationError:
+        raise SeparationError(
+            f"The outcomes are separated by {listing(separating_terms(design, terms))}, so no "
+            'finite maximum-likelihood estimate exists. Use firth="auto", or change the terms.'
+        ) from None

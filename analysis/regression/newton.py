@@ -1,0 +1,213 @@
+"""The one Newton solver, behind fits, refits, profiles and Firth's estimate.
+
+Whether a finite estimate exists is read off the steps. By Stiemke's theorem it does if some Newton
+step moves no row's log-odds by 1 or more. It does not if a step moves no row away from its outcome.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.inputs.patterns import Patterns
+from analysis.kernels.logistic import sweep, whiten
+from analysis.kernels.threads import map_parts
+
+# The squared Newton decrement, per unit of weight, at which a fit stops.
+EXACT = 1e-20
+# Enough for a refit whose scores are only ranked and averaged: log-odds to about 1e-8.
+CLOSE = 1e-15
+# Rounding can keep the decrement of a nearly collinear model from falling below this.
+ROUNDING_FLOOR = 1e-13
+MAX_STEPS = 200
+MAX_HALVINGS = 60
+# A move away from the outcome this small, beside the largest move, is rounding.
+NO_MOVE = 1e-11
+# Fixed parts, added in order, keep sums the same on any number of threads.
+PART_ROWS = 65_536
+
+NO_COLUMNS = np.zeros(0, np.int64)
+_NO_INFORMATION = np.zeros((0, 0))
+
+
+class Status(Enum):
+    """How a fit ended."""
+
+    CONVERGED = "converged"
+    SEPARATED = "separated"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Where the solver stopped. Vectors have an entry for every column of the matrix.
+
+    Attributes
+    ----------
+    coefficients
+        Zero outside the columns in use.
+    free
+        The columns that were estimated: those asked for, less the held and the redundant.
+    unidentified
+        A row for each redundant column: a combination of columns that is zero on the counted rows.
+    direction
+        Under separation, the way in which the coefficients run off.
+    """
+
+    status: Status
+    coefficients: Floats
+    free: Ints
+    unidentified: Floats
+    direction: Floats | None = None
+
+
+class Likelihood:
+    """The log-likelihood of some columns on weighted patterns, with room to evaluate it."""
+
+    def __init__(self, patterns: Patterns, weights: Floats, columns: Ints) -> None:
+        self.xt, self.y, self.weights, self.columns = patterns.xt, patterns.y, weights, columns
+        self.log_odds, self.change = np.zeros((2, len(weights)))
+
+    def derivatives(self, coefficients: Floats, *, second: bool = True) -> tuple[Floats, Floats]:
+        """Give the score and the lower triangle of the information, and update ``log_odds``."""
+        n_rows, size = len(self.y), len(self.columns)
+
+        def part(first: int) -> tuple[Floats, Floats]:
+            sums = np.zeros(size), np.zeros((size, size)) if second else _NO_INFORMATION
+            arrays = self.xt, self.columns, self.y, self.weights, coefficients
+            sweep(*arrays, first, min(first + PART_ROWS, n_rows), self.log_odds, self.change, *sums)
+            return sums
+
+        if n_rows <= PART_ROWS:
+            return part(0)
+        scores, informations = zip(
+            *map_parts(part, range(0, n_rows, PART_ROWS), n_rows * size), strict=True
+        )
+        return sum(scores), sum(informations)
+
+
+def deviance(log_odds: Floats, y: Floats, weights: Floats) -> float:
+    """Give minus twice the log-likelihood."""
+
+    def part(first: int) -> float:
+        rows = slice(first, first + PART_ROWS)
+        eta = log_odds[rows]
+        loss = np.log1p(np.exp(-np.abs(eta))) + ((eta > 0) - y[rows]) * eta
+        return float(np.einsum("i,i", loss, weights[rows]))
+
+    return 2 * sum(map_parts(part, range(0, len(y), PART_ROWS), 2 * len(y)))
+
+
+def inverse_root(information: Floats) -> tuple[Floats, Bools]:
+    """Give R with ``R.T @ R`` the inverse, and the redundant columns; see the ``whiten`` kernel."""
+    root, redundant = np.zeros(information.shape), np.zeros(len(information), dtype=bool)
+    whiten(np.ascontiguousarray(information), root, redundant)
+    return root, redundant
+
+
+def independent_columns(patterns: Patterns, weights: Floats, columns: Ints) -> Ints:
+    """Keep the columns that the ones before them do not determine."""
+    information = Likelihood(patterns, weights, columns).derivatives(np.zeros(len(patterns.xt)))[1]
+    return columns[~inverse_root(information)[1]]
+
+
+def solve(
+    patterns: Patterns,
+    weights: Floats,
+    columns: Ints,
+    start: Floats | None = None,
+    *,
+    held: Ints = NO_COLUMNS,
+    tolerance: float = EXACT,
+) -> Solution:
+    """Maximize the likelihood over ``columns``, which begin with the intercept unless it is held.
+
+    ``weights`` has an entry a pattern. ``start`` has one a matrix column; the ``held`` columns stay
+    at theirs, which makes them an offset. Of columns that repeat each other, the later are dropped.
+    """
+    coefficients = np.zeros(len(patterns.xt))
+    in_use = np.concatenate([columns, held])
+    if start is not None:
+        coefficients[in_use] = start[in_use]
+    elif len(columns):
+        events = float(np.einsum("i,i", weights, patterns.y))
+        coefficients[columns[0]] = np.log((events + 0.5) / (weights.sum() - events + 0.5))
+    solution = _climb(Likelihood(patterns, weights, in_use), len(columns), coefficients, tolerance)
+    if solution.status is Status.FAILED and start is not None and start[columns].any():
+        cold = start.copy()
+        cold[columns] = 0
+        return solve(patterns, weights, columns, cold, held=held, tolerance=tolerance)
+    return solution
+
+
+def _climb(likelihood: Likelihood, n_free: int, coefficients: Floats, tolerance: float) -> Solution:
+    score, information = likelihood.derivatives(coefficients)
+    root, redundant = inverse_root(information[:n_free, :n_free])
+    free = likelihood.columns[:n_free]
+    unidentified = np.zeros((np.count_nonzero(redundant), len(coefficients)))
+    if len(unidentified):
+        unidentified[:, free] = root[redundant]
+        coefficients = coefficients - coefficients[free[redundant]] @ unidentified
+        likelihood.columns = np.concatenate([free[~redundant], likelihood.columns[n_free:]])
+        free, score = free[~redundant], score[:n_free][~redundant]
+        root, n_free = root[np.ix_(~redundant, ~redundant)], len(free)
+
+    total = float(likelihood.weights.sum())
+    finite, fresh, full_rank, previous, largest = False, True, True, np.inf, np.inf
+    step = np.zeros(len(coefficients))
+    for _ in range(MAX_STEPS):
+        whitened = root @ score[:n_free]
+        decrement = float(whitened @ whitened) / total
+        step[free] = whitened @ root
+        if finite and (decrement < tolerance or previous / 2 < decrement < ROUNDING_FLOOR):
+            return Solution(Status.CONVERGED, coefficients + step, free, unidentified)
+
+        # Near the top the information hardly changes, and the last one serves again.
+        reuse = finite and (decrement < previous / 300 or (fresh and largest < 0.02))
+        score, information = likelihood.derivatives(coefficients + step, second=not reuse)
+        towards, away = float(likelihood.change.max()), -float(likelihood.change.min())
+        largest = max(towards, away)
+        finite = finite or (largest < 0.9 and full_rank)
+        if not finite and away <= NO_MOVE * towards:
+            return Solution(Status.SEPARATED, coefficients, free, unidentified, step)
+        if not finite and decrement < 1e-2 and _classifies_all(likelihood):
+            return Solution(Status.SEPARATED, coefficients, free, unidentified, coefficients + step)
+        if largest > 1 and score[:n_free] @ step[free] < 0:
+            if not _shorten(likelihood, coefficients, step):
+                break
+            score, information = likelihood.derivatives(coefficients + step)
+            reuse = False
+        coefficients = coefficients + step
+        fresh, previous = not reuse, decrement
+        if fresh:
+            root, redundant = inverse_root(information[:n_free, :n_free])
+            full_rank = not redundant.any()
+            if not full_rank:
+                # The rows that told some columns apart have run off to certainty.
+                if not finite and away <= 1e-6 * towards:
+                    return Solution(Status.SEPARATED, coefficients, free, unidentified, step)
+                root[redundant] = 0
+    return Solution(Status.FAILED, coefficients, free, unidentified)
+
+
+def _classifies_all(likelihood: Likelihood) -> bool:
+    """Complete separation shows in the coefficients long before it shows in the steps."""
+    if len(likelihood.columns) == 0:
+        return False
+    margin = (likelihood.y - 0.5) * likelihood.log_odds
+    return not likelihood.weights[margin <= 0].any()
+
+
+def _shorten(likelihood: Likelihood, coefficients: Floats, step: Floats) -> bool:
+    """Halve, in place, a step that went past the top until it is no worse than standing still."""
+    after = likelihood.log_odds.copy()
+    likelihood.derivatives(coefficients, second=False)
+    before = likelihood.log_odds
+    worst = deviance(before, likelihood.y, likelihood.weights) * (1 + 1e-13)
+    for _ in range(MAX_HALVINGS):
+        if deviance(after, likelihood.y, likelihood.weights) <= worst:
+            return True
+        step /= 2
+        after = (before + after) / 2
+    return False
