@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.formatting import format_count
-from analysis.inputs.columns import Column, Sampling, check_frame, get_column
+from analysis.inputs.columns import Column, Sampling, as_groups, check_frame, get_column
 from analysis.inputs.encoding import Encoding, learn_encoding
 from analysis.inputs.formula import parse_formula
 from analysis.inputs.outcome import Outcome, find_outcome
@@ -50,6 +50,8 @@ class Design:
         Frequencies, sampling weights and clusters, and the headers of those given by name.
     data, rows, left_out
         The frame as given, the positions in it of the rows used, and why the others were not.
+    groups
+        Rows that folds must keep together, numbered from 0: the clusters, unless set otherwise.
     """
 
     outcome: Outcome
@@ -61,6 +63,7 @@ class Design:
     data: pd.DataFrame
     rows: Ints
     left_out: LeftOut
+    groups: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.events)
@@ -94,6 +97,10 @@ class Design:
         values = get_column(column, self.data, role)
         return values if len(self) == len(values) else values.iloc[self.rows]
 
+    def grouped(self, groups: Ints) -> "Design":
+        """Give the same design with other groups."""
+        return replace(self, groups=groups)
+
     def take(self, keep: Bools, reason: str) -> "Design":
         """Keep some rows, with the same levels and knots."""
         dropped = int((~keep).sum())
@@ -106,6 +113,7 @@ class Design:
             events=self.events[keep],
             sampling=self.sampling.take(keep),
             rows=self.rows[keep],
+            groups=None if self.groups is None else as_groups(pd.Series(self.groups[keep])),
             left_out=LeftOut(
                 self.left_out.rows + dropped, {**self.left_out.reasons, reason: dropped}
             ),
@@ -150,7 +158,9 @@ def build_design(
     people = sampling.people(len(events))
     encoding, xt = learn_encoding(parsed.terms, complete, people, reference or {})
     rows = np.flatnonzero(usable)
-    return Design(outcome, encoding, xt, events, sampling, named, data, rows, left_out)
+    return Design(
+        outcome, encoding, xt, events, sampling, named, data, rows, left_out, sampling.cluster
+    )
 
 
 def usable_rows(n_rows: int, unusable: Mapping[str, Bools]) -> tuple[Bools, LeftOut]:
