@@ -1,14 +1,17 @@
 """The ``workbook`` command. Each subcommand imports what it needs, so that help is immediate."""
 
 import argparse
+import io
 import signal
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from analysis.core.errors import AnalysisError, SettingError, listing, unknown
+from analysis.reporting.protocol import plain_warning
 
 if TYPE_CHECKING:
     from analysis.reporting.jobs import Job
@@ -27,9 +30,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # Being told to stop should tidy up just as Ctrl-C does.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    warnings.formatwarning = plain_warning
     try:
         return _dispatch(words) or 0
-    except AnalysisError as error:
+    except (AnalysisError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

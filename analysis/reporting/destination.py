@@ -13,7 +13,8 @@ from typing import Any
 from filelock import FileLock
 
 from analysis.core.errors import AnalysisError, SettingError
-from analysis.reporting.protocol import METADATA_KEY, RECORD_FORMAT
+from analysis.reporting.notebook import is_unedited_output
+from analysis.reporting.protocol import RECORD_FORMAT
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,14 @@ def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
             )
     foreign = {
         files.html: files.html.is_dir(),
-        files.notebook: METADATA_KEY not in _peek(files.notebook).get("metadata", {}),
+        files.notebook: not is_unedited_output(_peek(files.notebook)),
         files.json: _peek(files.json).get("format") != RECORD_FORMAT,
         files.side_files: not files.side_files.is_dir(),
     }
     for path, is_foreign in foreign.items():
         if is_foreign and path.exists():
             raise SettingError(
-                f"The report would overwrite {path}, which is not from an earlier report. "
+                f"The report would overwrite {path}, which is not as an earlier report left it. "
                 "Move it, or choose another name for the report."
             )
     return files

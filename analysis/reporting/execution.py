@@ -1,6 +1,7 @@
 """Running a notebook with papermill, in a kernel of this very Python."""
 
 import json
+import logging
 import os
 import sys
 from pathlib import Path
@@ -23,6 +24,9 @@ KERNEL_COMMAND = [
     "--IPKernelApp.capture_fd_output=False",
     "--IPKernelApp.log_level=ERROR",
 ]
+_SILENCE = logging.NullHandler()
+# The path of a Unix socket must fit in about 100 bytes.
+MAX_SOCKET_FOLDER = 90
 
 
 class NotebookError(AnalysisError):
@@ -41,7 +45,7 @@ class Kernel(KernelManager):
         """Start in ``folder``, without waiting for the kernel to be ready."""
         self.client_class = "jupyter_client.asynchronous.AsyncKernelClient"
         self.connection_file = str(scratch / "kernel.json")
-        if os.name == "posix":
+        if os.name == "posix" and len(bytes(scratch)) < MAX_SOCKET_FOLDER:
             # Sockets in a private folder cannot clash with another run's ports.
             self.transport, self.ip = "ipc", str(scratch / "s")
         fixed = {
@@ -62,6 +66,8 @@ class Kernel(KernelManager):
         import papermill
         from nbclient.exceptions import DeadKernelError
 
+        # Its log only repeats what the errors below say.
+        logging.getLogger("papermill").addHandler(_SILENCE)
         try:
             executed = papermill.execute_notebook(
                 nbformat.reads(json.dumps(notebook), as_version=4),

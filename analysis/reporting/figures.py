@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import warnings
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -19,7 +20,10 @@ def figure_bytes(figure: "Figure", kind: Literal["svg", "png"], dpi: int = 300) 
 
     buffer = io.BytesIO()
     metadata = {"Date": None, "Creator": None} if kind == "svg" else {"Software": None}
-    with matplotlib.rc_context({"svg.hashsalt": "workbook", "svg.fonttype": "path"}):
+    style = matplotlib.rc_context({"svg.hashsalt": "workbook", "svg.fonttype": "none"})
+    with style, warnings.catch_warnings():
+        if kind == "svg":  # Its text stays text, so the reader's fonts supply any script.
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(buffer, format=kind, dpi=dpi, metadata=metadata, facecolor="white")
     return buffer.getvalue()
 

@@ -1,9 +1,12 @@
 """Everything that is settled and checked before a kernel starts."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from pydantic import create_model
 
 from analysis.core.errors import SettingError, unknown
 from analysis.reporting.destination import ReportFiles, plan_files
@@ -22,12 +25,24 @@ from analysis.reporting.parameters import settings_class
 
 @dataclass(frozen=True)
 class Source:
-    """A notebook, with the parameters that it takes and the values that it gives them."""
+    """A notebook, with the parameters that it takes.
+
+    Attributes
+    ----------
+    declared
+        What its parameters cell assigns, with ``...`` for a value that the cell computes.
+    defaults
+        The values that hold unless others are given, or None for a bundled template: its cell
+        holds an example, which must never stand in for a missing value.
+    folder
+        Where its kernel starts.
+    """
 
     path: Path
     notebook: Notebook
     model: type[NotebookSettings]
-    defaults: dict[str, Any]
+    declared: dict[str, Any]
+    defaults: dict[str, Any] | None
     folder: Path
 
     @classmethod
@@ -38,30 +53,36 @@ class Source:
         content = read_notebook(path)
         declared = tagged_values(content, "parameters")
         model = settings_class(settings_name(content), declared)
-        values = declared | tagged_values(content, INJECTED) if declared else {}
-        if not own and path not in worked_notebooks():
-            # A template's cell holds an example, which must never stand in for a missing value.
-            values = {}
-        defaults = {n: v for n, v in values.items() if v is not ... and not n.startswith("_")}
-        return cls(path, content, model, defaults, path.absolute().parent if own else Path.cwd())
+        values = declared | tagged_values(content, INJECTED)
+        defaults = {name: values[name] for name in values if not name.startswith("_")}
+        if own:
+            return cls(path, content, model, declared, defaults, path.absolute().parent)
+        is_template = path not in worked_notebooks()
+        return cls(path, content, model, declared, None if is_template else defaults, Path.cwd())
 
 
 @dataclass(frozen=True)
 class Job:
-    """A notebook that is ready to run."""
+    """A notebook that is ready to run, with the values to inject into it."""
 
     source: Source
     settings: NotebookSettings
+    injected: dict[str, Any]
     files: ReportFiles
 
     @classmethod
     def plan(cls, source: Source, out: Path, given: Mapping[str, Any]) -> "Job":
         """Check the values, the destination and then the data."""
-        if given and not tagged_values(source.notebook, "parameters"):
+        if given and not source.declared:
             raise SettingError(
-                f'{source.path.name} has no cell tagged "parameters", so it takes none.'
+                f'{source.path.name} takes no parameters: no cell tagged "parameters" sets any.'
             )
-        settings = source.model.checked(source.defaults | dict(given))
+        values = (source.defaults or {}) | dict(given)
+        # What the cell computes is not known yet, so the kernel is left to check it.
+        computed: dict[str, Any] = {name: (Any, None) for name in values if values[name] is ...}
+        model = create_model("Settings", __base__=source.model, **computed)
+        settings = model.checked({name: values[name] for name in values if name not in computed})
+        as_given = settings.model_dump()
         # A path from the caller starts where the caller is; one in the notebook, beside it.
         anchored = {
             name: (Path.cwd() if name in given else source.folder) / path.expanduser()
@@ -69,17 +90,21 @@ class Job:
         }
         settings = settings.model_copy(update=anchored)
         files = plan_files(out, source.path, anchored.values())
-        settings.check()
-        return cls(source, settings, files)
-
-    def values(self) -> dict[str, Any]:
-        """Give the values to inject. A parameter that the notebook computes is left to it."""
-        computed = {
-            n for n, v in tagged_values(self.source.notebook, "parameters").items() if v is ...
+        if not computed:
+            settings.check()
+        injected = {
+            name: str(anchored[name]) if name in anchored else value
+            for name, value in as_given.items()
+            if (name in values or name in source.declared) and name not in computed
+            if name in given or value != source.declared.get(name, ...)
         }
-        return self.settings.model_dump(
-            mode="json", exclude=computed - self.settings.model_fields_set
-        )
+        return cls(source, settings, injected, files)
+
+    def private_folders(self) -> list[Path]:
+        """List the folders that a shared report must not name."""
+        texts = [Path(text) for text in self.injected.values() if isinstance(text, str)]
+        named = [path for path in texts if path.is_absolute() and os.path.exists(path)]  # noqa: PTH110
+        return [self.source.folder, Path.cwd(), *(path.parent for path in named)]
 
 
 def plan_build(names: Sequence[str], folder: Path, given: Mapping[str, Any]) -> list[Job]:

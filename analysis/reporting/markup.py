@@ -76,4 +76,4 @@ def text_of(markup: str) -> str:
 
 def slug(text: str) -> str:
     """Make a name that is safe for a file or an anchor."""
-    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:60].rstrip("-") or "untitled"
+    return "-".join(re.findall(r"\w+", text.lower()))[:60].rstrip("-") or "untitled"

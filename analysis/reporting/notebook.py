@@ -1,9 +1,10 @@
 """Notebooks as plain JSON: finding one, setting its parameters and making it fit to share."""
 
+import hashlib
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +77,7 @@ def with_parameters(notebook: Notebook, values: Mapping[str, Any]) -> Notebook:
     tagged = [place for place, cell in enumerate(cells) if has_tag(cell, "parameters")]
     if values and tagged:
         earlier = [cell for cell in notebook["cells"] if has_tag(cell, INJECTED)]
-        injected = {
+        injected: Cell = {
             "cell_type": "code",
             "execution_count": earlier[0]["execution_count"] if earlier else None,
             "metadata": {"tags": [INJECTED]},
@@ -88,15 +89,20 @@ def with_parameters(notebook: Notebook, values: Mapping[str, Any]) -> Notebook:
     return notebook | {"cells": numbered, "nbformat_minor": 5}
 
 
-def outputs(notebook: Notebook) -> Iterator[dict[str, Any]]:
-    """Go through every output in order."""
-    for cell in notebook["cells"]:
-        yield from cell.get("outputs", ())
-
-
 def marks(output: Mapping[str, Any]) -> dict[str, Any]:
     """Give what ``Report`` noted about an output."""
     return output.get("metadata", {}).get(METADATA_KEY, {})
+
+
+def sources_digest(notebook: Notebook) -> str:
+    """Sum up what the cells say, so that a later edit can be told."""
+    sources = ["".join(cell.get("source", "")) for cell in notebook.get("cells", ())]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:16]
+
+
+def is_unedited_output(notebook: Notebook) -> bool:
+    """Say whether a run wrote this notebook and nobody has changed its cells since."""
+    return notebook.get("metadata", {}).get(METADATA_KEY) == {"sources": sources_digest(notebook)}
 
 
 def shareable(notebook: Notebook, values: Mapping[str, Any], folders: Iterable[Path]) -> Notebook:
@@ -125,6 +131,6 @@ def shareable(notebook: Notebook, values: Mapping[str, Any], folders: Iterable[P
     clean["metadata"] = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
-        METADATA_KEY: {"executed": True},
+        METADATA_KEY: {"sources": sources_digest(clean)},
     }
     return clean

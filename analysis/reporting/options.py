@@ -1,6 +1,5 @@
 """The base of every notebook's settings: one check for flags, YAML, papermill and Python."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import NoneType, UnionType
@@ -59,9 +58,10 @@ class NotebookSettings(BaseModel):
         files = {name: path.resolve() for name, path in self.input_files().items()}
         shown = {name: path.name for name, path in self.input_files().items()}
         if len(set(shown.values())) < len(set(files.values())):
-            shared = len(os.path.commonprefix([path.parts for path in files.values()]))
-            shown = {name: "/".join(p.parts[max(shared, 1) :]) for name, p in files.items()}
-        return self.model_dump(mode="json") | shown
+            levels = zip(*(path.parts for path in files.values()), strict=False)
+            shared = next((n for n, names in enumerate(levels) if len(set(names)) > 1), 1) or 1
+            shown = {name: "/".join(path.parts[shared:]) for name, path in files.items()}
+        return self.model_dump(mode="json", fallback=str) | shown
 
 
 def alternatives(annotation: Any) -> list[Any]:
@@ -82,23 +82,28 @@ def container(annotation: Any) -> Any:
 def _from_text(value: Any, annotation: Any, name: str) -> Any:
     """Undo what a command line does to a value: all is text there, and a list of one is bare."""
     kinds = alternatives(annotation)
-    if value is None:
+    # "None" can be a level or a column, so for text only the empty string means nothing.
+    nothing = ("",) if str in kinds else ("", "none", "null")
+    if NoneType in kinds and (
+        value is None or (isinstance(value, str) and value.lower() in nothing)
+    ):
         return None
-    if isinstance(value, str) and NoneType in kinds:
-        # "None" can be a level or a column, so for text only the empty string means nothing.
-        if value == "" or (str not in kinds and value.lower() in ("none", "null")):
-            return None
     for kind in kinds:
         if get_origin(kind) is Literal:
             value = next((choice for choice in get_args(kind) if str(choice) == value), value)
-    if isinstance(value, bool) and bool not in kinds:
-        return str(value) if {str, int, float} & set(kinds) else value
-    if (kind := container(annotation)) is None:
-        return value
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+    if isinstance(value, bool) and bool not in kinds and {str, int, float} & set(kinds):
+        return str(value)
+    holder = container(annotation)
+    return value if holder is None else _items_from_text(value, holder, name)
+
+
+def _items_from_text(value: Any, holder: Any, name: str) -> Any:
+    inner = next((part for part in reversed(get_args(holder)) if part is not ...), None)
+    if value is None or (isinstance(value, str) and not value):
+        value = []
+    elif isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         value = parse_yaml(value, name)
-    inner = next((part for part in reversed(get_args(kind)) if part is not ...), None)
-    if (get_origin(kind) or kind) is dict:
+    if (get_origin(holder) or holder) is dict:
         if isinstance(value, str | list):
             value = _pairs(value.split(",") if isinstance(value, str) else value, name)
         if isinstance(value, dict):
@@ -106,8 +111,17 @@ def _from_text(value: Any, annotation: Any, name: str) -> Any:
         return value
     if isinstance(value, str) and {int, float} >= set(alternatives(inner)):
         value = value.split(",")
+    if hasattr(value, "tolist"):
+        value = value.tolist()
     items = value if isinstance(value, list | tuple | range) else [value]
+    if inner is str:
+        items = [text for item in items for text in _labelled(item)]
     return [_from_text(item, inner, name) for item in items]
+
+
+def _labelled(item: Any) -> list[Any]:
+    """Give back the text ``A: smoker + age``, which YAML takes for a mapping."""
+    return [f"{key}: {text}" for key, text in item.items()] if isinstance(item, dict) else [item]
 
 
 def _pairs(items: list[Any], name: str) -> dict[str, str]:

@@ -3,12 +3,14 @@
 import ast
 import difflib
 import importlib
+import json
 import pkgutil
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated, Any
 
-from pydantic import create_model
+from pydantic import BeforeValidator, create_model
 
 from analysis.core.errors import SettingError, unknown
 from analysis.reporting import settings as settings_package
@@ -16,6 +18,16 @@ from analysis.reporting.options import NotebookSettings
 
 # The first line of the cell that papermill injects. A parameters cell starts with the same words.
 HEADER = "# Parameters"
+
+
+def _json_or_text(value: Any) -> Any:
+    with suppress(ValueError, TypeError):
+        return json.loads(value)
+    return value
+
+
+# For a default that shows no type: 0.5 is a number and false a boolean, but 007 stays text.
+Untyped = Annotated[Any, BeforeValidator(_json_or_text)]
 
 
 def short_name(notebook: str) -> str:
@@ -77,51 +89,8 @@ def _bundled_class(notebook: str) -> type[NotebookSettings]:
 def _type_of(default: Any) -> Any:
     if isinstance(default, list | tuple):
         kinds = {_type_of(item) for item in default}
-        item = kinds.pop() if len(kinds) == 1 else Any
-        return list[item] if isinstance(default, list) else tuple[item, ...]  # type: ignore[valid-type]
+        item: Any = kinds.pop() if len(kinds) == 1 and kinds <= {bool, int, float, str} else Any
+        return list[item] if isinstance(default, list) else tuple[item, ...]
     if isinstance(default, dict):
         return dict[Any, Any]
-    return type(default) if isinstance(default, bool | int | float | str) else Any
-
-
-def settings_in_kernel(notebook: str | None, namespace: dict[str, Any]) -> NotebookSettings:
-    """Check the parameters of a running notebook, and put the checked values in their place."""
-    declared, injected = _parameter_cells(namespace.get("In", []))
-    literal = {name: value for name, value in declared.items() if value is not ...}
-    model = settings_class(notebook, declared)
-    for name, value in injected.items():
-        if name not in model.model_fields:
-            raise SettingError(unknown("parameter", name, model.model_fields))
-        if value is not ... and name not in declared:
-            literal[name] = value
-    names = [name for name in model.model_fields if name in literal or name in injected]
-    if not declared and not injected:
-        names = [name for name in model.model_fields if name in namespace]
-    settings = model.checked({name: namespace[name] for name in names if name in namespace})
-    namespace.update({name: getattr(settings, name) for name in names})
-    return settings
-
-
-def _parameter_cells(history: Sequence[str]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Find, among the cells run so far, the parameters cell and what papermill put after it."""
-    marked = [place for place, source in enumerate(history) if source.startswith(HEADER)]
-    if not marked:
-        return {}, {}
-    last = marked[-1]
-    values = assignments(history[last])
-    if _is_injected(history[last]) and last > 1 and (before := assignments(history[last - 1])):
-        return before, values
-    # With no cell tagged "parameters", papermill injects at the top and the defaults win.
-    if marked[0] == 1 and _is_injected(history[1]):
-        given = assignments(history[1])
-        for source in history[2:-1]:
-            if not _is_injected(source) and given.keys() & assignments(source).keys():
-                raise SettingError(
-                    "A later cell resets the parameters that were passed. "
-                    'Give the cell with the defaults the tag "parameters".'
-                )
-    return values, {}
-
-
-def _is_injected(source: str) -> bool:
-    return source.partition("\n")[0] == HEADER
+    return type(default) if isinstance(default, bool | int | float | str) else Untyped

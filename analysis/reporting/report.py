@@ -3,6 +3,7 @@
 import hashlib
 import os
 import warnings
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,9 +20,9 @@ from analysis.core.files import replacing
 from analysis.reporting.figures import figure_bytes, image_html
 from analysis.reporting.jsonable import jsonable, labels_as_columns
 from analysis.reporting.markup import join_html, maths_html, phrase_html, slug, text_of
-from analysis.reporting.parameters import settings_in_kernel
 from analysis.reporting.protocol import FILES_VARIABLE, METADATA_KEY, plain_warning
 from analysis.reporting.provenance import new_record, provenance_html
+from analysis.reporting.running import running_cell, running_settings
 from analysis.reporting.study import StudySettings
 
 # Inline, since JupyterLab has no style sheet of ours.
@@ -50,11 +51,14 @@ class Report:
     """
 
     def __init__(self, namespace: dict[str, Any], settings: str | None = None) -> None:
-        self.settings: Any = settings_in_kernel(settings, namespace)
-        self._record = new_record(self.settings.shareable())
-        self._numbers: dict[str, dict[str, int]] = {"Table": {}, "Figure": {}}
-        self._writers: dict[str, Callable[[Path], object]] = {}
         warnings.formatwarning = plain_warning
+        self.settings: Any = running_settings(settings, namespace)
+        if FILES_VARIABLE not in os.environ:  # A command has done this before starting the kernel.
+            self.settings.check()
+        self._record = new_record(self.settings.shareable())
+        self._names: dict[str, dict[object, str]] = defaultdict(dict)
+        self._uses: Counter[object] = Counter()
+        self._writers: dict[str, Callable[[Path], object]] = {}
 
     def data(self, frame: pd.DataFrame, source: str | Path) -> pd.DataFrame:
         """Register data for the closing block.
@@ -78,7 +82,8 @@ class Report:
             content = frame.to_csv(index=False, lineterminator="\n").encode()
             name, digest = str(source), hashlib.sha256(content)
         rows, columns = frame.shape
-        self._note("data", dict(name=name, rows=rows, columns=columns, sha256=digest.hexdigest()))
+        entry = {"name": name, "rows": rows, "columns": columns, "sha256": digest.hexdigest()}
+        self._note("data", entry)
         return frame
 
     def title(self, text: str) -> None:
@@ -94,9 +99,9 @@ class Report:
         markup = join_html(parts)
         _show(f"<p>{markup}</p>", text_of(markup), kind="prose")
 
-    def finding(self, *parts: object) -> None:
-        """Write a paragraph as ``say`` does, and repeat it among the findings at the top."""
-        self._call_out("finding", "findings", join_html(parts))
+    def finding(self, *parts: object, lead: bool = False) -> None:
+        """Write as ``say`` does, and repeat it among the findings at the top; first if ``lead``."""
+        self._call_out("finding", "findings", join_html(parts), lead)
 
     def worry(self, *parts: object) -> None:
         """Write a paragraph as ``say`` does, and repeat it among the cautions at the top."""
@@ -137,7 +142,7 @@ class Report:
         decimals : int
         """
         frame = table.to_frame() if isinstance(table, Result) else table.copy()
-        name, label = self._number("Table", name, caption)
+        name, label = self._number("Table", name or caption)
         self._record["tables"][name] = jsonable(frame)
         self._writers[f"tables/{name}.csv"] = partial(write_csv, labels_as_columns(frame))
         small_print = f'<p class="note"><small>{escape(note)}</small></p>' if note else ""
@@ -162,7 +167,7 @@ class Report:
         import matplotlib.pyplot as plt
 
         figure = drawing.get_figure(root=True)
-        name, label = self._number("Figure", name, caption)
+        name, label = self._number("Figure", name or caption)
         image = image_html(figure, alt)
         plt.close(figure)
         for kind in ("svg", "png"):
@@ -190,7 +195,7 @@ class Report:
         stem, _, suffix = rest.rpartition(".")
         if not (folder.isidentifier() and suffix.isalnum() and stem):
             raise SettingError(f"A side file is named as folder/stem.suffix, not {name!r}.")
-        safe = _distinct(stem, self._numbers.setdefault(folder, {}))
+        safe, _ = self._number(f"{folder}.{suffix}", stem)
         self._writers[f"{folder}/{safe}.{suffix}"] = write
 
     def wanted(self, condition: object, otherwise: str = "") -> bool:
@@ -221,27 +226,23 @@ class Report:
         markup = provenance_html(self._record, advice)
         _show(markup, "How this report was made", kind="provenance", record=self._record)
 
-    def _call_out(self, kind: str, key: str, markup: str) -> None:
+    def _call_out(self, kind: str, key: str, markup: str, lead: bool = False) -> None:
         self._note(key, text_of(markup))
         paragraph = f'<p class="{kind}" style="{_STYLES[kind]}">{markup}</p>'
-        _show(paragraph, text_of(markup), kind=kind, sentence=markup)
+        _show(paragraph, text_of(markup), kind=kind, sentence=markup, lead=lead)
 
     def _note(self, key: str, item: object) -> None:
         if item not in self._record[key]:
             self._record[key].append(item)
 
-    def _number(self, kind: str, name: str, caption: str) -> tuple[str, str]:
-        """Give a table or figure its name and label, which stay when its cell is run again."""
-        seen = self._numbers[kind]
-        safe = _distinct(name or caption, seen)
-        return safe, f"{kind} {seen[name or caption]}"
-
-
-def _distinct(name: str, seen: dict[str, int]) -> str:
-    """Number a name, and make it safe for a file without colliding with an earlier one."""
-    number = seen.setdefault(name, len(seen) + 1)
-    earlier = [slug(other) for other, place in seen.items() if place < number]
-    return f"{slug(name)}_{number}" if slug(name) in earlier else slug(name)
+    def _number(self, kind: str, name: str) -> tuple[str, str]:
+        """Give a safe, distinct name and a label. Both stay when the cell is run again."""
+        cell, execution = running_cell()
+        self._uses[kind, name, execution] += 1
+        key, names = (name, cell, self._uses[kind, name, execution]), self._names[kind]
+        taken = slug(name) in names.values()
+        names.setdefault(key, f"{slug(name)}--{len(names) + 1}" if taken else slug(name))
+        return names[key], f"{kind} {list(names).index(key) + 1}"
 
 
 def _caption(label: str, caption: str) -> str:

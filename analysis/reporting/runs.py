@@ -17,6 +17,8 @@ from analysis.reporting.jobs import Job, Source
 from analysis.reporting.notebook import shareable, with_parameters
 from analysis.reporting.protocol import ANNOUNCED_VARIABLE, FILES_VARIABLE, SCHEDULER_VARIABLE
 
+SCHEDULER_SECONDS = 10
+
 
 def run_report(
     notebook: str | Path, out: str | Path, *, scheduler: str | None = None, **settings: Any
@@ -50,8 +52,8 @@ def run_jobs(
     jobs: Sequence[Job], scheduler: str | None = None
 ) -> Iterator[tuple[Job, AnalysisError | None]]:
     """Run jobs side by side, yielding each as it ends, with its error if it failed."""
-    if scheduler and not find_spec("distributed"):
-        raise SettingError('A scheduler needs Dask: pip install "auc-workbook[dask]".')
+    if scheduler:
+        _check_scheduler(scheduler)
     stopped = threading.Event()
     kernels = [Kernel() for _ in jobs]
     with (
@@ -80,6 +82,18 @@ def run_jobs(
                 kernel.abort()
 
 
+def _check_scheduler(address: str) -> None:
+    if not find_spec("distributed"):
+        raise SettingError('A scheduler needs Dask: pip install "auc-workbook[dask]".')
+    from distributed import Client
+
+    try:
+        with Client(address, timeout=SCHEDULER_SECONDS, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=SCHEDULER_SECONDS)
+    except (OSError, ValueError) as error:
+        raise SettingError(f"Cannot use the Dask scheduler at {address}: {error}") from None
+
+
 def _run(
     job: Job, kernel: Kernel, scratch: Path, variables: dict[str, str], stopped: threading.Event
 ) -> None:
@@ -88,24 +102,22 @@ def _run(
     with drafting(files) as draft:
         kernel.launch(scratch, source.folder, variables | {FILES_VARIABLE: str(draft)})
         try:
+            # Imported only now, so that the kernel starts in the meantime.
+            from analysis.reporting.page.render import render_page
+
             if stopped.is_set():
                 return
-            executed = kernel.execute(
-                with_parameters(source.notebook, job.values()), source.path.name
-            )
+            notebook = with_parameters(source.notebook, job.injected)
+            notebook = kernel.execute(notebook, source.path.name)
         finally:
             kernel.shutdown_kernel(now=True)
-        from analysis.reporting.page.render import render_page
-
+        paths = job.settings.input_files()
         shown = job.settings.shareable()
-        values = {name: shown.get(name, value) for name, value in job.values().items()}
-        folders = [
-            source.folder,
-            Path.cwd(),
-            *(p.parent for p in job.settings.input_files().values()),
-        ]
-        notebook = shareable(executed, values, folders)
-        page, record = render_page(notebook, source.path.stem)
+        values = {
+            name: shown[name] if name in paths else job.injected[name] for name in job.injected
+        }
+        notebook = shareable(notebook, values, job.private_folders())
+        page, record = render_page(notebook, source.path)
         contents = {files.html: page, files.notebook: _json(notebook), files.json: _json(record)}
         if not stopped.is_set():
             publish(files, draft, contents)

@@ -47,7 +47,7 @@ class StudySettings(ReadOptions, _Question):
         """Give plain values, leaving out the options that were not used."""
         values = super().shareable()
         fields = type(self).model_fields
-        return {
+        return {"version": STUDY_VERSION} | {
             name: value
             for name, value in values.items()
             if value not in (None, [], {})
@@ -56,7 +56,8 @@ class StudySettings(ReadOptions, _Question):
 
     def advice(self) -> str:
         """Say how to make the report again from its closing block."""
-        return f"Save these lines as study.yml beside the data and run: workbook {self.command} study.yml"
+        command = f"workbook {self.command} study.yml"
+        return f"To make it again, save these lines as study.yml beside the data and run: {command}"
 
 
 def read_study(path: Path, model: type[NotebookSettings]) -> dict[str, Any]:

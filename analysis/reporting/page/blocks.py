@@ -2,10 +2,13 @@
 
 import base64
 import html
+import mimetypes
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
@@ -15,6 +18,7 @@ from analysis.reporting.markup import markdown_html
 from analysis.reporting.notebook import INJECTED, Cell, Notebook, has_tag, marks
 from analysis.reporting.protocol import TERMINAL_COLOURS
 
+IMAGE_SOURCE = re.compile(r'(<img [^>]*?src=")([^"]{1,250})"')
 HEADING = re.compile(r"(<h([1-6])>(.*?)</h\2>)", re.DOTALL)
 
 
@@ -28,9 +32,9 @@ class Block:
     marks: Mapping[str, Any] = field(default_factory=dict)
 
 
-def notebook_blocks(notebook: Notebook) -> list[Block]:
+def notebook_blocks(notebook: Notebook, folder: Path) -> list[Block]:
     """Convert every cell, then leave out the sections that were skipped."""
-    blocks = [block for cell in notebook["cells"] for block in _cell_blocks(cell)]
+    blocks = [block for cell in notebook["cells"] for block in _cell_blocks(cell, folder)]
     kept: list[Block] = []
     skipping = 0
     for block in blocks:
@@ -45,12 +49,10 @@ def notebook_blocks(notebook: Notebook) -> list[Block]:
     return kept
 
 
-def _cell_blocks(cell: Cell) -> Iterator[Block]:
+def _cell_blocks(cell: Cell, folder: Path) -> Iterator[Block]:
     if cell["cell_type"] == "markdown":
         markup = markdown_html(cell["source"])
-        for name, bundle in cell.get("attachments", {}).items():
-            for mime, content in bundle.items():
-                markup = markup.replace(f'"attachment:{name}"', f'"data:{mime};base64,{content}"')
+        markup = IMAGE_SOURCE.sub(lambda m: f'{m[1]}{_embedded(m[2], cell, folder)}"', markup)
         yield from _split_at_headings(markup)
     elif cell["cell_type"] == "code" and cell["source"].strip():
         is_setting = has_tag(cell, "parameters") or has_tag(cell, INJECTED)
@@ -64,6 +66,19 @@ def _cell_blocks(cell: Cell) -> Iterator[Block]:
                 yield from (b for b in _split_at_headings(_output_html(output)) if b.level)
             else:
                 yield Block(noted.get("kind", "output"), _output_html(output), marks=noted)
+
+
+def _embedded(source: str, cell: Cell, folder: Path) -> str:
+    """Turn the address of a pasted picture, or of one beside the notebook, into its content."""
+    name = unquote(html.unescape(source))
+    for mime, content in (
+        cell.get("attachments", {}).get(name.removeprefix("attachment:"), {}).items()
+    ):
+        return f"data:{mime};base64,{content}"
+    mime = mimetypes.guess_type(name)[0] or ""
+    if mime.startswith("image/") and (folder / name).is_file():
+        return f"data:{mime};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
+    return source
 
 
 def _split_at_headings(markup: str) -> Iterator[Block]:

@@ -1,11 +1,11 @@
 """The page: title, findings, contents, the notebook's sections and the closing block."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic_core import to_jsonable_python
 
 from analysis.core.display import escape
 from analysis.reporting.markup import slug, text_of
@@ -34,14 +34,14 @@ class _Section:
     blocks: list[Block] = field(default_factory=list)
 
 
-def render_page(notebook: Notebook, name: str) -> tuple[str, dict[str, Any]]:
-    """Give the HTML and the contents of the JSON. ``name`` is the title of last resort."""
-    blocks = notebook_blocks(notebook)
+def render_page(notebook: Notebook, path: Path) -> tuple[str, dict[str, Any]]:
+    """Give the HTML and the contents of the JSON. ``path`` is where the notebook came from."""
+    blocks = notebook_blocks(notebook, path.parent)
     closing = next((block for block in reversed(blocks) if block.kind == "provenance"), None)
-    record = closing.marks["record"] if closing else new_record(tagged_values(notebook, INJECTED))
+    record = closing.marks["record"] if closing else new_record(_cell_settings(notebook))
     blocks = [block for block in blocks if block.kind != "provenance"]
 
-    title, lede = escape(name), ""
+    title, lede = escape(path.stem), ""
     if first := next((block for block in blocks if block.level == 1), None):
         place = blocks.index(first)
         title = blocks.pop(place).html
@@ -52,25 +52,28 @@ def render_page(notebook: Notebook, name: str) -> tuple[str, dict[str, Any]]:
     record = record | {"title": text_of(title)}
 
     sections = _sections(blocks)
-    hoisted = {
-        kind: [
-            (block.marks["sentence"], section)
-            for section in sections
-            for block in section.blocks
-            if block.kind == kind
-        ]
-        for kind in ("finding", "worry")
-    }
     page = _TEMPLATES.get_template("page.html").render(
         title=title,
         plain_title=record["title"],
         lede=lede,
-        findings=hoisted["finding"],
-        worries=hoisted["worry"],
+        findings=_hoisted(sections, "finding"),
+        worries=_hoisted(sections, "worry"),
         sections=sections,
         provenance=closing.html if closing else provenance_html(record),
     )
     return page, record
+
+
+def _cell_settings(notebook: Notebook) -> dict[str, Any]:
+    values = tagged_values(notebook, "parameters") | tagged_values(notebook, INJECTED)
+    known = {name: value for name, value in values.items() if value is not ...}
+    return to_jsonable_python(known, fallback=str)
+
+
+def _hoisted(sections: list[_Section], kind: str) -> list[tuple[str, _Section]]:
+    found = [(b.marks, section) for section in sections for b in section.blocks if b.kind == kind]
+    found.sort(key=lambda item: not item[0]["lead"])
+    return [(noted["sentence"], section) for noted, section in found]
 
 
 def _sections(blocks: list[Block]) -> list[_Section]:
@@ -81,7 +84,7 @@ def _sections(blocks: list[Block]) -> list[_Section]:
             sections[-1].blocks.append(block)
             continue
         anchor = slug(text_of(block.html))
-        anchor += f"_{len(sections)}" if anchor in anchors else ""
+        anchor += f"--{len(sections)}" if anchor in anchors else ""
         anchors.add(anchor)
         level = max(block.level, 2)
         sections.append(_Section(block.html, level, anchor, sections[-1].number + (level == 2)))
@@ -91,6 +94,8 @@ def _sections(blocks: list[Block]) -> list[_Section]:
 def _with_code_joined(blocks: list[Block]) -> list[Block]:
     """Fold a run of cells that show nothing into one piece of code."""
     joined: list[Block] = []
-    for is_code, run in groupby(blocks, lambda block: block.kind == "code"):
-        joined += [Block("code", "\n\n".join(block.html for block in run))] if is_code else run
+    for block in blocks:
+        if joined and block.kind == joined[-1].kind == "code":
+            block = Block("code", f"{joined.pop().html}\n\n{block.html}")
+        joined.append(block)
     return joined
