@@ -28,9 +28,7 @@ def trap():
 
     def read(prefix):
         path = min(TESTS.glob(f"traps/{prefix}*.csv"), key=lambda path: len(path.name))
-        return pd.read_csv(
-            path, keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )
+        return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
     return read
 

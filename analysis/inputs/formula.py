@@ -79,6 +79,7 @@ def _parse(text: str, headers: tuple[str, ...], reserved: tuple[str, ...]) -> Fo
 
     named = {name: factor for factor, name in factors.items()}
     terms = [tuple(named[name] for name in term) for term in _expand(" ".join(words), text)]
+    terms.sort(key=len)
     used = dict.fromkeys(factor for term in terms for factor in term)
     for factor in factors:
         if factor not in used and mentions[factor] == 1:
@@ -89,7 +90,7 @@ def _parse(text: str, headers: tuple[str, ...], reserved: tuple[str, ...]) -> Fo
     columns = tuple(dict.fromkeys(column for factor in used for column in reads[factor]))
     if outcome in columns:
         raise FormulaError(f"The outcome {outcome!r} cannot also be a predictor.")
-    return Formula(outcome, tuple(sorted(terms, key=len)), columns)
+    return Formula(outcome, tuple(terms), columns)
 
 
 def _quote_headers(text: str, headers: tuple[str, ...]) -> str:

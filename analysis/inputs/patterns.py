@@ -49,7 +49,7 @@ class Patterns:
         """Add up the rows' weights by pattern."""
         if self.of_row is None:
             return np.require(row_weights, np.float64, ["C", "W"])
-        return np.bincount(self.of_row, row_weights, len(self.y))
+        return np.bincount(self.of_row, row_weights, len(self.y)).astype(np.float64, copy=False)
 
     def spread(self, values: Floats) -> Floats:
         """Hand each row its pattern's value."""

@@ -1,5 +1,7 @@
 """Predicted risk across one predictor."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,7 +18,7 @@ def draw_effect(
     ax = styled_axes(ax, column, ylabel)
     groups = list(table.groupby(by, sort=False)) if by else [(None, table)]
     for position, (value, rows) in enumerate(groups):
-        style = series_style(position) | ({} if by else {"color": BLUE})
+        style: dict[str, Any] = series_style(position) | ({} if by else {"color": BLUE})
         label = plain(_label(value)) if by else None
         if rows[column].dtype == "category":
             x = rows[column].cat.codes + (position - (len(groups) - 1) / 2) * 0.5 / len(groups)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from analysis.core.arrays import Floats
 from analysis.discrimination.curve import RocCurve, roc
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 def model_roc(
     model: "Model", data: pd.DataFrame | None, name: str | None, sampling: dict[str, Any]
 ) -> RocCurve:
-    """Build the curve from log-odds, which unlike probabilities never saturate into ties."""
+    """Build a curve whose thresholds are probabilities and whose order is the log-odds'."""
     sampling = {role: column for role, column in sampling.items() if column is not None}
+    own: dict[str, Any]
     if data is None:
         training = model.require_training("The apparent ROC curve")
         design, data, kind = training.design, training.design.data, "apparent"
@@ -41,7 +43,7 @@ def model_roc(
     implied = {factor.variable for factor in model.encoding.factors}
     return roc(
         outcome,
-        pd.Series(log_odds, index=data.index, name="log-odds"),
+        pd.Series(ordered_risks(log_odds), index=data.index, name="predicted risk"),
         data=data,
         event=model.outcome.event,
         name=name or model.name,
@@ -49,6 +51,26 @@ def model_roc(
         fitted_terms=frozenset(model.terms) | implied if kind == "apparent" else None,
         **(own | sampling),
     )
+
+
+def ordered_risks(log_odds: Floats) -> Floats:
+    """Give probabilities that rank exactly as the log-odds do.
+
+    Rounding ties probabilities whose log-odds differ, above all near 1. Such ties are parted by
+    the least steps that a float can take.
+    """
+    risks = expit(log_odds)
+    known = ~np.isnan(log_odds)
+    ordered = np.sort(log_odds[known])
+    if np.array_equal(np.diff(ordered) > 0, np.diff(expit(ordered)) > 0):
+        return risks
+    distinct, position = np.unique(log_odds[known], return_inverse=True)
+    # Floats of one sign are in the order of their bits, read as integers.
+    bits, steps = expit(distinct).view(np.int64), np.arange(len(distinct))
+    rising = np.maximum.accumulate(bits - steps) + steps
+    capped = np.minimum(rising, np.float64(1).view(np.int64) - steps[::-1])
+    risks[known] = capped.view(np.float64)[position]
+    return risks
 
 
 def _on_all_rows(design: Design, values: Any) -> Floats:

@@ -80,7 +80,8 @@ def solve_firth(
 
     state = penalize(patterns, weights, penalized_columns, coefficients)
     enough = np.sqrt(tolerance * weights.sum())
-    targets, gaps = [], []
+    targets: list[Floats] = []
+    gaps: list[Floats] = []
     for _ in range(MAX_ROUNDS):
         if np.isinf(state.deviance):
             break

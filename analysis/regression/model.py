@@ -257,7 +257,7 @@ class Model(Result):
         cluster: Column = None,
         name: str | None = None,
     ) -> "RocCurve":
-        """Give the ROC curve of the model's log-odds, without refitting.
+        """Give the model's ROC curve, without refitting. Its thresholds are probabilities.
 
         Parameters
         ----------

@@ -84,7 +84,7 @@ class Likelihood:
         scores, informations = zip(
             *map_parts(part, range(0, n_rows, PART_ROWS), n_rows * size), strict=True
         )
-        return sum(scores), sum(informations)
+        return np.sum(scores, axis=0), np.sum(informations, axis=0)
 
 
 def deviance(log_odds: Floats, y: Floats, weights: Floats) -> float:

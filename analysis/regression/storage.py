@@ -48,7 +48,7 @@ class SavedModel(BaseModel):
     @model_validator(mode="after")
     def _check_agreement(self) -> Self:
         size = len(self.encoding.centres)
-        rows = [self.centred_coefficients, self.estimated, *self.unidentified]
+        rows: list[list[Any]] = [self.centred_coefficients, self.estimated, *self.unidentified]
         if self.centred_covariance is not None:
             rows += [self.centred_covariance, *self.centred_covariance]
         widths = [(term.width, len(term.centres)) for term in self.encoding.terms]
@@ -111,7 +111,9 @@ def load_model(path: str | Path) -> Model:
         raise DataError(f"{path.name} is damaged ({place}: {first['msg']}).") from None
     except AnalysisError as error:
         raise DataError(f"{path.name} is damaged. {error}") from None
-    values = {field.name: getattr(saved, field.name, None) for field in fields(Model)}
+    values: dict[str, Any] = {
+        field.name: getattr(saved, field.name, None) for field in fields(Model)
+    }
     for name in ("centred_coefficients", "centred_covariance", "estimated"):
         values[name] = None if values[name] is None else np.array(values[name])
     values["unidentified"] = np.array(saved.unidentified).reshape(-1, len(saved.estimated))

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import linprog
+
+import analysis as an
+
+
+def is_separated(x, y):
+    """Albert and Anderson's criterion, as a linear programme."""
+    signed = np.column_stack([np.ones(len(y)), x]) * np.where(y, 1, -1)[:, None]
+    return -linprog(-signed.sum(axis=0), -signed, np.zeros(len(y)), bounds=(-1, 1)).fun > 1e-7
+
+
+def random_case(seed):
+    rng = np.random.default_rng(seed)
+    n, p = rng.integers(6, 60), rng.integers(1, 7)
+    kinds = [
+        lambda: rng.normal(size=n),
+        lambda: 1.0 * (rng.random(n) < 0.15),
+        lambda: 1.0 * rng.integers(0, 3, n),
+        lambda: rng.lognormal(0, 2, n),
+    ]
+    x = np.column_stack([kinds[kind]() for kind in rng.integers(0, 4, p)])
+    y = rng.logistic(size=n) < np.clip(x, -5, 5) @ rng.normal(0, 1.5, p)
+    y[:2] = True, False
+    return x, y
+
+
+def test_the_verdict_agrees_with_a_linear_programme():
+    verdicts = []
+    for seed in range(150):
+        x, y = random_case(seed)
+        model = an.logistic("y ~ .", pd.DataFrame(x).add_prefix("x").assign(y=y))
+        assert model.firth == bool(model.separating) == is_separated(x, y), seed
+        verdicts.append(model.firth)
+    assert 30 < sum(verdicts) < 120
+
+
+def test_quasi_separation_is_named_and_fitted_as_logistf_does(r, trap):
+    model = an.logistic("y ~ x + sign", trap("14"))
+    assert model.separating == ("sign",)
+    assert "separated by sign" in repr(model)
+    for name, values in r["firth_separated"].items():
+        assert_allclose(model.coefficients()[name], values, rtol=1e-6)
+
+
+def test_firth_on_request_matches_logistf(r, applicants):
+    model = an.logistic("admit ~ gre + gpa + rank", applicants, firth=True)
+    assert model.separating == ()
+    for name, values in r["firth_admissions"].items():
+        assert_allclose(model.coefficients()[name], values, rtol=1e-6)
+
+
+def test_terms_that_separate_only_together_are_named(trap):
+    assert an.logistic("y ~ x + u + v", trap("14")).separating == ("u", "v")
+    with pytest.raises(an.AnalysisError, match="separated by u and v"):
+        an.logistic("y ~ u + v", trap("14"), firth=False)
+
+
+def test_a_reference_level_without_events_is_separation(applicants):
+    applicants.loc[applicants["rank"] == 1, "admit"] = 0
+    assert an.logistic("admit ~ gre + rank", applicants).separating == ("rank",)
+
+
+@pytest.mark.parametrize("far", [60, 1e4, 1e9])
+def test_a_far_point_is_not_separation(trap, far):
+    data = trap("14")
+    data.loc[0, "x_far"] = far
+    model = an.logistic("y ~ x_far", data, firth=False)
+    assert_allclose(model.coefficients()["estimate"], [0.0554493737, 1.0218777246], atol=1e-9)
