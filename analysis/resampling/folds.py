@@ -1,0 +1,187 @@
+"""Cross-validation folds, as vectors of how many people each row has held out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.checks import check_count, check_seed
+from analysis.core.errors import FitError, LimitError
+from analysis.core.limits import MAX_RESAMPLES
+
+# Up to this many people, frequencies give the very folds that their expanded rows would.
+LISTED_PEOPLE = 2_000_000
+# The limit of NumPy's hypergeometric draw.
+MOST_PEOPLE = 10**9 - 1
+# The stratum of groups that hold both outcomes.
+MIXED = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Repeated stratified folds, numbered repeat by repeat. Make them with ``plan`` or ``given``.
+
+    Iterating gives each fold's ``(training, held_out)`` counts, which add up to ``counts``.
+
+    Attributes
+    ----------
+    counts : ndarray
+        How many people each row is in the sample that is being divided.
+    n_folds, repeats, seed : int
+        ``n_folds`` is less than was asked for if there are too few events to go round.
+    rows, units, sizes : ndarray
+        The sample in pieces: each piece's row, the unit that it moves with, and its count.
+    strata : ndarray or None
+        Each unit's stratum, or None if ``units`` are the folds themselves.
+    in_bulk : bool
+        Whether each piece is a row of many people, who are drawn rather than listed.
+    """
+
+    counts: Floats
+    n_folds: int
+    repeats: int
+    seed: int
+    rows: Ints
+    units: Ints
+    sizes: Floats
+    strata: Ints | None
+    in_bulk: bool = False
+    _dealt: dict[int, Ints] = field(default_factory=dict)
+
+    @classmethod
+    def plan(
+        cls,
+        events: Bools,
+        counts: Floats,
+        *,
+        frequency: Floats | None = None,
+        groups: Ints | None = None,
+        folds: int = 10,
+        repeats: int = 1,
+        seed: int = 0,
+    ) -> "Folds":
+        """Plan folds that each hold both outcomes, or raise FitError if not even two can.
+
+        Parameters
+        ----------
+        events : ndarray of bool
+        counts : ndarray
+            The sample or resample to divide. Copies of one person stay in one fold.
+        frequency : ndarray, optional
+            How many people each row was before any resampling. People are divided, not rows.
+        groups : ndarray, optional
+            Each row's group, numbered from 0. Groups stay whole.
+        folds, repeats, seed : int
+
+        Returns
+        -------
+        Folds
+        """
+        check_count("folds", folds, 2, MAX_RESAMPLES)
+        check_count("repeats", repeats, 1, MAX_RESAMPLES // folds)
+        check_seed(seed)
+        by_person = frequency is not None and groups is None
+        in_bulk = by_person and bool(counts.sum() > LISTED_PEOPLE)
+        if in_bulk and counts.sum() > MOST_PEOPLE:
+            raise LimitError(f"Folds can divide at most {MOST_PEOPLE:,} people.")
+        if frequency is not None and by_person and not in_bulk:
+            rows, sizes = _list_people(counts, frequency, seed)
+        else:
+            rows = np.flatnonzero(counts)
+            sizes = counts[rows]
+        units = np.arange(len(rows))
+        if groups is not None:
+            units = np.unique(groups[rows], return_inverse=True)[1]
+        has_event = np.bincount(units, events[rows]) > 0
+        has_other = np.bincount(units, ~events[rows]) > 0
+        people = sizes if in_bulk else 1
+        most = int(min((has_event * people).sum(), (has_other * people).sum()))
+        if most < 2:
+            spread = "in at least two groups" if groups is not None else "at least twice"
+            raise FitError(f"Cross-validation needs each of the two outcomes {spread}.")
+        n_folds = min(int(folds), most)
+        strata = has_other.astype(np.int64) + ~has_event
+        if groups is not None:
+            strata = _merge_small(strata, n_folds)
+        return cls(counts, n_folds, int(repeats), int(seed), rows, units, sizes, strata, in_bulk)
+
+    @classmethod
+    def given(cls, labels: Ints, counts: Floats) -> "Folds":
+        """Take each row's fold, numbered from 0, as it is."""
+        return cls(
+            counts, int(labels.max()) + 1, 1, 0, np.arange(len(counts)), labels, counts, None
+        )
+
+    def __len__(self) -> int:
+        return self.n_folds * self.repeats
+
+    def __iter__(self) -> Iterator[tuple[Floats, Floats]]:
+        for held_out in map(self.held_out, range(len(self))):
+            yield self.counts - held_out, held_out
+
+    def held_out(self, number: int) -> Floats:
+        """Give how many people each row has in one fold. The rest of ``counts`` is for training."""
+        repeat, fold = divmod(number, self.n_folds)
+        dealt = self._dealt.get(repeat)
+        if dealt is None:
+            # Only the repeats in hand are kept, so memory does not grow with their number.
+            if len(self._dealt) > 3:
+                self._dealt.clear()
+            dealt = self._dealt[repeat] = self._deal(repeat)
+        if self.in_bulk:
+            return np.bincount(self.rows, dealt[fold], len(self.counts))
+        pieces = np.flatnonzero(dealt == fold)
+        return np.bincount(self.rows[pieces], self.sizes[pieces], len(self.counts))
+
+    def _deal(self, repeat: int) -> Ints:
+        """Give each piece's fold or, in bulk, a row of the pieces' counts for each fold."""
+        if self.strata is None:
+            return self.units
+        generator = np.random.default_rng([self.seed, repeat])
+        if self.in_bulk:
+            return draw_shares(self.sizes, self.strata, np.ones(self.n_folds), generator)
+        return _stratified_folds(self.strata, self.n_folds, generator)[self.units]
+
+
+def draw_shares(
+    people: Floats, strata: Ints, shares: Floats, generator: np.random.Generator
+) -> Ints:
+    """Divide each stratum's people at random in the given proportions, a row for each share."""
+    parts = np.zeros((len(shares), len(people)), np.int64)
+    for stratum in np.unique(strata):
+        rows = np.flatnonzero(strata == stratum)
+        left = people[rows].astype(np.int64)
+        ends = np.floor(left.sum() * np.cumsum(shares) / shares.sum() + 0.5).astype(np.int64)
+        for part, size in zip(parts, np.diff(ends, prepend=0), strict=True):
+            part[rows] = generator.multivariate_hypergeometric(left, size)
+            left -= part[rows]
+    return parts
+
+
+def _list_people(counts: Floats, frequency: Floats, seed: int) -> tuple[Ints, Floats]:
+    """Give each counted person's row, and how many times they are counted."""
+    rows = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
+    if (counts <= frequency).all():
+        return rows, np.ones(len(rows))
+    # Only a bootstrap exceeds the frequencies. Given a row's count, its draws fall evenly.
+    people = frequency.astype(np.int64)
+    drawn = (people.cumsum() - people)[rows] + np.random.default_rng(seed).integers(people[rows])
+    _, first, copies = np.unique(drawn, return_index=True, return_counts=True)
+    return rows[first], copies.astype(np.float64)
+
+
+def _merge_small(strata: Ints, n_folds: int) -> Ints:
+    """Let every stratum (events only, both outcomes, non-events only) reach every fold."""
+    strata = np.where(np.bincount(strata)[strata] < n_folds, MIXED, strata)
+    return np.where(np.bincount(strata)[strata] < n_folds, 0, strata)
+
+
+def _stratified_folds(strata: Ints, n_folds: int, generator: np.random.Generator) -> Ints:
+    from sklearn.model_selection import StratifiedKFold
+
+    splitter = StratifiedKFold(n_folds, shuffle=True, random_state=generator.integers(2**32))
+    folds = np.empty(len(strata), np.int64)
+    for fold, (_, held_out) in enumerate(splitter.split(strata, strata)):
+        folds[held_out] = fold
+    return folds
