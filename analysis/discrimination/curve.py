@@ -4,65 +4,46 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice
-from analysis.core.display import Result, Summary
+from analysis.core.display import Summary
 from analysis.core.estimate import Estimate
 from analysis.discrimination import cutoffs
 from analysis.discrimination.area import area
-from analysis.discrimination.intervals import auc_interval
-from analysis.discrimination.sample import Sample, read_sample
+from analysis.discrimination.intervals import delong_interval
+from analysis.discrimination.quantities import WholeArea
+from analysis.discrimination.replicates import Measurement, Statistic
+from analysis.discrimination.sample import read_sample
+from analysis.discrimination.shape import Curve
+from analysis.discrimination.tally import straight_runs
 from analysis.discrimination.variance import placements
 from analysis.inputs.columns import Column
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 KINDS = ("apparent", "held-out")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RocCurve(Result):
-    """An empirical ROC curve. Make one with ``roc``.
+class RocCurve(Curve):
+    """An empirical ROC curve. Make one with ``roc``."""
 
-    Attributes
-    ----------
-    sample : Sample
-        The rows that were used.
-    name : str
-    kind : {"apparent", "held-out"} or None
-    fitted_terms : frozenset of str or None
-        The terms of the model that was fitted to these very rows, if the score is one's.
-    """
+    @property
+    def tally(self) -> Floats:
+        """The weight of non-events and of events at each distinct score, highest first."""
+        return self.sample.tally
 
-    sample: Sample
-    name: str
-    kind: str | None = None
-    fitted_terms: frozenset[str] | None = None
+    def measurement(self, statistic: Statistic) -> Measurement:
+        """Say how to take a statistic of the line in a bootstrap replicate."""
+        return Measurement.of(self.sample, statistic, straight_runs(self.tally))
 
     @cached_property
     def auc(self) -> float:
         """The area under the curve."""
         return area(self.sample.events, self.sample.scores, self.sample.mass)
-
-    @property
-    def n(self) -> int:
-        """The number of people."""
-        return sum(self.sample.people)
-
-    @property
-    def n_events(self) -> int:
-        """The number of people with the event."""
-        return self.sample.people[0]
-
-    def labelled(self, measure: str = "AUC") -> str:
-        """Put the curve's kind before the name of a measure: ``Held-out AUC``."""
-        words = f"{self.kind} {measure}" if self.kind else measure
-        return words[0].upper() + words[1:]
 
     def auc_ci(
         self,
@@ -89,8 +70,11 @@ class RocCurve(Result):
         -------
         Estimate
         """
+        check_choice("method", method, ("logit", "delong", "bootstrap"))
+        if method == "bootstrap":
+            return self._bootstrap_interval(WholeArea(), level, n_boot, seed, stratified)
         label = f"{self.labelled()} of {self.name}"
-        return auc_interval(self.sample, label, method, level, n_boot, seed, stratified)
+        return delong_interval(self.sample, label, level, logit=method == "logit")
 
     def placements(self) -> pd.Series:
         """Give each used row's placement value. Their mean in either class is the AUC.
@@ -136,12 +120,6 @@ class RocCurve(Result):
         """Give the columns of ``at`` for every point, from nobody positive to everybody."""
         points = np.arange(len(self.sample.ranking.levels) + 1)
         return cutoffs.cutoff_frame(self.sample, points, cutoffs.thresholds_of(self.sample, points))
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the curve, with its AUC and interval in the legend."""
-        from analysis.discrimination.overlay import plot_roc
-
-        return plot_roc(self, ax=ax)
 
     def summary(self) -> Summary:
         """Gather what printing shows."""

@@ -8,38 +8,10 @@ import pandas as pd
 from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_fraction
 from analysis.core.errors import SettingError, unknown
+from analysis.discrimination.arguments import as_shares, as_values, one_of
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import positives, rates
-
-# 1 - 0.9 is not 0.1 in floating point, yet a specificity of 9 in 10 must count as reaching 0.9.
-ROUNDING = 1e-13
-
-
-def as_values(name: str, given: Any) -> Floats:
-    """Give one number, or a list of them, as an array."""
-    try:
-        values = np.atleast_1d(np.asarray(given, dtype=np.float64))
-    except (TypeError, ValueError):
-        values = np.array([np.nan])
-    if values.ndim != 1 or not len(values) or np.isnan(values).any():
-        raise SettingError(f"{name} must be a number or a list of numbers, not {given!r}.")
-    return values
-
-
-def as_shares(name: str, given: Any) -> Floats:
-    """Give one number from 0 to 1, or a list of them, as an array."""
-    values = as_values(name, given)
-    for value in (values.min(), values.max()):
-        check_fraction(name, float(value), closed=True)
-    return values
-
-
-def one_of(**given: Any) -> tuple[str, Any]:
-    """Give the name and value of the only argument that is not None."""
-    chosen = [(name, value) for name, value in given.items() if value is not None]
-    if len(chosen) != 1:
-        raise SettingError(f"Give exactly one of: {', '.join(given)}.")
-    return chosen[0]
+from analysis.kernels.ranks import ROUNDING
 
 
 def thresholds_of(sample: Sample, points: Ints) -> Any:

@@ -1,44 +1,42 @@
-"""Confidence intervals for an area."""
+"""Closed-form confidence intervals for an AUC."""
 
 import math
 
-from scipy.special import expit, logit
-
-from analysis.core.checks import check_choice
 from analysis.core.estimate import Estimate, critical_z
-from analysis.discrimination.replicates import Statistic, bootstrap
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import tally_area
-from analysis.discrimination.variance import delong_covariance, effective_sizes
+from analysis.discrimination.variance import delong_covariance, delong_name, effective_sizes
 
 NO_VARIANCE = "No variance can be estimated from a single event, non-event or cluster of them."
 NO_SPREAD = "The estimated variance is 0, so this interval says nothing about the uncertainty."
 
 
-def auc_interval(
-    sample: Sample, label: str, method: str, level: float, n_boot: int, seed: int, stratified: bool
-) -> Estimate:
-    """Give the AUC with its interval by any method."""
-    check_choice("method", method, ("logit", "delong", "bootstrap"))
-    if method == "bootstrap":
-        return bootstrap_interval(sample, tally_area, label, level, n_boot, seed, stratified)
+def logit_limits(area: float, reach: float) -> tuple[float, float]:
+    """Turn ``area ± reach`` into an interval that is symmetric on the logit scale."""
+    if reach == 0 or not 0 < area < 1:
+        return area, area
+    shrink = math.exp(-reach / (area * (1 - area)))
+    return area * shrink / (area * shrink + 1 - area), area / (area + (1 - area) * shrink)
+
+
+def delong_interval(sample: Sample, label: str, level: float, *, logit: bool) -> Estimate:
+    """Give the AUC with DeLong's interval, on the logit scale or the plain one."""
     z, area = critical_z(level), float(tally_area(sample.tally))
     variance = float(delong_covariance([sample])[0, 0])
     error = math.sqrt(max(variance, 0))
-    name = "DeLong" if sample.sampling.cluster is None else "Obuchowski's clustered DeLong"
+    name = delong_name(sample)
     notes: tuple[str, ...] = ()
     if math.isnan(variance):
         low, high, notes = math.nan, math.nan, (NO_VARIANCE,)
-    elif method == "logit" and min(area, 1 - area) < 1e-12:
+    elif logit and error == 0 and abs(area - 0.5) > 0.499:
         limit = _limit_below_one(*effective_sizes(sample), z)
         low, high = (limit, 1.0) if area > 0.5 else (0.0, 1 - limit)
         name = "Newcombe's score interval"
         notes = ("The scores separate the outcomes completely, so DeLong's variance is 0.",)
-    elif error == 0:
+    elif error < 1e-15:
         low, high, notes = area, area, (NO_SPREAD,)
-    elif method == "logit":
-        reach = z * error / (area * (1 - area))
-        low, high = float(expit(logit(area) - reach)), float(expit(logit(area) + reach))
+    elif logit:
+        low, high = logit_limits(area, z * error)
         name += ", logit scale"
     else:
         low, high = max(area - z * error, 0.0), min(area + z * error, 1.0)
@@ -58,7 +56,7 @@ def auc_interval(
 def _limit_below_one(events: float, non_events: float, z: float) -> float:
     """Find the true AUC from which an observed 1 lies ``z`` standard errors away.
 
-    The variance is Hanley and McNeil's, made symmetric as in Newcombe (2006, method 5).
+    The variance is Hanley and McNeil's, made symmetric as in Newcombe (2006).
     """
     from scipy.optimize import brentq
 
@@ -68,30 +66,3 @@ def _limit_below_one(events: float, non_events: float, z: float) -> float:
         return 1 - area - z**2 * spread
 
     return float(brentq(excess, 0, 1, xtol=1e-14))
-
-
-def bootstrap_interval(
-    sample: Sample,
-    statistic: Statistic,
-    label: str,
-    level: float,
-    n_boot: int,
-    seed: int,
-    stratified: bool,
-) -> Estimate:
-    """Give one statistic of a curve with its percentile interval."""
-    critical_z(level)
-    replicates = bootstrap([sample], [statistic], n_boot, seed, stratified)
-    (low,), (high,) = replicates.limits(level)
-    return Estimate(
-        label=label,
-        method=f"Percentiles of a {replicates.method}",
-        estimate=float(statistic(sample.tally[None]).item()),
-        std_error=float(replicates.std_error()[0]),
-        ci_low=float(low),
-        ci_high=float(high),
-        level=level,
-        facts=sample.facts(),
-        notes=replicates.notes + (NO_SPREAD,) * bool(low == high),
-        replicates=replicates.values[:, 0],
-    )

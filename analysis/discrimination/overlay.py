@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from analysis.core.formatting import format_interval, format_level, format_number
+from analysis.discrimination.curve import RocCurve
 from analysis.discrimination.pairing import gather_curves
-from analysis.discrimination.tally import rates
+from analysis.discrimination.tally import rates, tally_area
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,14 +33,17 @@ def plot_roc(*curves: Any, level: float = 0.95, ax: Axes | None = None) -> Axes:
     from analysis.plots.roc import draw_roc
 
     gathered = gather_curves(curves, least=1)
-    alike = len({curve.kind for curve in gathered}) == 1
-    lines = []
+    alike = len({curve.labelled() for curve in gathered}) == 1
+    lines, intervals = [], False
     for curve in gathered:
-        area = curve.auc_ci(level=level)
-        name = curve.name if alike or not curve.kind else f"{curve.name}, {curve.kind}"
-        interval = format_interval(area.ci_low, area.ci_high)
-        tpr, fpr = rates(curve.sample.tally)
-        points = pd.DataFrame({"sensitivity": tpr, "specificity": 1 - fpr}, copy=False)
-        lines.append((f"{name}: {format_number(area.estimate)} ({interval})", points))
+        kind = curve.labelled().removesuffix("AUC").strip().lower()
+        name = curve.name if alike or kind in curve.name else f"{curve.name} ({kind})"
+        label = f"{name}: {format_number(float(tally_area(curve.tally)))}"
+        # A smoothed curve's interval needs a bootstrap, which drawing never starts.
+        if isinstance(curve, RocCurve):
+            area, intervals = curve.auc_ci(level=level), True
+            label += f" ({format_interval(area.ci_low, area.ci_high)})"
+        tpr, fpr = rates(curve.tally)
+        lines.append((label, pd.DataFrame({"sensitivity": tpr, "specificity": 1 - fpr})))
     measure = gathered[0].labelled() if alike else "AUC"
-    return draw_roc(lines, ax, f"{measure} ({format_level(level)} CI)")
+    return draw_roc(lines, ax, f"{measure} ({format_level(level)} CI)" if intervals else measure)

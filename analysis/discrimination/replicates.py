@@ -18,8 +18,25 @@ Statistic = Callable[[Floats], Floats]
 
 # Replicates are made a block at a time, small enough to stay in the processor's cache.
 BLOCK_CELLS = 100_000
-# A task is this many blocks, so that threads seldom wait for each other.
+# A task is this many blocks, so that handing out tasks costs little.
 TASK_BLOCKS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """A statistic, and the cell of its tally that each row adds to."""
+
+    statistic: Statistic
+    cells: Ints
+    n_cells: int
+
+    @classmethod
+    def of(cls, sample: Sample, statistic: Statistic, merged: Ints | None = None) -> "Measurement":
+        """Measure the sample's own tally, or a shorter one in which levels are ``merged``."""
+        cells = sample.ranking.cells
+        if merged is None:
+            return cls(statistic, cells, len(sample.tally))
+        return cls(statistic, 2 * merged[cells >> 1] + (cells & 1), 2 * int(merged[-1]) + 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +49,7 @@ class Replicates:
 
     def std_error(self) -> Floats:
         """Give each column's standard deviation."""
-        with np.errstate(invalid="ignore"):
-            return (self.values - self.values[0]).std(axis=0, ddof=1)
+        return (self.values - self.values[0]).std(axis=0, ddof=1)
 
     def limits(self, level: float) -> Floats:
         """Give each column's percentile interval, as a row of lows and a row of highs."""
@@ -45,10 +61,7 @@ class Replicates:
 class _Task:
     """Draws some replicates and measures each curve in them. It pickles, for other machines."""
 
-    plan: Bootstrap
-    cells: Sequence[Ints]
-    n_cells: Sequence[int]
-    weights: Floats | None
+    tallies: Sequence[Callable[[int, int], Floats]]
     statistics: Sequence[Statistic]
     n_boot: int
     block: int
@@ -61,39 +74,31 @@ class _Task:
             return np.concatenate([self._measure(i, min(self.block, stop - i)) for i in firsts])
 
     def _measure(self, first: int, size: int) -> Floats:
-        counts = self.plan.block(first, size)
-        if self.weights is not None:
-            counts *= self.weights
-        columns = []
-        for cells, n_cells, statistic in zip(
-            self.cells, self.n_cells, self.statistics, strict=True
-        ):
-            tallies = np.array([np.bincount(cells, row, n_cells) for row in counts])
-            columns.append(statistic(tallies))
-        return np.column_stack(columns)
+        steps = zip(self.statistics, self.tallies, strict=True)
+        return np.column_stack([statistic(tally(first, size)) for statistic, tally in steps])
 
 
 def bootstrap(
-    samples: Sequence[Sample],
-    statistics: Sequence[Statistic],
-    n_boot: int,
-    seed: int,
-    stratified: bool,
+    sample: Sample, measurements: Sequence[Measurement], n_boot: int, seed: int, stratified: bool
 ) -> Replicates:
-    """Measure scores on the same rows, each by its own statistic, in the same replicates."""
+    """Take each measurement in the same replicates of the sample's rows."""
     check_n_boot(n_boot)
-    first, sampling = samples[0], samples[0].sampling
+    sampling = sample.sampling
+    if min(sample.units) < 2:
+        raise DataError(
+            "A bootstrap needs at least two events and two non-events, each from two clusters "
+            f"if there are any, but {sample.score_name!r} has {sample.census()}."
+        )
     plan = Bootstrap.plan(
-        len(first),
-        strata=first.events if stratified else None,
+        len(sample),
+        strata=sample.events if stratified else None,
         frequency=sampling.frequency,
         cluster=sampling.cluster,
         seed=seed,
     )
-    block = max(1, BLOCK_CELLS // len(first))
-    cells = [sample.ranking.cells for sample in samples]
-    n_cells = [len(sample.tally) for sample in samples]
-    task = _Task(plan, cells, n_cells, sampling.weights, statistics, n_boot, block)
+    tallies = [plan.by_cell(m.cells, m.n_cells, sampling.weights) for m in measurements]
+    block = max(1, BLOCK_CELLS // max(len(sample), 100))
+    task = _Task(tallies, [m.statistic for m in measurements], n_boot, block)
     values = np.concatenate(run_resamples(task, -(-n_boot // (block * TASK_BLOCKS)), "Bootstrap"))
     usable = ~np.isnan(values).any(axis=1)
     failed = n_boot - int(usable.sum())

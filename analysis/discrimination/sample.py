@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_choice
-from analysis.core.errors import DataError, listing
+from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.formatting import format_count
 from analysis.discrimination.tally import Ranking
 from analysis.inputs.columns import Column, Sampling, as_numbers, get_column
@@ -103,6 +103,21 @@ class Sample:
             events = int(np.count_nonzero(self.events))
             return events, len(self) - events
         return int(frequency[self.events].sum()), int(frequency[~self.events].sum())
+
+    @property
+    def units(self) -> tuple[int, int]:
+        """Count the independent units, people or clusters, that hold events and non-events."""
+        cluster = self.sampling.cluster
+        if cluster is None:
+            return self.people
+        events, non_events = np.bincount(cluster[self.events]), np.bincount(cluster[~self.events])
+        return int(np.count_nonzero(events)), int(np.count_nonzero(non_events))
+
+    def refuse_design(self, what: str, instead: str) -> None:
+        """Refuse sampling weights and clusters for a method that needs independent people."""
+        for name in ("weights", "cluster"):
+            if getattr(self.sampling, name) is not None:
+                raise SettingError(f"{what} cannot honour {name}. {instead}")
 
     def take(self, rows: Ints, reason: str) -> "Sample":
         """Keep some rows, in the order given, and record why the others went."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.arrays import Bools, Floats, Ints
-from analysis.kernels.ranks import frozen, number_cells, tally_areas
+from analysis.kernels.ranks import frozen, number_cells, tally_areas, walk_curves
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +60,22 @@ def rates(tallies: Floats) -> tuple[Floats, Floats]:
     """Give the true and false positive rates as the threshold falls, from 0 to 1."""
     tp, fp = positives(tallies)
     return tp / tp[..., -1:], fp / fp[..., -1:]
+
+
+def walk(tallies: Floats, stops: Floats) -> tuple[Floats, Floats]:
+    """Give each curve's sensitivity at these false positive rates, and its area up to them."""
+    stack = np.ascontiguousarray(tallies).reshape(-1, tallies.shape[-1])
+    order = np.argsort(stops)
+    found = np.empty((2, len(stack), len(stops)))
+    walk_curves(stack, stops[order], found[0], found[1])
+    heights, areas = found[..., np.argsort(order)].reshape(2, *tallies.shape[:-1], -1)
+    return heights, areas
+
+
+def straight_runs(tally: Floats) -> Ints:
+    """Number the levels so that neighbours which hold only one and the same class share a number.
+
+    Merging those leaves the drawn curve as it is, in the sample and in every replicate.
+    """
+    kinds = (tally[0::2] > 0).view(np.int8) - (tally[1::2] > 0).view(np.int8)
+    return np.concatenate([[0], np.cumsum((kinds[1:] != kinds[:-1]) | (kinds[1:] == 0))])

@@ -1,6 +1,7 @@
 """DeLong's variance and covariance of AUCs, with frequencies, sampling weights and clusters."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -19,17 +20,18 @@ def placements(sample: Sample) -> Floats:
     return by_cell[sample.ranking.cells]
 
 
-def mean_covariance(values: Floats, events: Bools, sampling: Sampling) -> Floats:
-    """Give the covariance of "the events' mean plus the non-events' mean" between rows of values.
+def mean_covariance(values: Floats, classes: Sequence[Bools], sampling: Sampling) -> Floats:
+    """Give the covariance, between rows of values, of the sum of their means in each class.
 
     With placements as values this is DeLong's (1988) matrix. Sampling weights enter by
     linearization, and clusters as in Obuchowski (1997). It is NaN if a class has one unit.
     """
     covariance = np.zeros((len(values), len(values)))
     cluster_totals = []
-    for members in (events, ~events):
+    for members in classes:
         rows = np.flatnonzero(members)
-        people, mass = sampling.people(len(events))[rows], sampling.mass(len(events))[rows]
+        part = Sampling(sampling.frequency, sampling.weights).take(rows)
+        people, mass = part.people(len(rows)), part.mass(len(rows))
         own = values.take(rows, axis=1)
         # Measured from the first, equal values have a variance of exactly 0.
         own -= own[:, :1].copy()
@@ -45,8 +47,8 @@ def mean_covariance(values: Floats, events: Bools, sampling: Sampling) -> Floats
         if units < 2:
             return np.full_like(covariance, np.nan)
         covariance += products * units / (units - 1)
-    if cluster_totals:
-        between = cluster_totals[0] @ cluster_totals[1].T
+    for first, second in combinations(cluster_totals, 2):
+        between = first @ second.T
         covariance += (between + between.T) * n_clusters / (n_clusters - 1)
     return covariance
 
@@ -54,7 +56,8 @@ def mean_covariance(values: Floats, events: Bools, sampling: Sampling) -> Floats
 def delong_covariance(samples: Sequence[Sample]) -> Floats:
     """Give the covariance matrix of the AUCs of scores on the same rows."""
     values = np.array([placements(sample) for sample in samples])
-    return mean_covariance(values, samples[0].events, samples[0].sampling)
+    events = samples[0].events
+    return mean_covariance(values, (events, ~events), samples[0].sampling)
 
 
 def effective_sizes(sample: Sample) -> tuple[float, float]:
@@ -71,3 +74,9 @@ def effective_sizes(sample: Sample) -> tuple[float, float]:
             squares = (np.bincount(sampling.cluster[members], mass) ** 2).sum()
         sizes.append(float(mass.sum() ** 2 / squares))
     return sizes[0], sizes[1]
+
+
+def delong_name(sample: Sample) -> str:
+    """Name the variance that the sample's design calls for."""
+    name = "DeLong" if sample.sampling.cluster is None else "Obuchowski's clustered DeLong"
+    return name if sample.sampling.weights is None else f"{name} with sampling weights"

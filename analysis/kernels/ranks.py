@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.kernels.jit import kernel
 
+# 1 - 0.9 is not 0.1 in floating point, yet a specificity of 9 in 10 must count as reaching 0.9.
+ROUNDING = 1e-13
+
 
 def frozen(values: NDArray[Any], dtype: type) -> NDArray[Any]:
     """View an input as contiguous and read-only, so that a kernel is compiled for one type."""
@@ -110,3 +113,30 @@ def tally_areas(tallies: Floats, areas: Floats) -> None:
             non_events += negative
         area = won / (events * non_events)
         areas[number] = 1.0 if area > 1 else area
+
+
+@kernel
+def walk_curves(tallies: Floats, stops: Floats, heights: Floats, areas: Floats) -> None:
+    """Give each curve's height at rising false positive rates, and its area up to them.
+
+    At a vertical step the height is the top of the step, even if rounding falls just short of it.
+    """
+    for number in range(len(tallies)):
+        tally, n_levels = tallies[number], tallies.shape[1] // 2
+        events = non_events = 0.0
+        for level in range(n_levels):
+            non_events += tally[np.uint64(2 * level)]
+            events += tally[np.uint64(2 * level + 1)]
+        level, tp, fp, won = 0, 0.0, 0.0, 0.0
+        for stop in range(len(stops)):
+            target, rise, run = stops[stop] * non_events, 0.0, 0.0
+            while level < n_levels:
+                negative, positive = tally[np.uint64(2 * level)], tally[np.uint64(2 * level + 1)]
+                if fp + negative > target + ROUNDING * non_events:
+                    run = max(target - fp, 0.0)
+                    rise = positive * run / negative
+                    break
+                won += negative * (tp + 0.5 * positive)
+                tp, fp, level = tp + positive, fp + negative, level + 1
+            heights[number, stop] = (tp + rise) / events if non_events > 0 else np.nan
+            areas[number, stop] = (won + run * (tp + 0.5 * rise)) / (events * non_events)

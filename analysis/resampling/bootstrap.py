@@ -1,6 +1,8 @@
 """The one bootstrap plan: which people each replicate holds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +12,7 @@ from analysis.core.checks import check_count, check_seed
 from analysis.core.errors import LimitError
 from analysis.core.limits import MAX_RESAMPLES
 from analysis.kernels.draws import draw_totals
+from analysis.kernels.ranks import frozen
 
 # With more people to a row than this, one multinomial draw beats drawing them one by one.
 PEOPLE_PER_ROW = 32
@@ -115,14 +118,29 @@ class Bootstrap:
         if self.in_bulk:
             return np.array([self._multinomial(first + number) for number in range(size)])
         if self.cluster is None:
-            return self.totals(first, size, self.units, self.n_rows)
-        counts = self.totals(first, size, self.units, len(self.units)).take(self.cluster, axis=1)
+            return self._draw(self.units, self.n_rows, first, size)
+        counts = self._draw(self.units, len(self.units), first, size).take(self.cluster, axis=1)
         return counts if self.frequency is None else counts * self.frequency
 
-    def totals(self, first: int, size: int, slots: Ints, n_slots: int) -> Floats:
-        """Count the drawn units by slot, given a slot for each of ``units``."""
+    def by_cell(
+        self, cells: Ints, n_cells: int, weights: Floats | None = None
+    ) -> Callable[[int, int], Floats]:
+        """Give a picklable ``block`` that adds the rows' counts, times weights, into their cells."""
+        if weights is None and self.cluster is None and not self.in_bulk:
+            return partial(self._draw, cells[self.units], n_cells)
+        return partial(self._add_up, cells, n_cells, weights)
+
+    def _add_up(
+        self, cells: Ints, n_cells: int, weights: Floats | None, first: int, size: int
+    ) -> Floats:
+        counts = self.block(first, size)
+        if weights is not None:
+            counts *= weights
+        return np.array([np.bincount(cells, row, n_cells) for row in counts])
+
+    def _draw(self, slots: Ints, n_slots: int, first: int, size: int) -> Floats:
         totals = np.empty((size, n_slots))
-        draw_totals(self.seed, int(first), self.bounds, slots, totals)
+        draw_totals(self.seed, int(first), self.bounds, frozen(slots, np.int64), totals)
         return totals
 
     def _multinomial(self, replicate: int) -> Floats:
