@@ -32,12 +32,19 @@ class ReadOptions(BaseModel):
         description="The row that holds the column names, from 1, or 0 if there is none. "
         "Found if not given.",
     )
-    missing: list[str] = Field(
-        [], description="A further value that means missing in any column, such as -99 or n.d."
+    skip_rows: list[int] = Field(
+        [], description="A row to leave out, such as one of units, by its number in the file."
     )
-    text: list[str] = Field([], description="A column to keep as text, and so as categories.")
+    missing: list[str] = Field(
+        [],
+        description="A further value that means missing: -99 in any column, or age=999 in one.",
+    )
+    text: list[str] = Field([], description="A column to keep as written, and so as categories.")
+    numbers: list[str] = Field(
+        [], description="A column to read as numbers, despite leading zeros or value labels."
+    )
 
-    @field_validator("missing", "text", mode="before")
+    @field_validator("skip_rows", "missing", "text", "numbers", mode="before")
     @classmethod
     def _one_or_many(cls, given: object) -> object:
         return [given] if isinstance(given, str | int | float) else given or []

@@ -1,24 +1,117 @@
-"""Reading a data file into a frame."""
+"""Reading a data file, as people really save it, into a frame."""
 
+import csv
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
-from analysis.core.errors import DataError
-from analysis.inputs.read_options import check_read_options
+from analysis.core.errors import DataError, SettingError
+from analysis.inputs.read_options import ReadOptions, check_read_options
+from analysis.inputs.reading.column_types import type_columns
+from analysis.inputs.reading.delimited import read_delimited
+from analysis.inputs.reading.layout import name_columns
+from analysis.inputs.reading.stored import STATISTICAL_FORMATS, read_parquet, read_statistical
+from analysis.inputs.reading.table import Table, check_size
+from analysis.inputs.reading.workbooks import read_workbook
+
+READERS = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
+    **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    **dict.fromkeys(STATISTICAL_FORMATS, read_statistical),
+}
+UNSUPPORTED = (".json", ".jsonl", ".xml", ".html", ".rds", ".rda", ".rdata", ".pkl", ".zip", ".pdf")
+
+
+@dataclass(frozen=True, eq=False)
+class DataFile:
+    """A file's data, and how it was read.
+
+    Attributes
+    ----------
+    data : DataFrame
+    facts : mapping of str to str
+        Its format, and where they apply its encoding, sheet and header row.
+    notes : tuple of str
+        Rows left out and columns renamed. They quote no cells, so a report may show them.
+    remarks : mapping of str to str
+        What was done to each column, or an empty string. They may quote cells.
+    """
+
+    data: pd.DataFrame
+    facts: Mapping[str, str]
+    notes: tuple[str, ...]
+    remarks: Mapping[str, str]
 
 
 def read_data(path: str | Path, **options: object) -> pd.DataFrame:
-    """Read a CSV file. Rows are labelled as a spreadsheet numbers them."""
+    """Read a CSV, TSV, Excel, Parquet, SAS, Stata or SPSS file.
+
+    Separators, decimal commas, encodings, titles, empty rows, stray spaces and the usual ways
+    of writing a gap need no options. What is ambiguous raises an error that names its option.
+
+    Parameters
+    ----------
+    path : str or Path
+    **options
+        ``sheet``, ``encoding``, ``delimiter``, ``decimal``, ``header_row``, ``skip_rows``,
+        ``missing``, ``text`` and ``numbers``, as `ReadOptions` describes them.
+
+    Returns
+    -------
+    DataFrame
+        Rows are labelled as a spreadsheet numbers them, so the first is usually 2. In Parquet,
+        SAS, Stata and SPSS files they count from 1.
+    """
+    return read_file(path, **options).data
+
+
+def read_file(path: str | Path, **options: object) -> DataFile:
+    """Read a file as `read_data` does, and keep the account of how it was read."""
     given = check_read_options(options)
+    table = _read_table(path, given)
+    data, remarks = type_columns(table, given)
+    return DataFile(data, table.facts, tuple(table.notes), remarks)
+
+
+def read_cells(path: str | Path, **options: object) -> pd.DataFrame:
+    """Give the rows and columns of `read_data` with each cell as the file has it, for copying."""
+    table = _read_table(path, check_read_options(options))
+    stored = pa.table(table.columns, names=table.names)
+    return stored.to_pandas(integer_object_nulls=True).set_axis(table.rows)
+
+
+def _read_table(given: str | Path, options: ReadOptions) -> Table:
+    if not isinstance(given, str | Path):
+        raise SettingError(f"Give the path of a data file, not a {type(given).__name__}.")
+    path = Path(given).expanduser()
+    reader = READERS.get(path.suffix.lower(), read_delimited)
+    if options.sheet is not None and reader is not read_workbook:
+        raise SettingError(f"{path.name} is not a workbook, so it has no sheet {options.sheet!r}.")
     try:
-        frame = pd.read_csv(
-            path,
-            sep=given.delimiter or ",",
-            keep_default_na=False,
-            na_values=["", ".", "NA", *given.missing],
-            float_precision="round_trip",
+        _check_path(path)
+        table = reader(path, options)
+    except (OSError, pa.ArrowException, csv.Error) as error:
+        reason = str(getattr(error, "strerror", None) or error).rstrip(".")
+        raise DataError(f"Cannot read {path.name}: {reason}.") from error
+    except DataError as error:
+        raise DataError(f"Cannot read {path.name}. {error}") from None
+    if not len(table.rows) or not table.names:
+        raise DataError(f"{path.name} has no rows of data.")
+    name_columns(table)
+    return table
+
+
+def _check_path(path: Path) -> None:
+    if path.is_dir():
+        raise DataError("It is a folder, not a file.")
+    if not path.exists():
+        raise DataError(f"There is no such file as {path}.")
+    if path.suffix.lower() in UNSUPPORTED:
+        raise DataError(
+            f"{path.suffix} files are not supported. Save the data as CSV, Excel, Parquet, SAS, "
+            "Stata or SPSS."
         )
-    except (OSError, ValueError) as error:
-        raise DataError(f"Cannot read {Path(path).name}: {error}") from error
-    return frame.set_axis(frame.index + 2)
+    check_size(n_bytes=path.stat().st_size)

@@ -5,21 +5,63 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.inputs.columns import name_rows
+from analysis.inputs.reading.dates import DATE
+from analysis.inputs.reading.numbers import NUMBER, UNITS
 
-NUMBER_LIKE = r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*"
+# More distinct numbers than this are measurements rather than codes.
+MOST_CODES = 12
+RARE = 0.02
 
 
 def stray_words(values: pd.Series) -> str | None:
-    """Name the words in a text column that is mostly numbers, or give None if it is not one."""
+    """Say why a text column must not be taken for a category, or give None if it is one.
+
+    The message names the values, their rows and the fix.
+    """
     if isinstance(values.dtype, pd.CategoricalDtype) or values.dtype.kind != "O":
         return None
-    codes, found = pd.factorize(values)
-    is_number = pd.Series(found).astype("str").str.fullmatch(NUMBER_LIKE).to_numpy()
-    words = np.append(~is_number, False)[codes]
-    if not words.any() or 2 * words.sum() > (codes >= 0).sum():
+    codes, distinct = pd.factorize(values)
+    if not len(distinct):
         return None
-    shown = listing([repr(word) for word in found[~is_number]], 3)
+    found = pd.Series(distinct).astype("str").str.strip()
+    counts = np.bincount(codes[codes >= 0])
+    as_category = "If it is a category, name it under text (--text)."
+    if holds_dates(found):
+        return (
+            f"{values.name!r} holds dates, such as {found[0]!r}, whose day, month and year are "
+            f"not all certain. Write them as 2024-01-31. {as_category}"
+        )
+
+    bare = found.str.strip(UNITS + " ")
+    fits = [bare.str.match(pattern).to_numpy() for pattern in NUMBER.values()]
+    is_number = max(fits, key=lambda fit: counts[fit].sum())
+    n_numbers, n_words = counts[is_number].sum(), counts[~is_number].sum()
+    measured = is_number.sum() > max(MOST_CODES, (~is_number).sum())
+    if not n_words:
+        if not (measured or _mixed_units(found)):
+            return None
+        return (
+            f"{values.name!r} holds numbers as text, such as {found[0]!r}. If they are amounts, "
+            f"write them alike and name it under numbers (--numbers). {as_category}"
+        )
+    # 0, 1, 2 and "3+" are levels, unless so few rows have "3+" that it looks like a slip.
+    bands = found[~is_number].str.contains(r"\d").all() and n_words > max(2, RARE * n_numbers)
+    if not measured and (bands or n_words > n_numbers or is_number.sum() < 2):
+        return None
+    shown = listing(map(repr, found[~is_number]), 3)
+    rows = name_rows(values, np.append(~is_number, False)[codes])
     return (
-        f"{values.name!r} holds numbers, but also {shown} ({name_rows(values, words)}). "
-        "Correct the file, or read such a value as a gap with missing (--missing)."
+        f"{values.name!r} holds numbers, but also {shown} ({rows}). Correct the file, read such a "
+        "value as a gap with missing (--missing), or leave a row out with skip_rows "
+        f"(--skip-rows). {as_category}"
     )
+
+
+def holds_dates(found: pd.Series) -> bool:
+    """Tell whether most of a column's distinct values are written as dates."""
+    first = found.head(200)
+    return 2 * sum(DATE.fullmatch(str(value)) is not None for value in first) > len(first)
+
+
+def _mixed_units(found: pd.Series) -> bool:
+    return found.str.contains(f"[{UNITS}]").any()

@@ -1,0 +1,290 @@
+"""A data set in aggregate: its gaps, and its characteristics by outcome."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats
+from analysis.core.display import Result, Summary
+from analysis.core.errors import DataError, listing
+from analysis.core.formatting import MISSING, format_count, format_number
+from analysis.inputs.columns import Column, Sampling, as_numbers, check_frame, get_column
+from analysis.inputs.outcome import Outcome, find_outcome, value_label
+from analysis.inputs.screening import DATES, FREE_TEXT, IDENTIFIER, STRAY_WORDS, unsuitable
+from analysis.inputs.summaries import quantiles
+
+# The mean and quartiles of fewer people than this give their values away.
+FEWEST_PEOPLE = 5
+MOST_LEVELS = 15
+QUARTILES = (0.25, 0.5, 0.75)
+GROUPS = ("all", "non_event", "event")
+FIGURES = ("n", "percent", "mean", "sd", "q1", "median", "q3")
+PERSONAL = (IDENTIFIER, FREE_TEXT, DATES, STRAY_WORDS)
+
+ByGroup = dict[str, dict[str, float]]
+
+
+def missing_values(
+    data: pd.DataFrame, columns: Sequence[str] | None = None, *, frequency: Column = None
+) -> pd.DataFrame:
+    """Count each column's gaps.
+
+    Parameters
+    ----------
+    data : DataFrame
+    columns : sequence of str, optional
+        All of them by default.
+    frequency : column, optional
+        How many people each row stands for.
+
+    Returns
+    -------
+    DataFrame
+        ``column``, ``missing``, ``percent`` and ``only_gap``: how many lack this column and none
+        of the others, and so would be regained without it.
+    """
+    names = list(dict.fromkeys(check_frame(data).columns if columns is None else columns))
+    people = np.nan_to_num(Sampling.read(len(data), data, frequency).people(len(data)))
+    gaps = [get_column(name, data, "column").isna().to_numpy() for name in names]
+    n_gaps = sum(gaps, np.zeros(len(data), dtype=np.int32))
+    missing = np.array([people[gap].sum() for gap in gaps], dtype=np.int64)
+    only = np.array([people[gap][n_gaps[gap] == 1].sum() for gap in gaps], dtype=np.int64)
+    percent = 100 * missing / max(people.sum(), 1)
+    return pd.DataFrame({"column": names, "missing": missing, "percent": percent, "only_gap": only})
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Characteristics(Result):
+    """The first table of a paper: each variable overall and by outcome.
+
+    Attributes
+    ----------
+    outcome : Outcome
+    people : dict of str to float
+        The size of each group shown: ``all``, and ``non_event`` and ``event`` unless one is tiny.
+    figures : DataFrame
+        As `to_frame` gives them.
+    notes : tuple of str
+    """
+
+    outcome: Outcome
+    people: dict[str, float]
+    figures: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give a row for each variable, level and group, unrounded.
+
+        ``kind`` is ``number``, ``level`` or ``missing``. ``smd`` is the standardized mean
+        difference, events minus non-events.
+        """
+        return self.figures.copy()
+
+    def table(self) -> pd.DataFrame:
+        """Lay the figures out as a journal would, as text."""
+        name = self.outcome.name
+        titles = ["All", f"{name} = {self.outcome.non_event}", f"{name} = {self.outcome.event}"]
+        sizes = zip(titles, self.people.values(), strict=False)
+        heads = [f"{title} (n = {format_count(n)})" for title, n in sizes]
+        records, lines, last = list(self.figures.itertuples()), [], None
+        for start in range(0, len(records), len(heads)):
+            groups = records[start : start + len(heads)]
+            smd = "" if np.isnan(groups[0].smd) else f"{round(groups[0].smd, 2) + 0.0:.2f}"
+            for label, cells in _lines(groups):
+                variable = groups[0].variable
+                lines.append(["" if variable == last else str(variable), label, *cells, smd])
+                last, smd = variable, ""
+        table = pd.DataFrame(lines, columns=["Variable", "Statistic", *heads, "SMD"])
+        return table if len(heads) > 1 else table.drop(columns="SMD")
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        return Summary(f"Characteristics by {self.outcome.name}", {}, self.table(), self.notes)
+
+
+def characteristics(
+    data: pd.DataFrame,
+    outcome: Column,
+    columns: Sequence[str] | None = None,
+    *,
+    event: object = None,
+    frequency: Column = None,
+    weights: Column = None,
+    categories: Sequence[str] = (),
+) -> Characteristics:
+    """Describe each column overall and by outcome, showing no individual's values.
+
+    Parameters
+    ----------
+    data : DataFrame
+    outcome : column
+    columns : sequence of str, optional
+        By default, every column that has no other role.
+    event : optional
+        The outcome's value that is the event, where that is not plain.
+    frequency, weights : column, optional
+        Counts are of people. Sampling weights act on all the other figures.
+    categories : sequence of str
+        Columns of numbers that are codes for levels.
+
+    Returns
+    -------
+    Characteristics
+    """
+    values = get_column(outcome, check_frame(data), "outcome")
+    coding = find_outcome(values, event)
+    events, used = coding.code(values)
+    sampling = Sampling.read(len(data), data, frequency, weights)
+    for unusable in sampling.unusable().values():
+        used = used & ~unusable
+    people, mass = sampling.people(len(data)), sampling.mass(len(data))
+    groups = dict(zip(GROUPS, [used, used & ~events, used & events], strict=True))
+    if not used.any():
+        raise DataError("No row has both an outcome and a frequency or weight above 0.")
+
+    notes = ["Percentages of levels are of those with a value."]
+    if min(people[rows].sum() for rows in groups.values()) < FEWEST_PEOPLE:
+        groups = {"all": used}
+        notes.append(f"One outcome has under {FEWEST_PEOPLE} people, so they are not shown apart.")
+    else:
+        notes.append("SMD is the standardized mean difference, events minus non-events.")
+    if weights is not None:
+        notes.append("Counts are unweighted; all other figures use the sampling weights.")
+    if columns is None:
+        roles = [role for role in (outcome, frequency, weights) if isinstance(role, str)]
+        columns = [name for name in data.columns if name not in roles]
+
+    records, withheld = [], []
+    for name in dict.fromkeys(columns):
+        column = get_column(name, data, "column")
+        if name not in categories and unsuitable(column) in PERSONAL:
+            withheld.append(name)
+        else:
+            records += _describe(column, name in categories, groups, people, mass)
+    if withheld:
+        notes.append(f"Not described, being identifiers, dates or text: {listing(withheld)}.")
+    figures = pd.DataFrame(records, columns=["variable", "kind", "level", "group", *FIGURES, "smd"])
+    sizes = {group: float(people[rows].sum()) for group, rows in groups.items()}
+    return Characteristics(coding, sizes, figures, tuple(notes))
+
+
+def _describe(
+    values: pd.Series, is_category: bool, groups: dict[str, Bools], people: Floats, mass: Floats
+) -> Iterator[dict[str, object]]:
+    known = values.notna().to_numpy()
+    with_value = {group: rows & known for group, rows in groups.items()}
+    if is_category or values.dtype.kind not in "iufm" or _is_binary(values):
+        kind, blocks = "level", _level_figures(values, with_value, people, mass)
+    else:
+        kind, blocks = "number", {"": _number_figures(values, with_value, people, mass)}
+    for level, figures in blocks.items():
+        smd = _smd(figures)
+        for group, own in figures.items():
+            shown = {key: own[key] for key in FIGURES[:2]} if kind == "level" else own
+            yield {"variable": values.name, "kind": kind, "level": level, "group": group,
+                   **shown, "smd": smd}  # fmt: skip
+    if (groups["all"] & ~known).any():
+        for group, rows in groups.items():
+            gaps = rows & ~known
+            yield {"variable": values.name, "kind": "missing", "level": "", "group": group,
+                   "n": people[gaps].sum(), "percent": 100 * mass[gaps].sum() / mass[rows].sum(),
+                   }  # fmt: skip
+
+
+def _is_binary(values: pd.Series) -> bool:
+    return values.head(100).nunique() <= 2 and values.nunique() <= 2
+
+
+def _number_figures(
+    values: pd.Series, groups: dict[str, Bools], people: Floats, mass: Floats
+) -> ByGroup:
+    numbers = as_numbers(values)
+    groups = {group: rows & np.isfinite(numbers) for group, rows in groups.items()}
+    figures = {group: {"n": people[rows].sum()} for group, rows in groups.items()}
+    # Showing all and one outcome would reveal a tiny other outcome by subtraction.
+    tiny = any(0 < own["n"] < FEWEST_PEOPLE for own in figures.values())
+    for group, rows in groups.items():
+        n = figures[group]["n"]
+        if n < FEWEST_PEOPLE or (tiny and group != "all"):
+            continue
+        x, weight = numbers[rows], mass[rows]
+        mean = np.average(x, weights=weight)
+        sd = np.sqrt(np.average((x - mean) ** 2, weights=weight) * n / (n - 1))
+        if mass is people:
+            q1, median, q3 = quantiles(x, weight, QUARTILES)
+        else:
+            q1, median, q3 = np.quantile(x, QUARTILES, weights=weight, method="inverted_cdf")
+        figures[group] |= {"mean": mean, "sd": sd, "q1": q1, "median": median, "q3": q3}
+    return figures
+
+
+def _level_figures(
+    values: pd.Series, groups: dict[str, Bools], people: Floats, mass: Floats
+) -> dict[str, ByGroup]:
+    codes, found = pd.factorize(values, sort=True)
+
+    def tally(rows: Bools, amounts: Floats) -> Floats:
+        return np.bincount(codes[rows], amounts[rows], len(found))
+
+    totals = tally(groups["all"], people)
+    present = np.flatnonzero(totals)
+    if totals.sum() < FEWEST_PEOPLE:
+        return {}
+    commonest = present[np.argsort(-totals[present], kind="stable")]
+    n_shown = len(present) if len(present) <= MOST_LEVELS else MOST_LEVELS - 1
+    levels = {value_label(found[code]): [code] for code in sorted(commonest[:n_shown])}
+    if rest := list(commonest[n_shown:]):
+        levels[f"{len(rest):,} other levels"] = rest
+
+    blocks: dict[str, ByGroup] = {level: {} for level in levels}
+    for group, rows in groups.items():
+        counts, masses = tally(rows, people), tally(rows, mass)
+        for level, members in levels.items():
+            share = min(masses[members].sum() / masses.sum(), 1) if rows.any() else np.nan
+            blocks[level][group] = {
+                "n": counts[members].sum(),
+                "percent": 100 * share,
+                "mean": share,
+                "sd": np.sqrt(share * (1 - share)),
+            }
+    return blocks
+
+
+def _smd(figures: ByGroup) -> float:
+    """Divide the difference in means by the root of the two groups' mean variance."""
+    events, others = figures.get("event", {}), figures.get("non_event", {})
+    spread = np.sqrt((events.get("sd", np.nan) ** 2 + others.get("sd", np.nan) ** 2) / 2)
+    return float((events["mean"] - others["mean"]) / spread) if spread > 0 else np.nan
+
+
+def _lines(groups: list[Any]) -> Iterator[tuple[str, list[str]]]:
+    """Write one variable's or level's figures as labelled lines, with a cell for each group."""
+    overall = groups[0]
+    if overall.kind != "number":
+        label = f"{overall.level}, n (%)" if overall.kind == "level" else "Missing, n (%)"
+        shares = ["" if np.isnan(own.percent) else f" ({own.percent:.1f}%)" for own in groups]
+        yield label, [format_count(own.n) + s for own, s in zip(groups, shares, strict=True)]
+        return
+    # Two or three digits of the standard deviation are enough for every figure of a variable.
+    decimals = max(1 - int(np.floor(np.log10(overall.sd))), 0) if 0 < overall.sd < np.inf else 1
+    decimals += 10 <= overall.sd < 100
+
+    def cells(template: str, *keys: str) -> list[str]:
+        def number(value: float) -> str:
+            plain = decimals <= 6 and abs(value) < 1e12
+            return (
+                f"{round(value, decimals) + 0.0:,.{decimals}f}" if plain else format_number(value)
+            )
+
+        return [
+            MISSING
+            if np.isnan(own.mean)
+            else template.format(*(number(getattr(own, key)) for key in keys))
+            for own in groups
+        ]
+
+    yield "Mean (SD)", cells("{} ({})", "mean", "sd")
+    yield "Median (quartiles)", cells("{} ({} to {})", "median", "q1", "q3")

@@ -1,0 +1,65 @@
+"""Formats that store each column's type: Parquet, SAS, Stata and SPSS."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.core.errors import DataError
+from analysis.inputs.read_options import ReadOptions
+from analysis.inputs.reading.table import Table, check_size
+
+STATISTICAL_FORMATS = {
+    ".sas7bdat": ("SAS", "read_sas7bdat"),
+    ".xpt": ("SAS transport", "read_xport"),
+    ".dta": ("Stata", "read_dta"),
+    ".sav": ("SPSS", "read_sav"),
+    ".zsav": ("SPSS", "read_sav"),
+}
+
+
+def read_parquet(path: Path, options: ReadOptions) -> Table:
+    """Read a Parquet file, without the row numbers that pandas may have saved in it."""
+    from pyarrow.parquet import ParquetFile
+
+    with path.open("rb") as stream, ParquetFile(stream) as file:
+        check_size(n_cells=file.metadata.num_rows * file.metadata.num_columns)
+        stored = file.read()
+    kept = [i for i, name in enumerate(stored.column_names) if not name.startswith("__index_level")]
+    return _as_table(stored.select(kept), "Parquet", options)
+
+
+def read_statistical(path: Path, options: ReadOptions) -> Table:
+    """Read a SAS, Stata or SPSS file with its value labels. Its missing codes become gaps."""
+    import pyreadstat
+
+    kind, reader = STATISTICAL_FORMATS[path.suffix.lower()]
+    catalogs = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]
+    catalog = next((found for found in catalogs if kind == "SAS" and found.is_file()), None)
+    try:
+        frame, about = getattr(pyreadstat, reader)(path, encoding=options.encoding)
+        described = pyreadstat.read_sas7bcat(catalog, options.encoding)[1] if catalog else about
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError) as error:
+        raise DataError(
+            f"The file cannot be read as {kind} data ({error}). If its text is the cause, give "
+            "its encoding (--encoding)."
+        ) from None
+    for name, storage in about.readstat_variable_types.items():
+        if storage == "float" and frame[name].dtype.kind == "f":
+            # Stata's single-precision 27.3 should not become 27.299999237060547.
+            single = pa.array(frame[name].to_numpy(np.float32))
+            frame[name] = single.cast(pa.string()).cast(pa.float64()).to_numpy()
+    table = _as_table(pa.Table.from_pandas(frame, preserve_index=False), kind, options)
+    for position, name in enumerate(table.names):
+        if labels := described.value_labels.get(about.variable_to_label.get(name)):
+            table.labels[position] = labels
+    if catalog:
+        table.facts["Value labels"] = catalog.name
+    return table
+
+
+def _as_table(stored: pa.Table, kind: str, options: ReadOptions) -> Table:
+    rows = np.arange(1, len(stored) + 1)
+    table = Table(stored.column_names, stored.columns, rows, {"Format": kind})
+    table.drop_rows(np.isin(rows, options.skip_rows))
+    return table

@@ -1,0 +1,69 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from analysis.core.errors import DataError, SettingError, listing, unknown
+from analysis.inputs.read_options import ReadOptions
+from analysis.inputs.reading.layout import TOP_ROWS, find_header, trim_margins
+from analysis.inputs.reading.table import Table, check_size
+
+THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+def read_workbook(path: Path, options: ReadOptions) -> Table:
+    """Read one sheet as text, so that it is laid out and typed by the same rules as a CSV file."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            check_size(n_bytes=sum(part.file_size for part in archive.infolist()))
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            name = _choose_sheet(workbook, options.sheet)
+            grid = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise DataError(
+            f"The file cannot be read as a workbook ({error}). If it has a password, save a copy "
+            "without one; if it is really text, end its name in .csv."
+        ) from None
+    top = [list(map(_as_text, row)) for row in grid[: TOP_ROWS + (options.header_row or 0)]]
+    header_row = find_header(top, options)
+    table = Table(
+        top[header_row - 1] if header_row else [""] * len(top[0]),
+        [pa.chunked_array([list(map(_as_text, cells))]) for cells in zip(*grid, strict=True)],
+        np.arange(1, len(grid) + 1),
+        {"Format": "Workbook", "Sheet": name},
+    )
+    trim_margins(table, header_row, options)
+    return table
+
+
+def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> str:
+    names = workbook.sheet_names
+    if wanted is not None:
+        by_position = {str(position): name for position, name in enumerate(names, 1)}
+        choices = by_position | {name.strip().casefold(): name for name in names}
+        if wanted.strip().casefold() not in choices:
+            raise SettingError(unknown("sheet", wanted, names))
+        return choices[wanted.strip().casefold()]
+    shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    if len(shown) > 1:
+        shown = [name for name in shown if workbook.get_sheet_by_name(name).height]
+    if len(shown) > 1:
+        raise DataError(
+            f"The workbook has several sheets: {listing(map(repr, shown))}. "
+            "Say which with sheet (--sheet)."
+        )
+    return (shown or names)[0]
+
+
+def _as_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    text = repr(cell).removesuffix(".0")
+    # A fourth decimal keeps a stored 1.234 from ever being taken for 1234.
+    return f"{text}0" if text[-4:-3] == "." and THREE_DECIMALS.fullmatch(text) else text

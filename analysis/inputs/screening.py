@@ -1,0 +1,196 @@
+"""Which columns can serve as predictors, and signs that rows are not independent."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.display import Result, Summary
+from analysis.core.formatting import format_count
+from analysis.inputs.columns import check_frame, get_column
+from analysis.inputs.stray_words import holds_dates, stray_words
+
+IDENTIFIER = "an identifier"
+FREE_TEXT = "free text"
+DATES = "dates"
+STRAY_WORDS = "numbers mixed with text"
+
+# A category may always have FEW_LEVELS; past that, it needs ROWS_A_LEVEL, up to MANY_LEVELS.
+FEW_LEVELS, MANY_LEVELS, ROWS_A_LEVEL = 12, 60, 20
+LEAST_COMPLETE = 0.5
+
+SUBJECT = (
+    "subj|subject|patient|pat|pt|participant|person|respondent|customer|cust|client|member|"
+    "account|acct|borrower|loan|employee|student|passenger|record|case|study|user|row|obs"
+)
+ID_NAME = re.compile(
+    rf"(.* )?(id|uuid|guid|identifier)|id .*|({SUBJECT}) ?(id|no|nr|num|number|code|key)"
+    r"|usubjid|mrn|ssn|seqn|pid|uid|row ?names?|unnamed 0"
+)
+SUBJECT_NAME = re.compile(rf"{SUBJECT}|name|index|serial")
+ROW_NUMBER_NAME = re.compile(r"column 1|x|v1|n|no|nr|num|number")
+DATE_NAME = re.compile(r"(.* )?(date|dob|datum|timestamp)( .*)?")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Screening(Result):
+    """The columns that can be predictors, and why each of the others cannot.
+
+    Attributes
+    ----------
+    predictors : tuple of str
+    left_out : mapping of str to str
+        A reason for each column. None quotes a cell, so a report may show them.
+    """
+
+    predictors: tuple[str, ...]
+    left_out: Mapping[str, str]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give a row for each column that was left out."""
+        return pd.DataFrame(self.left_out.items(), columns=["column", "reason"])
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        facts = {"Predictors": f"{len(self.predictors):,}", "Left out": f"{len(self.left_out):,}"}
+        return Summary("Columns left out", facts, self.to_frame() if self.left_out else None)
+
+
+def screen_columns(data: pd.DataFrame, exclude: Collection[str] = ()) -> Screening:
+    """Choose the sensible predictors, without looking at the outcome.
+
+    Parameters
+    ----------
+    data : DataFrame
+    exclude : collection of str
+        Columns that have another role: the outcome, frequency, weights or cluster.
+
+    Returns
+    -------
+    Screening
+    """
+    names = [name for name in check_frame(data).columns if name not in exclude]
+    reasons = {name: unsuitable(get_column(name, data, "predictor")) for name in names}
+    # A model uses complete rows, so take the fullest columns while half of the rows remain.
+    gaps = {name: data[name].isna().to_numpy() for name in names if reasons[name] is None}
+    lost = np.zeros(len(data), dtype=bool)
+    for name in sorted(gaps, key=lambda name: gaps[name].sum()):
+        if (lost | gaps[name]).mean() > 1 - LEAST_COMPLETE:
+            share = f"{100 * gaps[name].mean():.3g}%"
+            reasons[name] = f"{share} missing: with it, under half of the rows would be complete"
+        else:
+            lost |= gaps[name]
+    return Screening(
+        tuple(name for name in names if reasons[name] is None),
+        {name: reason for name, reason in reasons.items() if reason is not None},
+    )
+
+
+def unsuitable(values: pd.Series) -> str | None:
+    """Say why a column cannot be a predictor whatever the others hold, or give None if it can."""
+    known = values.dropna()
+    if known.empty:
+        return "no values"
+    if (known == known.iloc[0]).all():
+        return "the same value in every row" + " that has one" * (len(known) < len(values))
+    if known.dtype.kind == "M":
+        return DATES
+    if _is_identifier(known):
+        return IDENTIFIER
+    if known.dtype.kind in "iuf":
+        if DATE_NAME.fullmatch(_words(values.name)) and known.min() > 10_000:
+            return DATES
+        return "infinite values" if np.isinf(known).any() else None
+    return _unsuitable_text(known) if known.dtype.kind == "O" else None
+
+
+def _unsuitable_text(known: pd.Series) -> str | None:
+    found = pd.Series(known.unique())
+    n_levels, first = len(found), found.head(200).astype("str")
+    if known.dtype != "category" and holds_dates(found):
+        return DATES
+    padded = first.str.fullmatch(r"\d+").all()
+    if not padded and stray_words(known):
+        return STRAY_WORDS
+    mostly_distinct = 2 * n_levels > len(known)
+    if n_levels > FEW_LEVELS or (n_levels == len(known) and known.dtype != "category"):
+        if mostly_distinct:
+            return FREE_TEXT if first.str.count(" ").mean() >= 1 else IDENTIFIER
+        if n_levels > min(MANY_LEVELS, len(known) // ROWS_A_LEVEL):
+            return f"too many levels ({n_levels:,} in {format_count(len(known), 'row')})"
+    return "codes with leading zeros" if padded and stray_words(known) else None
+
+
+def _words(name: object) -> str:
+    """Write PatientID, patient_id and patient.id alike."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
+    return " ".join(re.findall(r"[^\W_]+", parted.casefold()))
+
+
+def _is_identifier(known: pd.Series) -> bool:
+    name, is_number = _words(known.name), known.dtype.kind in "iuf"
+    if known.dtype.kind == "b" or (is_number and (known > np.floor(known)).any()):
+        return False
+    if ID_NAME.fullmatch(name):
+        return known.nunique() > 2
+    if SUBJECT_NAME.fullmatch(name):
+        return known.nunique() > FEW_LEVELS
+    if not is_number:
+        return False
+    # Whatever their name, whole numbers that count the rows off are row numbers.
+    counts_off = known.max() - known.min() + 1 == len(known) and known.is_unique
+    if ROW_NUMBER_NAME.fullmatch(name) and counts_off and known.is_monotonic_increasing:
+        return len(known) > FEW_LEVELS
+    rising = len(known) > 200 and known.is_monotonic_increasing and known.is_unique
+    return bool(rising or (counts_off and len(known) > 100))
+
+
+def dependence_signs(data: pd.DataFrame, exclude: Collection[str] = ()) -> list[str]:
+    """Point out repeated identifiers and duplicate rows, in sentences that quote no cell.
+
+    Parameters
+    ----------
+    data : DataFrame
+    exclude : collection of str
+        Columns already allowed for, such as the cluster.
+
+    Returns
+    -------
+    list of str
+    """
+    signs, others = [], []
+    for name, values in check_frame(data).items():
+        known = values.dropna()
+        if known.empty or not _is_identifier(known):
+            others.append(name)
+        elif name not in exclude and FEW_LEVELS < (n_subjects := known.nunique()) < len(known):
+            signs.append(
+                f"{name!r} looks like an identifier, and has {n_subjects:,} values in "
+                f"{len(known):,} rows. If rows that share one belong to the same subject or "
+                "group, give it as cluster (--cluster): otherwise intervals are too narrow and "
+                "validation is too kind."
+            )
+    if not signs and (copies := _surplus_copies(data[others])):
+        signs.append(
+            f"{format_count(copies, 'row repeats', 'rows repeat')} an earlier row in every column "
+            "but identifiers, which chance does not explain. If they are copies, remove them."
+        )
+    return signs
+
+
+def _surplus_copies(data: pd.DataFrame) -> int:
+    """Count duplicate rows, unless the columns are so coarse that different people would match."""
+    if data.empty:
+        return 0
+    copies = int(pd.util.hash_pandas_object(data, index=False).duplicated().sum())
+    if not copies:
+        return 0
+    # Shuffling each column by itself shows how many rows match by chance.
+    rng = np.random.default_rng(0)
+    mixed = np.zeros(len(data), dtype=np.uint64)
+    for _, values in data.items():
+        hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
+        mixed = mixed * np.uint64(1_000_003) + rng.permutation(hashes)
+    return copies if copies > 20 * pd.Series(mixed).duplicated().sum() else 0
