@@ -1,0 +1,144 @@
+"""What every search shares: the counted rows, trial fits, hierarchy and candidates passed over."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from analysis.core.arrays import Floats, Ints
+from analysis.core.errors import FitError, SeparationError, SettingError, listing, unknown
+from analysis.inputs.design import Design
+from analysis.inputs.formula import parse_formula, write_formula
+from analysis.inputs.patterns import Patterns, linear_score
+from analysis.regression.newton import CLOSE, Status, deviance, solve
+
+REDUNDANT = "redundant"
+REASONS = {Status.SEPARATED: "would separate the outcomes", Status.FAILED: "did not converge"}
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A model with a finite estimate. ``free`` holds the columns that were estimated."""
+
+    terms: tuple[int, ...]
+    coefficients: Floats
+    free: Ints
+
+
+class Search:
+    """One resample of a design, on which models are tried.
+
+    Attributes
+    ----------
+    patterns, weights
+        The rows that count in the resample.
+    passed_over
+        For each term that could not enter: the step at which that was first found, and why.
+    """
+
+    def __init__(self, design: Design, counts: Floats, forced: tuple[int, ...]) -> None:
+        self.encoding, self.forced = design.encoding, forced
+        self.patterns, self.weights = design.patterns, design.patterns.gather(design.mass(counts))
+        if not self.weights.all():
+            counted = self.weights > 0
+            xt, y = self.patterns.xt.compress(counted, axis=1), self.patterns.y[counted]
+            self.patterns, self.weights = Patterns(xt, y), self.weights[counted]
+        if self.patterns.y.all() or not self.patterns.y.any():
+            raise FitError("The rows hold only one of the two outcomes.")
+        self.margins = margins(design)
+        self.passed_over: dict[int, tuple[int, str]] = {}
+
+    def fit(
+        self, terms: tuple[int, ...], start: Floats | None = None, tolerance: float = CLOSE
+    ) -> Trial | str:
+        """Fit these terms, or say why they have no estimate."""
+        columns = self.encoding.columns_of(terms)
+        solution = solve(self.patterns, self.weights, columns, start, tolerance=tolerance)
+        if solution.status is not Status.CONVERGED:
+            return REASONS[solution.status]
+        return Trial(terms, solution.coefficients, solution.free)
+
+    def require(self, terms: tuple[int, ...], start: Floats | None = None) -> Trial:
+        """Fit terms that the search cannot go on without."""
+        trial = self.fit(terms, start)
+        if isinstance(trial, Trial):
+            return trial
+        names = listing(self.encoding.labels[term] for term in terms)
+        if trial == REASONS[Status.SEPARATED]:
+            raise SeparationError(
+                f"With {names} forced in, the outcomes are separated, so no model has a finite "
+                "estimate. Merge rare levels, force less, or fit the model with logistic()."
+            )
+        raise FitError(f"The model with {names} did not converge. Look for extreme values.")
+
+    def extend(
+        self,
+        model: Trial,
+        term: int,
+        step: int,
+        start: Floats | None = None,
+        tolerance: float = CLOSE,
+    ) -> Trial | None:
+        """Add a term, or record why it is passed over."""
+        start = model.coefficients if start is None else start
+        trial = self.fit((*model.terms, term), start, tolerance)
+        if isinstance(trial, Trial) and len(trial.free) > len(model.free):
+            return trial
+        self.pass_over(term, step, trial if isinstance(trial, str) else REDUNDANT)
+        return None
+
+    def pass_over(self, term: int, step: int, reason: str) -> None:
+        """Record that a term could not enter."""
+        self.passed_over.setdefault(term, (step, reason))
+
+    def entrants(self, terms: Sequence[int]) -> list[int]:
+        """Give the terms outside a model whose margins are all in it."""
+        inside = set(terms)
+        return [t for t, below in enumerate(self.margins) if t not in inside and below <= inside]
+
+    def leavers(self, terms: Sequence[int]) -> list[int]:
+        """Give a model's terms that are neither forced nor part of one of its interactions."""
+        held = set(self.forced).union(*(self.margins[term] for term in terms))
+        return [term for term in terms if term not in held]
+
+    def log_odds(self, model: Trial) -> Floats:
+        """Score the patterns."""
+        return linear_score(self.patterns.xt, model.coefficients)
+
+    def deviance(self, model: Trial) -> float:
+        """Give minus twice the log-likelihood."""
+        return deviance(self.log_odds(model), self.patterns.y, self.weights)
+
+
+def margins(design: Design) -> list[set[int]]:
+    """Give, for each term, the terms of which it is an interaction."""
+    terms = design.encoding.terms
+    return [
+        {i for i, other in enumerate(terms) if term.contains(other)}
+        if len(term.factors) > 1
+        else set()
+        for term in terms
+    ]
+
+
+def forced_terms(design: Design, force: str | Sequence[str]) -> tuple[int, ...]:
+    """Find the terms that are named, by label or as a formula writes them, and their margins."""
+    encoding = design.encoding
+    if not encoding.terms:
+        raise SettingError('The formula has no candidates. List them, or write "y ~ ." for all.')
+    names = [force] if isinstance(force, str) else force
+    if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
+        raise SettingError(f'force is a list of terms, as in ["age", "sex"], not {force!r}.')
+    by_source = {frozenset(term.source): i for i, term in enumerate(encoding.terms)}
+    found = set()
+    for name in names:
+        if name in encoding.labels:
+            found.add(encoding.labels.index(name))
+            continue
+        formula = write_formula(design.outcome.name, [(name,)])
+        for term in parse_formula(formula, list(design.data.columns)).terms:
+            if frozenset(term) not in by_source:
+                raise SettingError(
+                    "In force: " + unknown("candidate", ":".join(term), encoding.labels)
+                )
+            found.add(by_source[frozenset(term)])
+    below = margins(design)
+    return tuple(sorted(found.union(*(below[term] for term in found))))

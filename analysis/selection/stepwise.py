@@ -1,0 +1,161 @@
+"""Stepwise, forward and backward selection by p-value, AIC or BIC."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.core.checks import check_choice, check_fraction
+from analysis.core.errors import SettingError
+from analysis.inputs.columns import Column
+from analysis.inputs.design import Design, build_design
+from analysis.regression.logistic import fit_whole
+from analysis.selection.judges import Move
+from analysis.selection.model import SELECTION_NOTE, SelectedModel, search_record
+from analysis.selection.search import forced_terms
+from analysis.selection.walk import StepwiseRecipe, Walk
+
+METHODS = {
+    "stepwise": "stepwise selection",
+    "forward": "forward selection",
+    "backward": "backward elimination",
+}
+CRITERIA = {"p": "p-value", "aic": "AIC", "bic": "BIC"}
+TEST_COLUMNS = ["test", "statistic", "df", "p_value"]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class StepwiseModel(SelectedModel):
+    """A model found by ``stepwise``.
+
+    Attributes
+    ----------
+    steps : DataFrame
+        ``action, term, test, statistic, df, p_value``, then the ``deviance``, ``aic`` and ``bic``
+        of the model after the step.
+    details : DataFrame
+        Every move that was weighed for each step, best first, as with SAS's ``DETAILS``.
+    """
+
+    details: pd.DataFrame
+
+
+def stepwise(
+    formula: str,
+    data: pd.DataFrame,
+    enter: float = 0.15,
+    stay: float = 0.15,
+    *,
+    method: str = "stepwise",
+    criterion: str = "p",
+    force: str | Sequence[str] = (),
+    event: object = None,
+    reference: Mapping[str, object] | None = None,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    name: str | None = None,
+) -> StepwiseModel:
+    """Choose the terms of a logistic regression one at a time, as SAS PROC LOGISTIC does.
+
+    The term with the best score test enters and the one with the worst Wald test leaves. A
+    category or spline moves whole, and an interaction is in the model only with its margins. A
+    candidate that is redundant or would separate the outcomes is passed over and listed.
+
+    Parameters
+    ----------
+    formula : str
+        The outcome and the candidates, as in ``"y ~ ."``. Rows with a gap in any are left out.
+    data : DataFrame
+    enter, stay : float
+        The largest p-value with which a term enters, and with which it stays.
+    method : {"stepwise", "forward", "backward"}
+        Add and remove terms, only add them, or start from all and only remove them.
+    criterion : {"p", "aic", "bic"}
+        With AIC or BIC, each step makes the move that lowers it most, as R's ``step`` does.
+    force : str or list of str, optional
+        Candidates that are in every model.
+    event, reference, frequency, name : optional
+        As for ``logistic``.
+    weights, cluster : str or array, optional
+        As for ``logistic``. The tests are then robust, and AIC and BIC are refused.
+
+    Returns
+    -------
+    StepwiseModel
+        Its ``terms`` are in order of entry. Validation repeats the whole search in each resample.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.stepwise("admit ~ gre + gpa + factor(rank)", an.load_example("admissions")).terms[1:]
+    ['gpa', 'gre']
+    """
+    check_choice("method", method, METHODS)
+    check_choice("criterion", criterion, CRITERIA)
+    check_fraction("enter", enter, closed=True)
+    check_fraction("stay", stay, closed=True)
+    design = build_design(
+        formula,
+        data,
+        event=event,
+        reference=reference,
+        frequency=frequency,
+        weights=weights,
+        cluster=cluster,
+    )
+    if criterion != "p" and not design.independent:
+        raise SettingError(
+            f"{CRITERIA[criterion]} needs a true likelihood, and with "
+            f'{"weights" if cluster is None else "cluster"} there is none. Use criterion="p".'
+        )
+    recipe = StepwiseRecipe(method, criterion, enter, stay, forced_terms(design, force))
+    walk = Walk(recipe, design, design.counts)
+    return StepwiseModel.from_fit(
+        design,
+        recipe,
+        fit_whole(design, walk.model.terms, firth=False),
+        method=f"Logistic regression after {METHODS[method]} by {CRITERIA[criterion]}",
+        name=name,
+        notes=(SELECTION_NOTE,),
+        steps=_steps(walk, design),
+        details=_moves(design, walk.weighed, "move", ("remove", "enter")),
+        stopped=_why_it_stopped(recipe, walk),
+        **search_record(walk.search, walk.model.terms),
+    )
+
+
+def _moves(
+    design: Design, moves: Sequence[tuple[int, Move]], column: str, words: tuple[str, str]
+) -> pd.DataFrame:
+    labels = design.encoding.labels
+    rows = [
+        (step, words[move.enters], labels[move.term], *(getattr(move, c) for c in TEST_COLUMNS))
+        for step, move in moves
+    ]
+    return pd.DataFrame(rows, columns=["step", column, "term", *TEST_COLUMNS]).set_index("step")
+
+
+def _steps(walk: Walk, design: Design) -> pd.DataFrame:
+    made = list(enumerate((step.move for step in walk.steps), 1))
+    table = _moves(design, made, "action", ("removed", "entered"))
+    table["deviance"] = [walk.search.deviance(step.model) for step in walk.steps]
+    sizes = pd.Series([len(step.model.free) for step in walk.steps], table.index, float)
+    for criterion, penalty in (("aic", 2), ("bic", math.log(design.counts.sum()))):
+        table[criterion] = table["deviance"] + penalty * sizes if design.independent else math.nan
+    return table
+
+
+def _why_it_stopped(recipe: StepwiseRecipe, walk: Walk) -> str:
+    if walk.cycled:
+        reason = "it came back to a model that it had already visited"
+    elif recipe.method != "backward" and len(walk.model.terms) == len(walk.search.margins):
+        reason = "every candidate is in the model"
+    elif recipe.criterion != "p":
+        reason = f"no further step lowers the {CRITERIA[recipe.criterion]}"
+    elif recipe.method == "backward":
+        reason = f"no term that may leave has a p-value above {recipe.stay:g}"
+    else:
+        reason = f"no term that may enter has a p-value of {recipe.enter:g} or less"
+    return f"The search stopped because {reason}."

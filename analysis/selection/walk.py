@@ -1,0 +1,119 @@
+"""The stepwise search itself: one move at a time, until none qualifies or a model comes round."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from analysis.core.arrays import Floats
+from analysis.inputs.design import Design
+from analysis.regression.recipe import Fit, fit_terms
+from analysis.selection.judges import ByCriterion, ByTests, Judge, Move, as_sample, without
+from analysis.selection.search import Search, Trial
+
+# Moves whose ranks agree to this many places are tied, and the first in the formula is taken.
+RANK_DECIMALS = 8
+
+
+class Step(NamedTuple):
+    """A move that was made, and the model after it."""
+
+    move: Move
+    model: Trial
+
+
+@dataclass(frozen=True)
+class StepwiseRecipe:
+    """The whole search, then the fit of what it chose."""
+
+    method: str
+    criterion: str
+    enter: float
+    stay: float
+    forced: tuple[int, ...]
+
+    def __call__(self, design: Design, counts: Floats, /) -> Fit:
+        """Search a resample, or raise FitError."""
+        model = Walk(self, design, counts).model
+        return fit_terms(design, counts, model.terms, firth=False, start=model.coefficients)
+
+
+class Walk:
+    """A finished search.
+
+    Attributes
+    ----------
+    model, steps
+        Where it ended, and how it got there.
+    weighed
+        Every move that was judged, with the number of the step that it would have been.
+    cycled
+        Whether it ended by coming back to an earlier model.
+    """
+
+    def __init__(self, recipe: StepwiseRecipe, design: Design, counts: Floats) -> None:
+        self.judge: Judge
+        if recipe.criterion == "p":
+            sample = as_sample(design, counts)
+            self.search = Search(sample, sample.counts, recipe.forced)
+            self.judge = ByTests(self.search, sample, recipe.enter, recipe.stay)
+        else:
+            self.search = Search(design, counts, recipe.forced)
+            penalty = 2.0 if recipe.criterion == "aic" else math.log(counts.sum())
+            self.judge = ByCriterion(self.search, penalty)
+        self.steps: list[Step] = []
+        self.weighed: list[tuple[int, Move]] = []
+        self.cycled = False
+        self.model = self.search.require(recipe.forced)
+
+        if recipe.method == "backward":
+            self.model = self._fullest_model()
+            self._repeat(entries=False, removals=True)
+        elif recipe.method == "forward":
+            self._repeat(entries=True, removals=False)
+        elif recipe.criterion == "p":
+            self._alternate()
+        else:
+            self._repeat(entries=True, removals=True)
+
+    def _alternate(self) -> None:
+        """Follow each entry by as many removals as qualify, as SAS does."""
+        visited = {frozenset(self.model.terms)}
+        while not self.cycled and self._move(entries=True, removals=False):
+            self._repeat(entries=False, removals=True)
+            self.cycled = frozenset(self.model.terms) in visited
+            visited.add(frozenset(self.model.terms))
+
+    def _repeat(self, *, entries: bool, removals: bool) -> None:
+        while self._move(entries=entries, removals=removals):
+            pass
+
+    def _move(self, *, entries: bool, removals: bool) -> bool:
+        """Make the best move that qualifies and leaves a finite estimate, if there is one."""
+        number = len(self.steps) + 1
+        moves = self.judge.removals(self.model) if removals else []
+        moves += self.judge.entries(self.model, number) if entries else []
+        moves.sort(key=lambda move: round(move.rank, RANK_DECIMALS))
+        self.weighed += [(number, move) for move in moves]
+        for move in (move for move in moves if move.qualifies):
+            after = (
+                self.search.extend(self.model, move.term, number)
+                if move.enters
+                else without(self.search, self.model, move.term)
+            )
+            if after is not None:
+                self.model = after
+                self.steps.append(Step(move, after))
+                return True
+        return False
+
+    def _fullest_model(self) -> Trial:
+        """Take every candidate, less those that the ones before them in the formula rule out."""
+        search, model = self.search, self.model
+        others = [term for term in range(len(search.margins)) if term not in model.terms]
+        full = search.fit((*model.terms, *others))
+        if isinstance(full, Trial) and len(full.free) == len(full.coefficients):
+            return full
+        for term in others:
+            if search.margins[term] <= set(model.terms):
+                model = search.extend(model, term, 0) or model
+        return model
