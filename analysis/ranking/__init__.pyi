@@ -1,0 +1,12 @@
+from .baselines import buffered_auc as buffered_auc
+from .baselines import solve_buffered as solve_buffered
+from .baselines import solve_sigmoid as solve_sigmoid
+from .model import RankingModel as RankingModel
+from .model import maximize_auc as maximize_auc
+from .problems import difference_matrix as difference_matrix
+from .problems import evaluate_differences as evaluate_differences
+from .problems import evaluate_two_matrices as evaluate_two_matrices
+from .problems import solve_differences as solve_differences
+from .problems import solve_logistic as solve_logistic
+from .problems import solve_two_matrices as solve_two_matrices
+from .solution import Solution as Solution

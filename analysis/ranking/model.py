@@ -1,0 +1,202 @@
+"""A model whose score maximizes the AUC, with probabilities from a logistic fit on that score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Floats
+from analysis.core.display import Summary
+from analysis.core.errors import FitError, FormulaError, SettingError, listing
+from analysis.core.formatting import format_number
+from analysis.inputs.columns import Column
+from analysis.inputs.design import Design, build_design
+from analysis.inputs.patterns import linear_score
+from analysis.ranking.constraints import Bounds, Constraints, LinearConstraints, Vector
+from analysis.ranking.likelihood import fit_columns
+from analysis.ranking.pairs import TwoSamples
+from analysis.ranking.plan import Plan
+from analysis.ranking.solution import TIE_WORDS
+from analysis.regression.model import Model
+from analysis.regression.recipe import Fit, fit_terms
+
+# The spread of the log-odds where risk does not rise with the score: flat, but still in order.
+NEARLY_FLAT = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class RankingRecipe:
+    """Maximize the AUC from the logistic fit, then turn the score into log-odds."""
+
+    plan: Plan
+
+    def __call__(self, design: Design, counts: Floats, /) -> Fit:
+        """Fit to a resample, or raise FitError."""
+        try:
+            return self.solve(design, counts)[0]
+        except SettingError as error:
+            # A resample can lack a level that the constraints need.
+            raise FitError(str(error)) from None
+
+    def solve(self, design: Design, counts: Floats) -> tuple[Fit, Floats, tuple[str, ...]]:
+        """Give the fit, the score's own coefficients, and what the reader should know."""
+        logistic = fit_terms(design, counts, range(len(design.encoding.terms)))
+        patterns = design.patterns
+        mass = patterns.gather(design.mass(counts))
+        plan = replace(self.plan, constraints=self._without_redundant(design, logistic))
+        pairs = TwoSamples(patterns.xt[1:], mass * patterns.y, mass * (1 - patterns.y))
+        pairs.reach += np.abs(design.encoding.centres[1:])
+        score = plan.search(pairs, logistic.coefficients[1:])
+
+        values = linear_score(patterns.xt[1:], score)
+        (intercept, slope), separated = fit_columns(values[None], patterns.y, mass)
+        notes = []
+        if separated:
+            notes.append("The score separates the outcomes, so its probabilities are Firth's.")
+        flat = NEARLY_FLAT / values[mass > 0].std()
+        if slope < flat:
+            # A negative slope would reverse the ranking, and with it every forced sign.
+            share = np.average(patterns.y, weights=mass)
+            slope = flat
+            intercept = np.log(share / (1 - share)) - flat * np.average(values, weights=mass)
+            notes.append("Risk does not rise with the score, so the probabilities are nearly flat.")
+        if plan.constraints.hold(slope * score):
+            score, slope = slope * score, 1.0
+        else:
+            notes.append(
+                "The bounds and constraints hold for the score's coefficients. The estimates are "
+                f"log-odds: those coefficients times {format_number(slope)}."
+            )
+        coefficients = np.array([intercept, *(slope * score)])
+        return replace(logistic, coefficients=coefficients, firth=False), score, tuple(notes)
+
+    def _without_redundant(self, design: Design, logistic: Fit) -> Constraints:
+        """Hold at zero the columns that repeat others or do not vary, as a logistic fit does."""
+        given = self.plan.constraints
+        dropped = np.setdiff1d(np.arange(len(design.xt) - 1), logistic.free - 1)
+        needed = dropped[(given.lower[dropped] > 0) | (given.upper[dropped] < 0)]
+        if len(needed):
+            names = listing(design.encoding.names[column + 1] for column in needed)
+            raise SettingError(f"The bounds keep {names} from 0, but it is redundant here.")
+        lower, upper = given.lower.copy(), given.upper.copy()
+        lower[dropped] = upper[dropped] = 0
+        return replace(given, lower=lower, upper=upper)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class RankingModel(Model):
+    """A ``Model`` whose coefficients maximize the AUC. It has no standard errors.
+
+    Attributes
+    ----------
+    score_coefficients : Series
+        The coefficients that satisfy the bounds and constraints. They are the log-odds
+        coefficients too, unless the constraints forbid that scale.
+    """
+
+    score_coefficients: pd.Series
+
+    def coefficients(
+        self, ci: str | None = None, level: float = 0.95, *, standardized: bool = False
+    ) -> pd.DataFrame:
+        """Give the coefficients on the log-odds scale, and on the scale of the constraints.
+
+        Parameters
+        ----------
+        ci, level, standardized
+            As for ``Model.coefficients``. The intervals and tests are NaN.
+
+        Returns
+        -------
+        DataFrame
+            With the further column ``score_coefficient``.
+        """
+        table = super().coefficients(ci, level, standardized=standardized)
+        table.insert(1, "score_coefficient", [np.nan, *self.score_coefficients])
+        return table
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        shown = super().summary()
+        auc = f"{format_number(self.roc().auc, 4)}, which the search flatters: cross-validate it"
+        return replace(shown, facts={**shown.facts, "Apparent AUC": auc})
+
+
+def maximize_auc(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    event: object = None,
+    reference: Mapping[str, object] | None = None,
+    bounds: Bounds = None,
+    constraints: LinearConstraints = None,
+    start: Vector = None,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    ties: str = "half",
+    effort: int = 1,
+    seed: int = 0,
+    name: str | None = None,
+) -> RankingModel:
+    """Find the linear score with the highest AUC, and give it probabilities by a logistic fit.
+
+    The result is feasible, is not constant, and ranks the training rows at least as well as a
+    feasible start and as the logistic regression, where some multiple of that is feasible.
+
+    Parameters
+    ----------
+    formula, data, event, reference, frequency, weights, cluster, name
+        As for ``logistic``.
+    bounds : pair, list of pairs or dict, optional
+        ``(low, high)`` for every coefficient but the intercept, for each in order, or for some by
+        name. None is no limit, so ``{"age": (0, None)}`` forces a sign.
+    constraints : list, optional
+        Each is ``(multipliers, low, high)``, as in ``({"a": 1, "b": -1}, 0, None)`` for
+        ``a >= b``, or a ``scipy.optimize.LinearConstraint``.
+    start : array, Series or dict, optional
+        Coefficients to start from, besides the logistic regression's. Names left out are 0.
+    ties : {"half", "loss"}
+        What a tied pair counts for in the search. ``roc()`` always counts it one half.
+    effort : int
+        Multiplies the budget for restarts. 0 makes none.
+    seed : int
+
+    Returns
+    -------
+    RankingModel
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> model = an.maximize_auc("admit ~ gre + gpa + C(rank)", an.load_example("admissions"))
+    >>> round(model.roc().auc, 4)
+    0.694
+    """
+    design = build_design(
+        formula,
+        data,
+        event=event,
+        reference=reference,
+        frequency=frequency,
+        weights=weights,
+        cluster=cluster,
+    )
+    names = list(design.encoding.names[1:])
+    if not names:
+        raise FormulaError("There is no predictor, so every score is constant and ranks nothing.")
+    if isinstance(start, Mapping | pd.Series):
+        start = {key: value for key, value in start.items() if key != design.encoding.names[0]}
+    recipe = RankingRecipe(Plan.read(names, bounds, constraints, start, ties, effort, seed))
+    fit, score, notes = recipe.solve(design, design.counts)
+    return RankingModel.from_fit(
+        design,
+        recipe,
+        fit,
+        method=f"Direct AUC maximization ({TIE_WORDS[ties]})",
+        name=name,
+        notes=notes,
+        with_covariance=False,
+        score_coefficients=pd.Series(score, names),
+    )

@@ -1,0 +1,129 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
+
+import analysis as an
+from analysis.core.errors import FitError
+
+FORMULA = "admit ~ gre + gpa + C(rank)"
+
+
+def test_admissions_reaches_differential_evolution(admissions, tmp_path):
+    model = an.maximize_auc(FORMULA, admissions)
+    assert model.roc().auc >= 0.69396
+    x = pd.get_dummies(admissions[["gre", "gpa", "rank"]], columns=["rank"], drop_first=True)
+    by_hand = (x.to_numpy(float) * model.coefficients()["estimate"].to_numpy()[1:]).sum(axis=1)
+    assert roc_auc_score(admissions.admit, by_hand) == pytest.approx(model.roc().auc, abs=1e-14)
+    model.save(tmp_path / "m.json")
+    loaded = an.load_model(tmp_path / "m.json")
+    pd.testing.assert_frame_equal(loaded.predict(admissions), model.predict(), check_exact=True)
+    assert loaded.roc(admissions).auc == model.roc().auc
+    assert "Apparent AUC" in repr(model)
+
+
+def test_spam_reaches_differential_evolution():
+    spam = an.load_example("spam")
+    model = an.maximize_auc("yesno ~ .", spam)
+    by_hand = (spam.iloc[:, :6] * model.score_coefficients).sum(axis=1)
+    assert roc_auc_score(spam.yesno == "y", by_hand) >= 0.90475
+
+
+def test_probabilities_solve_the_likelihood_equations_of_the_score(admissions):
+    predicted = an.maximize_auc(FORMULA, admissions, effort=0).predict()
+    residuals = admissions.admit - predicted["estimate"]
+    assert residuals.sum() == pytest.approx(0, abs=1e-8)
+    assert residuals @ predicted["log_odds"] == pytest.approx(0, abs=1e-8)
+    assert predicted["ci_low"].isna().all()
+
+
+def test_a_seed_gives_the_same_bits_on_any_number_of_threads():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.normal(size=(12_000, 5)), columns=list("abcde"))
+    data["y"] = data.a + data.b**2 + random.logistic(size=len(data)) > 1
+    found = []
+    for threads in (1, 4):
+        with threadpool_limits(threads):
+            found.append(an.maximize_auc("y ~ .", data, seed=7, effort=0).score_coefficients)
+    pd.testing.assert_series_equal(*found, check_exact=True)
+
+
+def test_constraints_hold_for_the_score_and_the_log_odds_are_a_multiple(admissions):
+    model = an.maximize_auc(
+        FORMULA,
+        admissions,
+        bounds={"rank[2]": (0, None)},
+        constraints=[({"gre": 100, "gpa": 1}, 1, 1), ({"rank[3]": 1, "rank[4]": -1}, None, 0)],
+    )
+    table = model.coefficients().iloc[1:]
+    w = table["score_coefficient"]
+    assert w["rank[2]"] >= 0
+    assert 100 * w["gre"] + w["gpa"] == pytest.approx(1, abs=1e-9)
+    assert w["rank[3]"] <= w["rank[4]"] + 1e-9
+    np.testing.assert_allclose(table["estimate"], w * table["estimate"]["gpa"] / w["gpa"])
+    assert "hold for the score's coefficients" in model.notes[0]
+
+
+def test_a_wrong_forced_sign_is_not_reversed_by_the_probabilities(admissions):
+    model = an.maximize_auc("admit ~ gpa", admissions, bounds=(None, 0))
+    assert model.coefficients().loc["gpa", "estimate"] < 0
+    assert model.roc().auc == pytest.approx(roc_auc_score(admissions.admit, -admissions.gpa))
+    assert model.predict()["estimate"].mean() == pytest.approx(127 / 400, abs=1e-6)
+
+
+def test_a_start_can_be_another_model_and_is_never_lost(admissions):
+    best = an.maximize_auc(FORMULA, admissions)
+    again = an.maximize_auc(FORMULA, admissions, start=best.coefficients()["estimate"], effort=0)
+    assert again.roc().auc >= best.roc().auc
+
+
+def test_frequencies_equal_expanded_rows_and_weights_count(admissions):
+    data = admissions.assign(times=np.arange(400) % 4)
+    expanded = an.maximize_auc("admit ~ gre + gpa", data.loc[data.index.repeat(data.times)])
+    for role in ("frequency", "weights"):
+        model = an.maximize_auc("admit ~ gre + gpa", data, **{role: "times"})
+        assert model.roc().auc == pytest.approx(expanded.roc().auc, abs=1e-12)
+
+
+def test_the_recipe_sees_only_the_counted_rows(admissions):
+    training = pickle.loads(pickle.dumps(an.maximize_auc("admit ~ gre + gpa", admissions).training))
+    half = np.arange(400) < 200
+    scores = training.recipe(training.design, half * 1.0).log_odds(training.design)
+    alone = an.maximize_auc("admit ~ gre + gpa", admissions[half])
+    assert roc_auc_score(admissions.admit[half], scores[half]) == pytest.approx(alone.roc().auc)
+
+
+def test_a_level_that_a_resample_lacks_is_not_scored_or_fails_the_fit(admissions):
+    kept = (admissions["rank"] != 4).to_numpy()
+    training = an.maximize_auc(FORMULA, admissions, effort=0).training
+    scores = training.recipe(training.design, kept * 1.0).log_odds(training.design)
+    np.testing.assert_array_equal(np.isnan(scores), ~kept)
+    bounded = an.maximize_auc(FORMULA, admissions, effort=0, bounds={"rank[4]": (-2, -1)}).training
+    with pytest.raises(FitError, match=r"rank\[4\]"):
+        bounded.recipe(bounded.design, kept * 1.0)
+
+
+def test_a_redundant_column_gains_nothing_by_cancellation(admissions):
+    data = admissions.assign(both=admissions.gre / 1000 + admissions.gpa)
+    model = an.maximize_auc("admit ~ gre + gpa + both", data)
+    assert model.roc().auc == an.maximize_auc("admit ~ gre + gpa", data).roc().auc
+    assert np.isnan(model.coefficients().loc["both", "estimate"])
+
+
+def test_separated_outcomes_get_finite_probabilities(trap):
+    model = an.maximize_auc("y ~ u + v", trap("14"))
+    assert model.roc().auc == 1
+    assert model.predict()["estimate"].between(0, 1, inclusive="neither").all()
+    assert "Firth" in model.notes[0]
+
+
+def test_what_cannot_be_ranked_is_refused(admissions):
+    with pytest.raises(an.AnalysisError, match="no predictor"):
+        an.maximize_auc("admit ~ 1", admissions)
+    with pytest.raises(an.AnalysisError, match="two values"):
+        an.maximize_auc(FORMULA, admissions[admissions.admit == 1])
+    with pytest.raises(an.AnalysisError, match="Did you mean 'gpa'"):
+        an.maximize_auc(FORMULA, admissions, bounds={"GPA": (0, 1)})
