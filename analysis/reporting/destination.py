@@ -103,7 +103,8 @@ def publish(files: ReportFiles, draft: Path, contents: Mapping[Path, str]) -> No
 
 
 def _earlier_side_files(files: ReportFiles) -> list[Path]:
-    listed = _peek(files.json).get("files", [])
+    record = _peek(files.json)
+    listed = record["files"] if record.get("format") == RECORD_FORMAT else []
     present = files.side_files.glob("*/*")
     return [path for path in present if path.relative_to(files.side_files).as_posix() in listed]
 

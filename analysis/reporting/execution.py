@@ -85,6 +85,9 @@ class Kernel(KernelManager):
             raise NotebookError(
                 f"The kernel running {name} stopped ({error}). It may have run out of memory."
             ) from None
+        # papermill counts sys.exit() as success, although it leaves the later cells unrun.
+        if any(cell.metadata.papermill.status == "pending" for cell in executed.cells):
+            raise NotebookError(f"{name} exited before its last cell.")
         return json.loads(json.dumps(executed))
 
 

@@ -3,9 +3,10 @@
 import html
 import re
 from collections.abc import Iterable, Sequence
+from xml.etree.ElementTree import tostring
 
 import mistune
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
 from analysis.core.display import escape
@@ -28,11 +29,15 @@ def maths_html(tex: str, *, block: bool, labels: Sequence[object] = ()) -> str:
     """Turn LaTeX into MathML. ``#1``, ``#2``, ... stand for the labels, which stay text."""
     source = re.sub(r"#(\d+)", lambda slot: rf"\text{{{_SLOT.format(slot[1])}}}", tex)
     try:
-        mathml = convert(
+        tree = convert_to_element(
             source.replace("{aligned}", "{align*}"), display="block" if block else "inline"
         )
     except Exception:  # The converter's errors share no base class.
         return f"<code>{escape(tex)}</code>"
+    # The converter's own serializer leaves a "<" inside \text{} unescaped.
+    for element in tree.iter():
+        element.text = html.unescape(element.text or "")
+    mathml = tostring(tree, encoding="unicode", short_empty_elements=False)
     if labels:
         mathml = _SLOTS.sub(lambda slot: escape(labels[int(slot[1]) - 1]), mathml)
     return f'<span class="equation" style="display:block">{mathml}</span>' if block else mathml

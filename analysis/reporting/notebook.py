@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -96,13 +97,15 @@ def marks(output: Mapping[str, Any]) -> dict[str, Any]:
 
 def sources_digest(notebook: Notebook) -> str:
     """Sum up what the cells say, so that a later edit can be told."""
-    sources = ["".join(cell.get("source", "")) for cell in notebook.get("cells", ())]
+    sources = ["".join(cell["source"]) for cell in notebook["cells"]]
     return hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:16]
 
 
 def is_unedited_output(notebook: Notebook) -> bool:
     """Say whether a run wrote this notebook and nobody has changed its cells since."""
-    return notebook.get("metadata", {}).get(METADATA_KEY) == {"sources": sources_digest(notebook)}
+    with suppress(KeyError, TypeError):
+        return notebook["metadata"][METADATA_KEY]["sources"] == sources_digest(notebook)
+    return False
 
 
 def shareable(notebook: Notebook, values: Mapping[str, Any], folders: Iterable[Path]) -> Notebook:

@@ -11,7 +11,6 @@ class Settings(NotebookSettings):
     spline_df: int = Field(ge=2, le=8)
     age: float = Field(ge=40, le=94)
     cutoff: Fraction
-    level: Fraction
     n_boot: Resamples
     folds: int = Field(ge=2, le=100)
     repeats: int = Field(ge=1, le=1000)

@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+
+def build_notebook(*sources):
+    """Start a source with "md:" for Markdown, or with "# Parameters" for the tagged cell."""
+    cells = []
+    for place, source in enumerate(sources):
+        if source.startswith("md:"):
+            cell = {"cell_type": "markdown", "metadata": {}, "source": source[3:]}
+        else:
+            tags = ["parameters"] if source.startswith("# Parameters") else []
+            cell = {"cell_type": "code", "metadata": {"tags": tags}, "source": source}
+            cell |= {"outputs": [], "execution_count": None}
+        cells.append(cell | {"id": f"c{place}"})
+    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
+    return {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+
+
+@pytest.fixture(scope="session")
+def write_notebook():
+    def write(path, *sources):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(build_notebook(*sources)))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The outputs that a Report displays, as a notebook would hold them."""
+    outputs = []
+
+    def display(bundle, raw, metadata):
+        outputs.append({"output_type": "display_data", "data": bundle, "metadata": metadata or {}})
+
+    monkeypatch.setattr("analysis.reporting.report.display", display)
+    monkeypatch.setattr("warnings.formatwarning", None)
+    return outputs
+
+
+@pytest.fixture
+def page_of(shown, tmp_path):
+    """Render Markdown strings, and functions that stand for code cells, without a kernel."""
+    from analysis.reporting.page.render import render_page
+
+    def render(*steps):
+        notebook = build_notebook(*(f"md:{s}" if isinstance(s, str) else "pass" for s in steps))
+        for step, cell in zip(steps, notebook["cells"], strict=True):
+            if callable(step):
+                shown.clear()
+                step()
+                cell["outputs"] = list(shown)
+        return render_page(notebook, tmp_path / "mine.ipynb")
+
+    return render
