@@ -21,7 +21,7 @@ from analysis.inputs.expressions import (
     function_of,
     parse_expression,
 )
-from analysis.inputs.outcome import value_label
+from analysis.inputs.outcome import meaning_of, value_label
 from analysis.inputs.splines import RCS_OUTER_QUANTILE, learn_polynomial, natural_spline, polynomial
 from analysis.inputs.stray_words import stray_words
 from analysis.inputs.summaries import quantiles
@@ -121,7 +121,13 @@ class Factor:
 
     def _level_numbers(self, codes: Ints, found: pd.Index) -> Ints:
         numbers = {level: number for number, level in enumerate(self.levels)}
-        return np.array([numbers.get(value_label(value), -1) for value in found] + [-1])[codes]
+        # Another file may spell a level "yes" for "Yes", or 1 for True.
+        meanings = [meaning_of(level) for level in self.levels]
+        alike = {word: number for number, word in enumerate(meanings) if meanings.count(word) == 1}
+        labels = map(value_label, found)
+        return np.array(
+            [numbers.get(label, alike.get(meaning_of(label), -1)) for label in labels] + [-1]
+        )[codes]
 
 
 def learn_factor(

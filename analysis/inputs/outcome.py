@@ -20,7 +20,7 @@ def value_label(value: object) -> str:
     return str(value)
 
 
-def _meaning(label: str) -> str:
+def meaning_of(label: str) -> str:
     """Let True, "TRUE", "1.0" and 1 name the same value, as a command line gives only text."""
     word = label.strip().casefold()
     try:
@@ -50,8 +50,8 @@ class Outcome:
                 event = flags.max() if self.event == str(flags.max()) else flags.min()
                 return flags == event, np.ones(len(flags), dtype=bool)
         codes, found = pd.factorize(values)
-        meanings = [_meaning(value_label(value)) for value in found]
-        event, non_event = _meaning(self.event), _meaning(self.non_event)
+        meanings = [meaning_of(value_label(value)) for value in found]
+        event, non_event = meaning_of(self.event), meaning_of(self.non_event)
         if not set(meanings) <= {event, non_event}:
             raise DataError(
                 f"The outcome {self.name!r} should be {self.event} or {self.non_event}, "
@@ -65,7 +65,7 @@ def find_outcome(values: pd.Series, event: object = None) -> Outcome:
     """Settle the event: the one given, or the plain one. Anything else is an error that asks."""
     name = str(values.name)
     labels = [value_label(value) for value in pd.unique(values) if not pd.isna(value)]
-    meanings = [_meaning(label) for label in labels[:3]]
+    meanings = [meaning_of(label) for label in labels[:3]]
     if not labels:
         raise DataError(f"The outcome {name!r} has no values.")
     if len(labels) != 2 or meanings[0] == meanings[1]:
@@ -81,8 +81,8 @@ def find_outcome(values: pd.Series, event: object = None) -> Outcome:
                 "Say which with event (--event on the command line)."
             )
         position = plain.index(True)
-    elif _meaning(value_label(event)) in meanings:
-        position = meanings.index(_meaning(value_label(event)))
+    elif meaning_of(value_label(event)) in meanings:
+        position = meanings.index(meaning_of(value_label(event)))
     else:
         raise DataError(f"The event {event!r} is not in {name!r}, which has {_census(values)}.")
     return Outcome(name, labels[position], labels[1 - position])

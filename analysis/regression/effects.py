@@ -70,7 +70,7 @@ def _values(
 def _typical(model: "Model", design: Design, name: str) -> Any:
     values = design.column(name, "predictor")
     if _is_category(model, values):
-        return pd.Series(design.counts).groupby(values.array).sum().idxmax()
+        return pd.Series(design.counts).groupby(values.reset_index(drop=True)).sum().idxmax()
     return quantiles(as_numbers(values), design.counts, [0.5])[0]
 
 

@@ -128,17 +128,29 @@ def solve(
     """
     coefficients = np.zeros(len(patterns.xt))
     in_use = np.concatenate([columns, held])
+    if start is None and len(columns):
+        start = _first_guess(patterns, weights, columns)
     if start is not None:
         coefficients[in_use] = start[in_use]
-    elif len(columns):
-        events = float(np.einsum("i,i", weights, patterns.y))
-        coefficients[columns[0]] = np.log((events + 0.5) / (weights.sum() - events + 0.5))
     solution = _climb(Likelihood(patterns, weights, in_use), len(columns), coefficients, tolerance)
     if solution.status is Status.FAILED and start is not None and start[columns].any():
         cold = start.copy()
         cold[columns] = 0
         return solve(patterns, weights, columns, cold, held=held, tolerance=tolerance)
     return solution
+
+
+def _first_guess(patterns: Patterns, weights: Floats, columns: Ints) -> Floats:
+    """Start from the fit to a thinned sample if the rows are many, or from the event rate."""
+    if len(weights) > 2 * PART_ROWS:
+        some = slice(None, None, len(weights) // (PART_ROWS // 4))
+        thinned = Patterns(patterns.xt[:, some].copy(), patterns.y[some].copy())
+        trial = solve(thinned, weights[some].copy(), columns, tolerance=1e-6)
+        if trial.status is Status.CONVERGED and len(trial.free) == len(columns):
+            return trial.coefficients
+    guess, events = np.zeros(len(patterns.xt)), float(np.einsum("i,i", weights, patterns.y))
+    guess[columns[0]] = np.log((events + 0.5) / (weights.sum() - events + 0.5))
+    return guess
 
 
 def _climb(likelihood: Likelihood, n_free: int, coefficients: Floats, tolerance: float) -> Solution:
@@ -188,6 +200,9 @@ def _climb(likelihood: Likelihood, n_free: int, coefficients: Floats, tolerance:
                 if not finite and away <= 1e-6 * towards:
                     return Solution(Status.SEPARATED, coefficients, free, unidentified, step)
                 root[redundant] = 0
+    if not finite and decrement < ROUNDING_FLOOR:
+        # Endless long steps that gain nothing are running off too, by a path that rounding hides.
+        return Solution(Status.SEPARATED, coefficients, free, unidentified, coefficients)
     return Solution(Status.FAILED, coefficients, free, unidentified)
 
 

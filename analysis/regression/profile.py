@@ -62,6 +62,7 @@ class Profile:
             if np.isnan(rise):
                 distance = (reached + distance) / 2
                 continue
+            moved = abs(distance - reached)
             reached, fitted, root = distance, refitted, np.sqrt(rise)
             inside, outside = (distance, outside) if root < abs(z) else (inside, distance)
             slope = -self._score(column, fitted) * per_error[column]
@@ -70,7 +71,7 @@ class Profile:
             if abs(step) < 1e-5 or outside - inside < 1e-9:
                 return float(fitted[column] + (step if abs(step) < 1e-5 else 0) * per_error[column])
             distance += step
-            if not inside < distance < min(outside, 4 * reached):
+            if not (inside < distance < min(outside, 4 * reached) and abs(step) < moved / 2):
                 distance = min((inside + outside) / 2, 4 * reached)
         return np.nan
 

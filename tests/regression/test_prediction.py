@@ -105,6 +105,8 @@ def test_the_written_equation_reproduces_the_predictions(admissions, term):
 
 def test_an_effect_holds_the_other_columns_at_typical_values(applicants):
     model = an.logistic("admit ~ ns(gre, 3) + gpa + rank + band", applicants)
+    coded = an.logistic("admit ~ gre + C(rank)", applicants.astype({"rank": int}))
+    assert set(coded.effect("gre")["rank"]) == {2}
     table = model.effect("gre", by="rank", at={"band": "low"})
     assert set(table["gpa"]) == {applicants["gpa"].median()}
     assert set(table["band"]) == {"low"}

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import linprog
+from scipy.optimize import linprog, minimize
 
 import analysis as an
 
@@ -30,12 +30,24 @@ def random_case(seed):
 
 def test_the_verdict_agrees_with_a_linear_programme():
     verdicts = []
-    for seed in range(150):
+    for seed in [*range(150), 3004]:
         x, y = random_case(seed)
         model = an.logistic("y ~ .", pd.DataFrame(x).add_prefix("x").assign(y=y))
         assert model.firth == bool(model.separating) == is_separated(x, y), seed
         verdicts.append(model.firth)
     assert 30 < sum(verdicts) < 120
+
+
+def test_a_far_point_does_not_lose_a_profile_limit():
+    x, y = random_case(427)
+    data = pd.DataFrame(x).add_prefix("x").assign(y=y)
+    model = an.logistic("y ~ .", data)
+    offset = model.coefficients("profile").loc["x3", "ci_high"] * x[:, 3]
+    others = np.column_stack([np.ones(len(y)), x[:, :3]])
+    refit = minimize(
+        lambda b: 2 * np.logaddexp(0, np.where(y, -1, 1) * (others @ b + offset)).sum(), np.zeros(4)
+    )
+    assert refit.fun - model.deviance == pytest.approx(3.841459, abs=1e-5)
 
 
 def test_quasi_separation_is_named_and_fitted_as_logistf_does(r, trap):

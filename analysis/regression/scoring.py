@@ -1,0 +1,109 @@
+"""Scoring a file with a saved model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.core.csv_export import write_csv
+from analysis.core.display import Result, Summary
+from analysis.core.errors import SettingError
+from analysis.core.formatting import format_count
+from analysis.inputs.read_options import check_read_options
+from analysis.inputs.readers import read_cells, read_data, read_file
+from analysis.inputs.reading.numbers import is_number
+from analysis.regression.model import Model
+from analysis.regression.storage import load_model
+
+ADDED = {
+    "estimate": "probability",
+    "ci_low": "ci_low",
+    "ci_high": "ci_high",
+    "log_odds": "log_odds",
+    "note": "note",
+}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ScoredFile(Result):
+    """What ``score_file`` wrote, and how many rows got each note."""
+
+    facts: dict[str, str]
+    remarks: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give the number of rows with each note."""
+        return self.remarks.copy()
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        return Summary(
+            "Predictions", self.facts, self.remarks if len(self.remarks) else None, self.notes
+        )
+
+
+def score_file(
+    model_path: Path, data_path: Path, out_path: Path, **read_options: object
+) -> ScoredFile:
+    """Copy every row of a file, in order, with its probability, 95% interval and note."""
+    for given in (model_path, data_path):
+        if out_path.exists() and given.exists() and out_path.samefile(given):
+            raise SettingError(
+                f"The output would overwrite the input {given.name}. Choose another."
+            )
+    if out_path.suffix.lower() != ".csv":
+        raise SettingError(
+            f"The predictions are written as CSV, so {out_path.name} must end in .csv."
+        )
+    model = load_model(model_path)
+    source = read_file(data_path, **read_options)
+    predictions = _predict(model, source.data, data_path, read_options)[list(ADDED)].rename(
+        columns=ADDED
+    )
+    cells = read_cells(data_path, **read_options)
+    while predictions.columns.isin(cells.columns).any():
+        predictions = predictions.add_prefix("model_")
+    write_csv(pd.concat([cells, predictions], axis=1), out_path)
+
+    scored, notes = predictions.iloc[:, 0].notna(), predictions.iloc[:, -1]
+    facts = {
+        "Model": model.formula,
+        "Probability of": str(model.outcome),
+        "Scored": f"{scored.sum():,} of {format_count(len(scored), 'row')}",
+        "Written to": str(out_path),
+    }
+    remarks = (
+        notes[notes != ""].value_counts().head(12).rename("rows").rename_axis("note").to_frame()
+    )
+    return ScoredFile(facts, remarks, source.notes)
+
+
+def _predict(
+    model: Model, data: pd.DataFrame, path: Path, read_options: dict[str, object]
+) -> pd.DataFrame:
+    """Let a word among a column's numbers cost its own row a prediction, and no other row."""
+    words = {}
+    for name in model.encoding.headers:
+        is_amount = any(
+            name in factor.columns and not factor.levels for factor in model.encoding.factors
+        )
+        if is_amount and name in data and data[name].dtype == "str":
+            found = data[name].dropna().unique()
+            others = [word for word in found if not is_number(word)]
+            if len(others) < len(found):
+                words[name] = others
+    if not words:
+        return model.predict(data)
+    missing = [f"{name}={word}" for name, others in words.items() for word in others]
+    given = check_read_options(read_options)
+    options = {
+        **read_options,
+        "missing": given.missing + missing,
+        "numbers": [*given.numbers, *words],
+    }
+    predictions = model.predict(read_data(path, **options))
+    for name, others in words.items():
+        mended = predictions["note"].str.replace(f"{name} is missing", f"{name} is not a number")
+        predictions["note"] = predictions["note"].mask(data[name].isin(others), mended)
+    return predictions
