@@ -3,7 +3,8 @@
 import html
 import re
 from collections.abc import Iterable, Sequence
-from xml.etree.ElementTree import tostring
+from itertools import pairwise
+from xml.etree.ElementTree import Element, tostring
 
 import mistune
 from latex2mathml.converter import convert_to_element
@@ -34,13 +35,26 @@ def maths_html(tex: str, *, block: bool, labels: Sequence[object] = ()) -> str:
         )
     except Exception:  # The converter's errors share no base class.
         return f"<code>{escape(tex)}</code>"
-    # The converter's own serializer leaves a "<" inside \text{} unescaped.
-    for element in tree.iter():
-        element.text = html.unescape(element.text or "")
+    _mend(tree)
     mathml = tostring(tree, encoding="unicode", short_empty_elements=False)
     if labels:
         mathml = _SLOTS.sub(lambda slot: escape(labels[int(slot[1]) - 1]), mathml)
     return f'<span class="equation" style="display:block">{mathml}</span>' if block else mathml
+
+
+def _mend(tree: Element) -> None:
+    """Decode the converter's entities, so that all text is escaped once, and space as TeX does."""
+    for element in tree.iter():
+        element.text = html.unescape(element.text or "")
+        if element.text in ("±", "∓"):
+            element.tag = "mo"
+    for row in tree.iter("mrow"):
+        for before, element in pairwise(row):
+            follows_operator = before.tag == "mo" and before.text not in (")", "]", "}", "|", "!")
+            if element.text == "−" and (follows_operator or before.tag == "mspace"):
+                element.set("form", "prefix")
+            if before.tag == "mi" and len(before.text or "") > 1 and element.tag != "mo":
+                before.set("style", "margin-right:0.17em")
 
 
 def markdown_html(source: str) -> str:

@@ -1,0 +1,49 @@
+# Every target builds .venv first if it is missing or out of date.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALLED := $(VENV)/.installed
+
+.PHONY: help reports lab test lint format bench clean
+
+help:
+	@echo "make reports   run the worked analyses and write them to reports/ as HTML"
+	@echo "make lab       open the notebooks in JupyterLab"
+	@echo "make test      run the tests"
+	@echo "make lint      check style, types and import layers"
+	@echo "make format    format the code"
+	@echo "make bench     time each step beside the fastest peer"
+	@echo "make clean     remove .venv and the caches"
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and \
+		'Python 3.11 or later is needed. Name one with: make PYTHON=python3.12')"
+	test -d $(BIN) || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	touch $@
+
+reports: $(INSTALLED)
+	$(BIN)/workbook build
+
+# The variable makes this environment's kernel win over any other that is called python3.
+lab: $(INSTALLED)
+	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/python -m jupyterlab notebooks
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf $(VENV) .*_cache .hypothesis dist

@@ -1,0 +1,35 @@
+# From the project's folder: conda env create -f environment.yml && conda activate auc-workbook
+name: auc-workbook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - charset-normalizer>=3.4
+  - filelock>=3.13
+  - formulaic>=1.2
+  - ipykernel>=6.29
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - latex2mathml>=3.77
+  - lazy-loader>=0.4
+  - matplotlib-base>=3.10
+  - mistune>=3.0
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=3.0
+  - papermill>=2.6
+  - pyarrow>=17
+  - pydantic>=2.11
+  - pygments>=2.17
+  - pyreadstat>=1.3
+  - python-calamine>=0.3
+  - pyyaml>=6.0
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - statsmodels>=0.14.5
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - --editable .
