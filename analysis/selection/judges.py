@@ -13,10 +13,12 @@ from analysis.inputs.design import Design
 from analysis.regression.covariance import covariance_of
 from analysis.regression.hypotheses import wald_statistic
 from analysis.regression.newton import Likelihood, inverse_root
-from analysis.selection.search import REDUNDANT, Search, Trial
+from analysis.selection.search import REDUNDANT, Search, Trial, without
 
 # Candidates share one pass over the rows in groups of this many.
 TERMS_A_PASS = 24
+# The solver's tolerance that gives a deviance to about eight places.
+FOR_DEVIANCE = 1e-10
 UNTESTABLE = "cannot be tested with so few clusters"
 
 
@@ -121,19 +123,19 @@ class ByCriterion:
 
     def entries(self, model: Trial, step: int) -> list[Move]:
         """Fit the model with each term that may enter."""
-        terms = self.search.entrants(model.terms)
-        return self._moves(model, {t: self.search.extend(model, t, step) for t in terms}, True)
+        starts = dict.fromkeys(self.search.entrants(model.terms), model.coefficients)
+        return self._moves(model, self.search.extend_each(model, starts, step, FOR_DEVIANCE), True)
 
     def removals(self, model: Trial) -> list[Move]:
         """Fit the model without each term that may leave."""
-        terms = self.search.leavers(model.terms)
-        return self._moves(model, {t: without(self.search, model, t) for t in terms}, False)
+        search, terms = self.search, self.search.leavers(model.terms)
+        tries = [(without(model.terms, term), model.coefficients) for term in terms]
+        trials = zip(terms, search.fit_each(tries, FOR_DEVIANCE), strict=True)
+        return self._moves(model, {t: fit for t, fit in trials if isinstance(fit, Trial)}, False)
 
-    def _moves(self, model: Trial, trials: dict[int, Trial | None], enters: bool) -> list[Move]:
+    def _moves(self, model: Trial, trials: dict[int, Trial], enters: bool) -> list[Move]:
         before, sign, moves = self.search.deviance(model), 1 if enters else -1, []
         for term, trial in trials.items():
-            if trial is None:
-                continue
             df = abs(len(trial.free) - len(model.free))
             statistic = max(sign * (before - self.search.deviance(trial)), 0.0) if df else 0.0
             change = sign * (self.penalty * df - statistic)
@@ -143,11 +145,6 @@ class ByCriterion:
                 Move(term, enters, "likelihood ratio", statistic, df, p, change, qualifies)
             )
         return moves
-
-
-def without(search: Search, model: Trial, term: int) -> Trial:
-    """Refit a model without one of its terms."""
-    return search.require(tuple(t for t in model.terms if t != term), model.coefficients)
 
 
 def log_p_value(statistic: float, df: int) -> float:

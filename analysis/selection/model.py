@@ -1,6 +1,7 @@
 """A model whose terms were chosen from the data, with the record of the search."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -56,7 +57,7 @@ class SelectedModel(Model):
         )
 
 
-def search_record(search: Search, entered: tuple[int, ...]) -> dict[str, object]:
+def search_record(search: Search, entered: tuple[int, ...]) -> dict[str, Any]:
     """Give the attributes that every search fills alike."""
     labels = search.encoding.labels
     passed = {labels[t]: why for t, why in search.passed_over.items() if t not in entered}

@@ -1,7 +1,8 @@
 """What every search shares: the counted rows, trial fits, hierarchy and candidates passed over."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import FitError, SeparationError, SettingError, listing, unknown
@@ -9,6 +10,10 @@ from analysis.inputs.design import Design
 from analysis.inputs.formula import parse_formula, write_formula
 from analysis.inputs.patterns import Patterns, linear_score
 from analysis.regression.newton import CLOSE, Status, deviance, solve
+from analysis.resampling.batches import run_resamples
+
+# Terms to fit, and the coefficients to start from.
+Try = tuple[tuple[int, ...], Floats]
 
 REDUNDANT = "redundant"
 REASONS = {Status.SEPARATED: "would separate the outcomes", Status.FAILED: "did not converge"}
@@ -69,21 +74,33 @@ class Search:
             )
         raise FitError(f"The model with {names} did not converge. Look for extreme values.")
 
-    def extend(
-        self,
-        model: Trial,
-        term: int,
-        step: int,
-        start: Floats | None = None,
-        tolerance: float = CLOSE,
-    ) -> Trial | None:
-        """Add a term, or record why it is passed over."""
-        start = model.coefficients if start is None else start
-        trial = self.fit((*model.terms, term), start, tolerance)
-        if isinstance(trial, Trial) and len(trial.free) > len(model.free):
-            return trial
-        self.pass_over(term, step, trial if isinstance(trial, str) else REDUNDANT)
-        return None
+    def fit_each(self, tries: Sequence[Try], tolerance: float = CLOSE) -> list[Trial | str]:
+        """Fit several models side by side."""
+        return run_resamples(partial(self._fit_one, tries, tolerance), len(tries), "Candidates")
+
+    def _fit_one(self, tries: Sequence[Try], tolerance: float, number: int) -> Trial | str:
+        return self.fit(*tries[number], tolerance)
+
+    def extend_each(
+        self, model: Trial, starts: Mapping[int, Floats], step: int, tolerance: float = CLOSE
+    ) -> dict[int, Trial]:
+        """Add each of some terms alone, from its own start, or record why it is passed over."""
+        tries = [((*model.terms, term), start) for term, start in starts.items()]
+        larger = {}
+        for term, trial in zip(starts, self.fit_each(tries, tolerance), strict=True):
+            if isinstance(trial, Trial) and len(trial.free) > len(model.free):
+                larger[term] = trial
+            else:
+                self.pass_over(term, step, trial if isinstance(trial, str) else REDUNDANT)
+        return larger
+
+    def extend(self, model: Trial, term: int, step: int) -> Trial | None:
+        """Add one term, or record why it is passed over."""
+        return self.extend_each(model, {term: model.coefficients}, step).get(term)
+
+    def reduce(self, model: Trial, term: int) -> Trial:
+        """Refit a model without one of its terms."""
+        return self.require(without(model.terms, term), model.coefficients)
 
     def pass_over(self, term: int, step: int, reason: str) -> None:
         """Record that a term could not enter."""
@@ -106,6 +123,11 @@ class Search:
     def deviance(self, model: Trial) -> float:
         """Give minus twice the log-likelihood."""
         return deviance(self.log_odds(model), self.patterns.y, self.weights)
+
+
+def without(terms: tuple[int, ...], term: int) -> tuple[int, ...]:
+    """Give the other terms, in their order."""
+    return tuple(other for other in terms if other != term)
 
 
 def margins(design: Design) -> list[set[int]]:

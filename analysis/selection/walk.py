@@ -7,11 +7,11 @@ from typing import NamedTuple
 from analysis.core.arrays import Floats
 from analysis.inputs.design import Design
 from analysis.regression.recipe import Fit, fit_terms
-from analysis.selection.judges import ByCriterion, ByTests, Judge, Move, as_sample, without
+from analysis.selection.judges import ByCriterion, ByTests, Judge, Move, as_sample
 from analysis.selection.search import Search, Trial
 
 # Moves whose ranks agree to this many places are tied, and the first in the formula is taken.
-RANK_DECIMALS = 8
+RANK_DECIMALS = 6
 
 
 class Step(NamedTuple):
@@ -98,7 +98,7 @@ class Walk:
             after = (
                 self.search.extend(self.model, move.term, number)
                 if move.enters
-                else without(self.search, self.model, move.term)
+                else self.search.reduce(self.model, move.term)
             )
             if after is not None:
                 self.model = after
