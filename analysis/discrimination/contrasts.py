@@ -56,7 +56,7 @@ def difference_test(
 def overall_test(
     estimates: Floats, covariance: Floats, withhold: bool
 ) -> tuple[dict[str, float], str]:
-    """Test that all the estimates are equal. Curves that repeat another add no degree of freedom."""
+    """Test that all the estimates are equal. One that repeats another adds no df."""
     from scipy.special import chdtrc
 
     if withhold or np.isnan(covariance).any():

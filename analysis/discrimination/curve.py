@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,11 @@ from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice
 from analysis.core.display import Summary
 from analysis.core.estimate import Estimate
-from analysis.discrimination import cutoffs
+from analysis.discrimination import cutoffs, screening
 from analysis.discrimination.area import area
+from analysis.discrimination.band import Band, band
+from analysis.discrimination.best_cutoffs import Criterion, CutoffOptimism, cutoff_optimism
+from analysis.discrimination.cutoff_intervals import cutoff_intervals
 from analysis.discrimination.intervals import delong_interval
 from analysis.discrimination.quantities import WholeArea
 from analysis.discrimination.replicates import Measurement, Statistic
@@ -23,6 +26,9 @@ from analysis.discrimination.shape import Curve
 from analysis.discrimination.tally import straight_runs
 from analysis.discrimination.variance import placements
 from analysis.inputs.columns import Column
+
+if TYPE_CHECKING:
+    from analysis.discrimination.smoothing import SmoothCurve
 
 KINDS = ("apparent", "held-out")
 
@@ -115,6 +121,146 @@ class RocCurve(Curve):
         """
         points, thresholds = cutoffs.locate(self.sample, threshold, specificity, sensitivity)
         return cutoffs.cutoff_frame(self.sample, points, thresholds, prevalence)
+
+    def at_ci(
+        self,
+        threshold: Any,
+        *,
+        prevalence: float | None = None,
+        method: str | None = None,
+        level: float = 0.95,
+        n_boot: int = 2000,
+        seed: int = 0,
+        stratified: bool = False,
+    ) -> pd.DataFrame:
+        """Give every measure at fixed cut-offs with its confidence interval.
+
+        Parameters
+        ----------
+        threshold, prevalence
+            As in ``at``.
+        method : {"wilson", "exact", "bootstrap"}, optional
+            The default is Wilson's, or the bootstrap if there are sampling weights or clusters.
+        level, n_boot, seed
+            As in ``auc_ci``.
+        stratified : bool
+            False by default, since fixing the number of events would hide part of the
+            uncertainty in predictive values.
+
+        Returns
+        -------
+        DataFrame
+            ``threshold, estimate, ci_low, ci_high``, indexed by measure.
+        """
+        points, thresholds = cutoffs.locate(self.sample, threshold)
+        return cutoff_intervals(
+            self.sample, points, thresholds, prevalence, method, level, n_boot, seed, stratified
+        )
+
+    def two_by_two(self, threshold: Any) -> pd.DataFrame:
+        """Give the table of test result by outcome at one cut-off, with totals."""
+        return cutoffs.two_by_two(self.sample, threshold)
+
+    def best_cutoffs(
+        self, method: str = "youden", *, cost: float | None = None, prevalence: float | None = None
+    ) -> pd.DataFrame:
+        """Find the best cut-off, or all of them if several tie.
+
+        Its measures are optimistic, since the same rows chose it: see ``cutoff_optimism``.
+
+        Parameters
+        ----------
+        method : {"youden", "topleft", "cost"}
+            The greatest sensitivity plus specificity, the point closest to the top left corner,
+            or the least expected cost.
+        cost : float, optional
+            How many false alarms one missed event is worth: 1 by default for "cost". Given with
+            "topleft", it weights the two distances.
+        prevalence : float, optional
+            The prevalence for costs and predictive values. The default is the sample's.
+
+        Returns
+        -------
+        DataFrame
+            The columns of ``at``.
+        """
+        points = Criterion.read(self.sample, method, cost, prevalence).best(self.sample)
+        thresholds = cutoffs.thresholds_of(self.sample, points)
+        return cutoffs.cutoff_frame(self.sample, points, thresholds, prevalence)
+
+    def cutoff_optimism(
+        self,
+        method: str = "youden",
+        *,
+        cost: float | None = None,
+        prevalence: float | None = None,
+        level: float = 0.95,
+        n_boot: int = 1000,
+        seed: int = 0,
+        stratified: bool = True,
+    ) -> CutoffOptimism:
+        """Estimate how much the best cut-off's measures owe to its being chosen on these rows.
+
+        Parameters
+        ----------
+        method, cost, prevalence
+            As in ``best_cutoffs``.
+        level, n_boot, seed, stratified
+            As in ``auc_ci``.
+
+        Returns
+        -------
+        CutoffOptimism
+        """
+        criterion = Criterion.read(self.sample, method, cost, prevalence)
+        return cutoff_optimism(self.sample, criterion, level, n_boot, seed, stratified)
+
+    def band(
+        self, level: float = 0.95, *, n_boot: int = 2000, seed: int = 0, stratified: bool = True
+    ) -> Band:
+        """Give a band that holds the whole true curve with the stated confidence.
+
+        Parameters
+        ----------
+        level, n_boot, seed, stratified
+            As in ``auc_ci``.
+
+        Returns
+        -------
+        Band
+        """
+        return band(self, level, n_boot, seed, stratified)
+
+    def smooth(self, method: str = "binormal", *, bandwidth: float | None = None) -> SmoothCurve:
+        """Smooth the curve.
+
+        Parameters
+        ----------
+        method : str
+            "binormal", "density" (a normal kernel), or a distribution to fit to each class:
+            "normal", "lognormal", "logistic", "exponential", "gamma" or "weibull".
+        bandwidth : float, optional
+            The kernel's standard deviation. The default is Silverman's rule on all the scores.
+
+        Returns
+        -------
+        SmoothCurve
+        """
+        from analysis.discrimination.smoothing import smooth
+
+        return smooth(self, method, bandwidth)
+
+    def precision_recall(self, prevalence: float | None = None) -> screening.PrecisionRecall:
+        """Give precision against recall, at the sample's prevalence or a stated one."""
+        return screening.precision_recall(self, prevalence)
+
+    def gains(self, groups: int = 10) -> screening.Gains:
+        """Give the gains and lift of equal groups of people, the most event-like first."""
+        return screening.gains(self, groups)
+
+    def ks(self) -> screening.KsDistance:
+        """Give the Kolmogorov-Smirnov distance between the two outcomes' scores."""
+        return screening.ks_distance(self)
 
     def to_frame(self) -> pd.DataFrame:
         """Give the columns of ``at`` for every point, from nobody positive to everybody."""

@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_fraction
 from analysis.core.errors import SettingError, unknown
+from analysis.core.formatting import format_number
 from analysis.discrimination.arguments import as_shares, as_values, one_of
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import positives, rates
@@ -95,3 +96,23 @@ def cutoff_frame(
     counts = cell_counts(sample.tally, points)
     columns = {"threshold": thresholds} | measures(counts, prevalence)
     return pd.DataFrame(columns | shown_counts(sample, counts), copy=False)
+
+
+def format_threshold(threshold: Any) -> str:
+    """Show a threshold, which is a number or a grade."""
+    return format_number(threshold) if isinstance(threshold, float) else str(threshold)
+
+
+def two_by_two(sample: Sample, threshold: Any) -> pd.DataFrame:
+    """Cross the test's result with the outcome."""
+    points, thresholds = locate(sample, threshold)
+    if len(points) > 1:
+        raise SettingError("A 2x2 table is for one threshold. at() takes several.")
+    tp, fp, fn, tn = shown_counts(sample, cell_counts(sample.tally, points)).values()
+    cells = np.column_stack([np.r_[tp, fn, tp + fn], np.r_[fp, tn, fp + tn]])
+    cut = f"{thresholds[0]:g}" if sample.grades is None else thresholds[0]
+    reached, short = "≥<" if sample.sign > 0 else "≤>"
+    rows = [f"Positive ({reached} {cut})", f"Negative ({short} {cut})", "Total"]
+    outcome = sample.outcome
+    columns = [f"{outcome.name} = {value}" for value in (outcome.event, outcome.non_event)]
+    return pd.DataFrame(cells, rows, columns).assign(Total=cells.sum(axis=1))

@@ -145,7 +145,7 @@ class Sample:
 
     def omissions(self) -> str:
         """Say how many rows were left out and why."""
-        return listing(f"{format_count(n, 'row')} ({why})" for why, n in self.left_out.items())
+        return omissions(self.left_out)
 
     def census(self) -> str:
         """Count the events, non-events and clusters in words."""
@@ -163,6 +163,22 @@ class Sample:
             "Sample": self.census(),
         }
         return facts | ({"Left out": self.omissions()} if self.left_out else {})
+
+
+def usable_rows(known: Bools, unscored: Bools, sampling: Sampling) -> tuple[Bools, dict[str, int]]:
+    """Mark the rows that can count, and count the others under the first reason that applies."""
+    used, left_out = np.ones(len(known), dtype=bool), {}
+    reasons = {"outcome is missing": ~known, "score is missing": unscored}
+    for reason, unusable in (reasons | sampling.unusable()).items():
+        if count := int(np.count_nonzero(unusable & used)):
+            left_out[reason] = count
+            used &= ~unusable
+    return used, left_out
+
+
+def omissions(left_out: Mapping[str, int]) -> str:
+    """Put counts of rows by reason into words."""
+    return listing(f"{format_count(count, 'row')} ({why})" for why, count in left_out.items())
 
 
 def shared_index(columns: Mapping[str, Column], data: pd.DataFrame | None) -> pd.Index | None:
@@ -224,12 +240,7 @@ def read_sample(
         None if cluster is None else get_column(cluster, data, "cluster"),
     )
 
-    used, left_out = np.ones(len(scores), dtype=bool), {}
-    reasons = {"outcome is missing": ~known, "score is missing": np.isnan(scores)}
-    for reason, unusable in (reasons | sampling.unusable()).items():
-        if count := int(np.count_nonzero(unusable & used)):
-            left_out[reason] = count
-            used &= ~unusable
+    used, left_out = usable_rows(known, np.isnan(scores), sampling)
     if left_out:
         events, scores = events[used], scores[used]
     # Both steps copy, so that a later change to the user's arrays cannot reach the curve.

@@ -11,13 +11,18 @@ from analysis.discrimination.tally import positives
 from analysis.inputs.columns import Sampling
 
 
-def placements(sample: Sample) -> Floats:
-    """Give each row's share of won pairs: non-events that it outscores, or events that do it."""
-    tp, fp = positives(sample.tally)
-    by_cell = np.empty(len(sample.tally))
+def cell_placements(tally: Floats) -> Floats:
+    """Give the share of its pairs that the event wins, for a person in each cell."""
+    tp, fp = positives(tally)
+    by_cell = np.empty(len(tally))
     by_cell[0::2] = (tp[:-1] + tp[1:]) / (2 * tp[-1])
     by_cell[1::2] = 1 - (fp[:-1] + fp[1:]) / (2 * fp[-1])
-    return by_cell[sample.ranking.cells]
+    return by_cell
+
+
+def placements(sample: Sample) -> Floats:
+    """Give each row's placement value."""
+    return cell_placements(sample.tally)[sample.ranking.cells]
 
 
 def mean_covariance(values: Floats, classes: Sequence[Bools], sampling: Sampling) -> Floats:

@@ -1,6 +1,7 @@
-"""ROC curves, and the other curves that a falling threshold traces."""
+"""ROC curves and their bands."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ from analysis.plots.style import MUTED, SQUARE, add_legend, plain, series_style,
 
 # Points closer together than one part in this many of an axis cannot be told apart.
 RESOLUTION = 1500
+# Marks the lines that take a place in the sequence of styles.
+SERIES = "series"
 
 
 def visible_points(x: Floats, y: Floats) -> Ints:
@@ -23,18 +26,30 @@ def visible_points(x: Floats, y: Floats) -> Ints:
     return np.flatnonzero(np.r_[True, moved] | np.r_[moved, True])
 
 
+def draw_line(ax: Axes, x: Floats, y: Floats, label: str, **style: Any) -> None:
+    """Add a thinned line in the next series' style."""
+    position = sum(line.get_gid() == SERIES for line in ax.lines)
+    shown = visible_points(x, y)
+    # matplotlib hides a label that starts with an underscore.
+    label = plain(f" {label}" if label.startswith("_") else label)
+    ax.plot(x[shown], y[shown], label=label, gid=SERIES, **series_style(position), **style)
+
+
 def draw_roc(curves: Sequence[tuple[str, pd.DataFrame]], ax: Axes | None, title: str) -> Axes:
     """Draw labelled frames of ``sensitivity`` and ``specificity`` over the line of chance."""
     ax = styled_axes(ax, "1 − specificity", "Sensitivity", SQUARE)
-    drawn = sum(line.get_gid() == "roc" for line in ax.lines)
-    if not drawn:
-        ax.plot([0, 1], [0, 1], color=MUTED, linewidth=0.8)
-    for position, (label, frame) in enumerate(curves, drawn):
-        x, y = 1 - frame["specificity"].to_numpy(), frame["sensitivity"].to_numpy()
-        shown = visible_points(x, y)
-        # matplotlib hides a label that starts with an underscore.
-        label = plain(f" {label}" if label.startswith("_") else label)
-        ax.plot(x[shown], y[shown], label=label, gid="roc", **series_style(position))
+    ax.plot([0, 1], [0, 1], color=MUTED, linewidth=0.8)
+    for label, frame in curves:
+        draw_line(ax, 1 - frame["specificity"].to_numpy(), frame["sensitivity"].to_numpy(), label)
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal")
     add_legend(ax, "lower right", title)
+    return ax
+
+
+def shade_band(frame: pd.DataFrame, label: str, ax: Axes) -> Axes:
+    """Shade from ``ci_low`` to ``ci_high``, by specificity, around the last curve drawn."""
+    colour, legend = ax.lines[-1].get_color(), ax.get_legend()
+    low, high = frame["ci_low"], frame["ci_high"]
+    ax.fill_between(1 - frame.index, low, high, color=colour, alpha=0.14, linewidth=0, label=label)
+    add_legend(ax, "lower right", legend.get_title().get_text() if legend else None)
     return ax

@@ -125,7 +125,7 @@ class Bootstrap:
     def by_cell(
         self, cells: Ints, n_cells: int, weights: Floats | None = None
     ) -> Callable[[int, int], Floats]:
-        """Give a picklable ``block`` that adds the rows' counts, times weights, into their cells."""
+        """Give a picklable ``block`` that adds the rows' counts, times weights, into cells."""
         if weights is None and self.cluster is None and not self.in_bulk:
             return partial(self._draw, cells[self.units], n_cells)
         return partial(self._add_up, cells, n_cells, weights)

@@ -1,0 +1,130 @@
+"""Confidence intervals for the measures at a cut-off."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Floats, Ints
+from analysis.core.checks import check_choice, check_fraction
+from analysis.core.estimate import critical_z
+from analysis.discrimination.cutoffs import cell_counts, measures
+from analysis.discrimination.replicates import Measurement, bootstrap
+from analysis.discrimination.sample import Sample
+
+Limits = dict[str, Floats]
+
+
+def proportion_limits(hits: Floats, misses: Floats, level: float, method: str) -> Floats:
+    """Give Wilson's or Clopper and Pearson's ("exact") lows and highs. NaN for 0 out of 0."""
+    total = hits + misses
+    if method == "exact":
+        from scipy.special import betaincinv
+
+        tail = (1 - level) / 2
+        low, high = betaincinv(hits, misses + 1, tail), betaincinv(hits + 1, misses, 1 - tail)
+    else:
+        z = critical_z(level)
+        reach = z * np.sqrt(hits * misses / total + z**2 / 4)
+        low, high = ((hits + z**2 / 2 + side * reach) / (total + z**2) for side in (-1, 1))
+    limits = np.array([np.where(hits > 0, low, 0), np.where(misses > 0, high, 1)])
+    return np.where(total > 0, limits, np.nan)
+
+
+def cutoff_intervals(
+    sample: Sample,
+    points: Ints,
+    thresholds: Any,
+    prevalence: float | None,
+    method: str | None,
+    level: float,
+    n_boot: int,
+    seed: int,
+    stratified: bool,
+) -> pd.DataFrame:
+    """Give a row for each measure at each point."""
+    if method is None:
+        simple = sample.sampling.weights is None and sample.sampling.cluster is None
+        method = "wilson" if simple else "bootstrap"
+    check_choice("method", method, ("wilson", "exact", "bootstrap"))
+    check_fraction("level", level)
+    counts = cell_counts(sample.tally, points)
+    estimates = measures(counts, prevalence)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        if method == "bootstrap":
+            replicates = measures(_resample(sample, points, n_boot, seed, stratified), prevalence)
+            limits = {name: _percentiles(values, level) for name, values in replicates.items()}
+        else:
+            sample.refuse_design(f'method="{method}"', 'Use method="bootstrap".')
+            limits = _closed_form(counts, prevalence, level, method)
+    low, high = np.stack([limits[name] for name in estimates], axis=-1).reshape(2, -1)
+    columns = {
+        "threshold": pd.Index(thresholds).repeat(len(estimates)),
+        "estimate": np.column_stack(list(estimates.values())).ravel(),
+        "ci_low": low,
+        "ci_high": high,
+    }
+    return pd.DataFrame(columns, pd.Index(list(estimates) * len(points), name="measure"))
+
+
+def _closed_form(
+    counts: dict[str, Floats], prevalence: float | None, level: float, method: str
+) -> Limits:
+    tp, fp, fn, tn = counts.values()
+    shares = {
+        "sensitivity": (tp, fn),
+        "specificity": (tn, fp),
+        "ppv": (tp, fp),
+        "npv": (tn, fn),
+        "accuracy": (tp + tn, fp + fn),
+    }
+    limits = {name: proportion_limits(*share, level, method) for name, share in shares.items()}
+    found, cleared = limits["sensitivity"], limits["specificity"]
+
+    def ratio(top: Floats, bottom: Floats, top_limits: Floats, bottom_limits: Floats) -> Floats:
+        """Use the log method (Simel 1991), or the extreme ratios where it has no answer."""
+        variance = 1 / top - 1 / (tp + fn) + 1 / bottom - 1 / (fp + tn)
+        reach = np.outer([-1, 1], critical_z(level) * np.sqrt(variance))
+        logged = top / (tp + fn) * (fp + tn) / bottom * np.exp(reach)
+        return np.where(
+            np.isfinite(variance) & (variance > 0), logged, top_limits / bottom_limits[::-1]
+        )
+
+    def mixture(share: float) -> Floats:
+        """Square and add the two distances to each limit, as Newcombe does for a difference."""
+        parts = share * tp / (tp + fn), (1 - share) * tn / (tn + fp)
+        reach = np.hypot(share * found - parts[0], (1 - share) * cleared - parts[1])
+        return parts[0] + parts[1] + np.array([[-1], [1]]) * reach
+
+    limits["lr_positive"] = ratio(tp, fp, found, 1 - cleared[::-1])
+    limits["lr_negative"] = ratio(fn, tn, 1 - found[::-1], cleared)
+    limits["youden"] = 2 * mixture(0.5) - 1
+    if prevalence is not None:
+        odds = prevalence / (1 - prevalence)
+        limits["ppv"] = 1 - 1 / (1 + odds * limits["lr_positive"])
+        limits["npv"] = 1 / (1 + odds * limits["lr_negative"][::-1])
+        limits["accuracy"] = mixture(prevalence)
+    return limits
+
+
+def _resample(
+    sample: Sample, points: Ints, n_boot: int, seed: int, stratified: bool
+) -> dict[str, Floats]:
+    """Give the four cells at each point in each replicate, tallying only between the points."""
+    n_levels = len(sample.ranking.levels)
+    cuts = np.unique([0, *points, n_levels])
+    merged = np.searchsorted(cuts, np.arange(n_levels), side="right") - 1
+    measurement = Measurement.of(sample, np.asarray, merged)
+    tallies = bootstrap(sample, [measurement], n_boot, seed, stratified).values
+    return cell_counts(tallies, np.searchsorted(cuts, points))
+
+
+def _percentiles(values: Floats, level: float) -> Floats:
+    """Take order statistics, as a ratio can be infinite. With no spread there is no interval."""
+    limits = np.full((2, values.shape[1]), np.nan)
+    for point, column in enumerate(values.T):
+        defined = column[~np.isnan(column)]
+        if len(defined) and defined.min() < defined.max():
+            tails = [(1 - level) / 2, (1 + level) / 2]
+            limits[:, point] = np.quantile(defined, tails, method="inverted_cdf")
+    return limits
