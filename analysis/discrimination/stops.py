@@ -1,0 +1,78 @@
+"""A short list of round thresholds that traces a curve without giving away anybody's score."""
+
+import math
+from decimal import ROUND_FLOOR, Context, Decimal
+
+import numpy as np
+
+from analysis.discrimination.sample import Sample
+from analysis.discrimination.tally import rates
+
+MAX_STEPS = 200
+LEAST_PEOPLE = 5
+
+
+def roundest(low: float, high: float) -> float:
+    """Give the number with the fewest digits that is above ``low`` and at most ``high``."""
+    if low < 0 <= high:
+        return 0.0
+    if high == math.inf:
+        return high if low > 1e307 else roundest(low, 2 * low + 1)
+    exact = Decimal(repr(float(high)))
+    floors = (float(Context(digits, ROUND_FLOOR).plus(exact)) for digits in range(1, 18))
+    return next(value for value in floors if value > low)
+
+
+def round_threshold(sample: Sample, first: int, last: int) -> float:
+    """Give the roundest threshold that leads to an inner point from ``first`` to ``last``."""
+    levels = sample.ranking.levels
+    return sample.sign * roundest(levels[last], levels[first - 1]) + 0.0
+
+
+def point_of(sample: Sample, threshold: float) -> int:
+    """Count the distinct scores that a threshold, or a grade's position, calls positive."""
+    levels = sample.ranking.levels
+    return len(levels) - int(np.searchsorted(levels[::-1], sample.sign * threshold))
+
+
+def threshold_text(sample: Sample, threshold: float) -> str:
+    """Write a threshold briefly, but with enough digits to reproduce its own table."""
+    if sample.grades is not None:
+        return str(sample.grades[int(threshold)])
+    point = point_of(sample, threshold)
+    shortened = (float(f"{threshold:.{digits}g}") for digits in range(6, 18))
+    value = next(value for value in shortened if point_of(sample, value) == point)
+    return repr(value).removesuffix(".0").replace("inf", "∞")
+
+
+def rule_text(sample: Sample, threshold: float) -> str:
+    """Write which scores count as positive: ``≥ 0.25``."""
+    return f"{'≥' if sample.sign > 0 else '≤'} {threshold_text(sample, threshold)}"
+
+
+def inner_stops(sample: Sample, through: int | None = None) -> dict[int, float]:
+    """Choose points between the curve's ends, with their thresholds.
+
+    At least ``LEAST_PEOPLE`` lie between a chosen point and its neighbours, of which the ends and
+    the point ``through`` are three, and there are at most ``MAX_STEPS`` of them.
+    """
+    end = len(sample.ranking.levels)
+    heads = np.bincount(sample.ranking.cells // 2, sample.sampling.frequency, end)
+    people = np.concatenate([[0], np.cumsum(heads)])
+    # Spacing them along the curve, not by rank, keeps a rare class from passing in a few steps.
+    along = np.add(*rates(sample.tally)) / 2 if end > MAX_STEPS else np.arange(end + 1.0)
+    stride = 1 / MAX_STEPS if end > MAX_STEPS else 1
+
+    def onward(point: int) -> int:
+        by_people = np.searchsorted(people, people[point] + LEAST_PEOPLE)
+        return int(max(by_people, np.searchsorted(along, along[point] + stride)))
+
+    stops: dict[int, float] = {}
+    for point, goal in [(0, end)] if through is None else [(0, through), (through, end)]:
+        furthest = int(np.searchsorted(people, people[goal] - LEAST_PEOPLE, "right")) - 1
+        while (first := onward(point)) <= furthest:
+            # Anywhere short of the step after will do, so take the roundest threshold there.
+            threshold = round_threshold(sample, first, min(onward(first) - 1, furthest))
+            point = point_of(sample, threshold)
+            stops[point] = threshold
+    return stops
