@@ -112,6 +112,8 @@ def _given(arguments: Arguments, names: Sequence[str]) -> dict[str, Any]:
 def _run(jobs: "list[Job]", scheduler: str | None) -> int:
     from analysis.reporting.runs import run_jobs
 
+    # jsonschema, under nbformat, spends a second on this optional grammar, which no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     started, status = time.perf_counter(), 0
     print(f"Running {listing(job.source.path.stem for job in jobs)}", file=sys.stderr)
     for job, error in run_jobs(jobs, scheduler):

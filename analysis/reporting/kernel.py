@@ -1,5 +1,6 @@
 """The program that a report's kernel runs: ipykernel, with the package loaded and ready."""
 
+import gc
 import os
 import sys
 import warnings
@@ -38,12 +39,16 @@ def _cluster() -> AbstractContextManager[Any]:
 def main() -> None:
     """Load what every report needs while the other process loads papermill, then serve."""
     os.environ[QUIET_VARIABLE] = "1"
-    app = IPKernelApp.instance()
-    app.initialize()
+    # Imports make many objects and no garbage.
+    gc.disable()
     import matplotlib.pyplot  # noqa: F401
 
     import analysis.reporting.report  # noqa: F401
 
+    app = IPKernelApp.instance()
+    app.initialize()
+    gc.freeze()
+    gc.enable()
     # Last, so that a notebook finds its own modules but none of them hides a package.
     sys.path.append("")
     warnings.formatwarning = plain_warning

@@ -51,6 +51,9 @@ def read_notebook(path: Path) -> Notebook:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError):
         raise DataError(f"{path} is not a Jupyter notebook.") from None
+    language = notebook.setdefault("metadata", {}).get("kernelspec", {}).get("language", "python")
+    if language.lower() != "python":
+        raise DataError(f"{path} is written in {language}. Only Python notebooks can be run.")
     return notebook
 
 

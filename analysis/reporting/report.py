@@ -75,9 +75,10 @@ class Report:
         DataFrame
             The same frame.
         """
-        if Path(source).is_file():
-            with Path(source).open("rb") as file:
-                name, digest = Path(source).name, hashlib.file_digest(file, "sha256")
+        path = Path(source).expanduser()
+        if path.is_file():
+            with path.open("rb") as file:
+                name, digest = path.name, hashlib.file_digest(file, "sha256")
         else:
             content = frame.to_csv(index=False, lineterminator="\n").encode()
             name, digest = str(source), hashlib.sha256(content)
