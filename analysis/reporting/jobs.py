@@ -19,7 +19,7 @@ from analysis.reporting.notebook import (
     tagged_values,
     worked_notebooks,
 )
-from analysis.reporting.options import NotebookSettings
+from analysis.reporting.options import NotebookSettings, expand_home
 from analysis.reporting.parameters import settings_class
 
 
@@ -85,7 +85,7 @@ class Job:
         as_given = settings.model_dump()
         # A path from the caller starts where the caller is; one in the notebook, beside it.
         anchored = {
-            name: (Path.cwd() if name in given else source.folder) / path.expanduser()
+            name: (Path.cwd() if name in given else source.folder) / expand_home(path)
             for name, path in settings.input_files().items()
         }
         settings = settings.model_copy(update=anchored)

@@ -1,5 +1,6 @@
 """The base of every notebook's settings: one check for flags, YAML, papermill and Python."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import NoneType, UnionType
@@ -62,6 +63,11 @@ class NotebookSettings(BaseModel):
             shared = next((n for n, names in enumerate(levels) if len(set(names)) > 1), 1) or 1
             shown = {name: "/".join(path.parts[shared:]) for name, path in files.items()}
         return self.model_dump(mode="json", fallback=str) | shown
+
+
+def expand_home(path: str | Path) -> Path:
+    """Expand ``~``. pathlib's own method fails on a file that is called ``~data.csv``."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def alternatives(annotation: Any) -> list[Any]:

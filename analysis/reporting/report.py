@@ -20,6 +20,7 @@ from analysis.core.files import replacing
 from analysis.reporting.figures import figure_bytes, image_html
 from analysis.reporting.jsonable import jsonable, labels_as_columns
 from analysis.reporting.markup import join_html, maths_html, phrase_html, slug, text_of
+from analysis.reporting.options import expand_home
 from analysis.reporting.protocol import FILES_VARIABLE, METADATA_KEY, plain_warning
 from analysis.reporting.provenance import new_record, provenance_html
 from analysis.reporting.running import running_cell, running_settings
@@ -75,7 +76,7 @@ class Report:
         DataFrame
             The same frame.
         """
-        path = Path(source).expanduser()
+        path = expand_home(source)
         if path.is_file():
             with path.open("rb") as file:
                 name, digest = path.name, hashlib.file_digest(file, "sha256")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from analysis.core.errors import SettingError
 from analysis.inputs.read_options import ReadOptions
-from analysis.reporting.options import NotebookSettings, Seed, alternatives
+from analysis.reporting.options import NotebookSettings, Seed, alternatives, expand_home
 from analysis.reporting.yaml_text import parse_yaml
 
 if TYPE_CHECKING:
@@ -76,5 +76,5 @@ def read_study(path: Path, model: type[NotebookSettings]) -> dict[str, Any]:
         )
     for name, field in model.model_fields.items():
         if Path in alternatives(field.annotation) and isinstance(values.get(name), str):
-            values[name] = values[name] and path.parent / Path(values[name]).expanduser()
+            values[name] = values[name] and path.parent / expand_home(values[name])
     return values
