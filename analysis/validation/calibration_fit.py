@@ -1,0 +1,120 @@
+"""Regressions of outcomes on their predicted log-odds: the intercept, the slope and the curve."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from analysis.core.errors import DataError, FitError
+from analysis.core.estimate import Estimate, critical_z
+from analysis.core.formatting import format_count
+from analysis.inputs.summaries import quantiles
+from analysis.regression.logistic import logistic
+from analysis.regression.model import Model
+from analysis.regression.newton import Status, solve
+from analysis.validation.measures import PERFECT_LINE, line_patterns, weighted_mean
+from analysis.validation.risks import Risks
+
+CURVE_POINTS = 200
+# The curve stops short of the most extreme risks, where it would rest on a few people.
+CURVE_TAIL = 0.0025
+# The fewest people with the rarer outcome, and the fewest different risks, for so many knots.
+KNOTS = {5: (100, 20), 4: (30, 10), 3: (10, 5)}
+
+
+def wald(label: str, estimate: float, error: float, ideal: float, level: float) -> Estimate:
+    """Give an estimate with its normal interval, and the test of its ideal value."""
+    reach, z = critical_z(level) * error, (estimate - ideal) / error if error > 0 else math.nan
+    return Estimate(
+        label=label,
+        method=f"Wald; the test is of the ideal value, {ideal:g}",
+        estimate=estimate,
+        std_error=error,
+        ci_low=estimate - reach,
+        ci_high=estimate + reach,
+        statistic=z,
+        p_value=math.erfc(abs(z) / math.sqrt(2)),
+        level=level,
+    )
+
+
+def with_log_odds(risks: Risks) -> tuple[Risks | None, tuple[str, ...]]:
+    """Keep the rows that have finite log-odds, if they hold both outcomes, and say what went."""
+    finite, sample = np.isfinite(risks.log_odds), risks.sample
+    if finite.all():
+        return risks, ()
+    people = sample.sampling.people(len(sample))
+    wrong = people[~finite & (sample.events != (risks.log_odds > 0))].sum()
+    note = (
+        "A risk of exactly 0 or 1 has no log-odds, so the intercept, slope and curve leave out "
+        f"{format_count(people[~finite].sum(), 'person', 'people')}, {format_count(wrong)} of whom "
+        "had the outcome that was called impossible."
+    )
+    try:
+        return Risks(sample.take(np.flatnonzero(finite), ""), risks.log_odds[finite]), (note,)
+    except DataError:
+        return None, (note,)
+
+
+def calibration_intercept(risks: Risks | None, level: float) -> Estimate:
+    """Find the shift in log-odds that makes the expected events equal the observed."""
+    shift = error = math.nan
+    if risks is not None:
+        y, mass, sampling = risks.sample.events.astype(float), risks.mass, risks.sample.sampling
+        line, free, held = line_patterns(y, risks.log_odds), np.arange(1), np.arange(1, 2)
+        solution = solve(line, np.array(mass), free, PERFECT_LINE, held=held)
+        if solution.status is Status.CONVERGED and len(solution.free):
+            shift = float(solution.coefficients[0])
+            shifted = expit(risks.log_odds + shift)
+            information = weighted_mean(shifted * (1 - shifted), mass)
+            if sampling.weights is None and sampling.cluster is None:
+                error = (information * mass.sum()) ** -0.5
+            else:
+                error = risks.mean(y - shifted)[1] / information
+    return wald("Calibration intercept", shift, error, 0, level)
+
+
+def calibration_slope(risks: Risks | None, level: float) -> Estimate:
+    """Find the factor by which the log-odds would best be multiplied."""
+    slope = error = math.nan
+    if risks is not None and (line := _regress(risks, "log_odds", firth=False)):
+        slope, error = line.coefficients().iloc[1][["estimate", "std_error"]]
+    return wald("Calibration slope", float(slope), float(error), 1, level)
+
+
+def smooth_calibration(risks: Risks) -> Model | None:
+    """Fit a restricted cubic spline in the log-odds, with as many knots as the data can bear."""
+    rarer, distinct = min(risks.sample.units), len(pd.unique(risks.log_odds))
+    curves = [
+        f"rcs(log_odds, {knots})"
+        for knots, (people, values) in KNOTS.items()
+        if rarer >= people and distinct >= values
+    ]
+    fits = (_regress(risks, term, firth="auto") for term in [*curves, "log_odds", "1"])
+    return next(filter(None, fits), None)
+
+
+def curve_table(smooth: Model | None, risks: Risks | None, level: float) -> pd.DataFrame:
+    """Trace the smooth curve and its band across the predicted risks."""
+    columns = ["estimate", "ci_low", "ci_high"]
+    if smooth is None or risks is None:
+        return pd.DataFrame(columns=["risk", *columns], dtype=float)
+    people = risks.sample.sampling.people(len(risks.sample))
+    low, high = quantiles(risks.log_odds, people, np.array([CURVE_TAIL, 1 - CURVE_TAIL]))
+    # Even steps in both log-odds and risk keep the line smooth at the ends and in the middle.
+    even = np.linspace(expit(low), expit(high), CURVE_POINTS // 2)[1:-1].clip(1e-15, 1 - 1e-15)
+    grid = np.r_[np.linspace(low, high, CURVE_POINTS // 2), np.log(even / (1 - even))]
+    grid = np.unique(grid.clip(low, high))
+    traced = smooth.predict(pd.DataFrame({"log_odds": grid}), level)
+    return traced[columns].assign(risk=expit(grid))[["risk", *columns]]
+
+
+def _regress(risks: Risks, term: str, firth: Any) -> Model | None:
+    """Give None where the risks are too alike for the term, or separate the outcomes."""
+    rows = pd.DataFrame({"event": risks.sample.events, "log_odds": risks.log_odds}, copy=False)
+    try:
+        return logistic(f"event ~ {term}", rows, firth=firth, **vars(risks.sample.sampling))
+    except (FitError, DataError):
+        return None

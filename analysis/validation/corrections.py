@@ -1,0 +1,58 @@
+"""From a measure's bootstrap figures to its corrected value and interval."""
+
+import math
+
+import numpy as np
+
+from analysis.core.arrays import Floats
+from analysis.validation.measures import weighted_mean
+from analysis.validation.risks import Risks
+
+# The share of the people that a resample holds, as Efron and Tibshirani round it.
+DRAWN = 0.632
+
+
+def no_information(risks: Risks) -> dict[str, float]:
+    """Give what each measure would be if the outcomes were shuffled among the rows."""
+    risk, rate = risks.sample.scores, weighted_mean(risks.sample.events.astype(float), risks.mass)
+    brier = weighted_mean(rate * (1 - risk) ** 2 + (1 - rate) * risk**2, risks.mass)
+    return {"auc": 0.5, "slope": 0.0, "brier": brier}
+
+
+def plus_632(apparent: float, out_of_bag: float, chance: float) -> float:
+    """Blend two figures as Efron and Tibshirani (1997) do: the more over-fitted, the less apparent."""
+    plain = (1 - DRAWN) * apparent + DRAWN * out_of_bag
+    if apparent == chance:
+        return plain
+    rate = min(max((out_of_bag - apparent) / (chance - apparent), 0), 1)
+    return plain + rate * (chance - apparent) * (1 - DRAWN) * DRAWN * rate / (
+        1 - (1 - DRAWN) * rate
+    )
+
+
+def correct(
+    measure: str, apparent: float, figures: Floats, chance: float, method: str, level: float
+) -> dict[str, float]:
+    """Give a row of the table from each resample's training, test and out-of-bag figure."""
+    training, test = figures[~np.isnan(figures[:, :2]).any(axis=1), :2].T
+    out_of_bag = _mean(figures[~np.isnan(figures[:, 2]), 2])
+    gains = training - test
+    row = {
+        "apparent": apparent,
+        "training": _mean(training),
+        "test": _mean(test),
+        "out_of_bag": out_of_bag,
+        "optimism": _mean(gains),
+        "corrected": apparent - _mean(gains),
+        "plus_632": plus_632(apparent, out_of_bag, chance),
+    }
+    estimate = row["corrected" if method == "optimism" else "plus_632"]
+    error = low = high = math.nan
+    if len(gains) > 1:
+        error = float(gains.std(ddof=1))
+        low, high = estimate - np.quantile(gains - gains.mean(), [(1 + level) / 2, (1 - level) / 2])
+    return row | {"estimate": estimate, "std_error": error, "ci_low": low, "ci_high": high}
+
+
+def _mean(values: Floats) -> float:
+    return float(values.mean()) if len(values) else math.nan

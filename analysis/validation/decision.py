@@ -1,0 +1,225 @@
+"""Decision curves: the net benefit of acting on predicted risks (Vickers and Elkin, 2006)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.checks import check_fraction
+from analysis.core.display import Result, Summary
+from analysis.core.errors import SettingError
+from analysis.core.estimate import critical_z
+from analysis.core.formatting import format_level
+from analysis.discrimination.variance import mean_covariance
+from analysis.inputs.columns import Column, Sampling
+from analysis.validation.risks import Risks, read_risks
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_THRESHOLDS = 1000
+SHOWN_THRESHOLDS = 10
+# The default thresholds reach the first of these that few risks pass, in a hundred steps.
+REACHES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
+FEW = 0.01
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DecisionCurve(Result):
+    """Net benefit by threshold: true positives a person, less false ones at the threshold's odds.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each model and threshold: ``model, threshold``, the net benefit as ``estimate,
+        std_error, ci_low, ci_high``, that of ``treat_all`` (treating nobody has 0), the share
+        ``treated``, and the net interventions ``avoided`` a person against treating all.
+    kind : str or None
+        "apparent", "held-out" or "cross-validated", where that is known.
+    level : float
+    """
+
+    table: pd.DataFrame
+    kind: str | None
+    level: float
+    facts: dict[str, str]
+
+    def useful(self) -> pd.DataFrame:
+        """Give each run of thresholds in which a model beats treating both all and none.
+
+        Returns
+        -------
+        DataFrame
+            ``model, threshold_from, threshold_to``, the longest run of each model first.
+        """
+        runs = []
+        for name, curve in self.table.groupby("model", sort=False):
+            ahead = curve["estimate"] > curve["treat_all"].clip(lower=0) + 1e-12
+            edges = np.flatnonzero(np.diff(np.r_[False, ahead, False])).reshape(-1, 2)
+            at = curve["threshold"].to_numpy()
+            runs += [(name, at[a], at[b - 1]) for a, b in sorted(edges, key=lambda e: e[0] - e[1])]
+        return pd.DataFrame(runs, columns=["model", "threshold_from", "threshold_to"])
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give the table."""
+        return self.table.copy()
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw each model's net benefit beside treating all and none. One model gets its band."""
+        from analysis.plots.decision import draw_decision_curves
+
+        ylabel = f"Net benefit ({self.kind})" if self.kind else "Net benefit"
+        return draw_decision_curves(self.table, self.level, ylabel, ax)
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        thresholds = self.table["threshold"].unique()
+        step = -(-len(thresholds) // SHOWN_THRESHOLDS)
+        shown = self.table[self.table["threshold"].isin(thresholds[step - 1 :: step])]
+        return Summary(
+            f"{self.kind or ''} net benefit".strip().capitalize(),
+            self.facts | {"Level": format_level(self.level)},
+            shown.drop(columns="std_error"),
+            ("to_frame() has every threshold.",) * (step > 1),
+        )
+
+
+def decision_curve(
+    outcome: Column,
+    risk: Column,
+    data: pd.DataFrame | None = None,
+    event: object = None,
+    *,
+    thresholds: Any = None,
+    prevalence: float | None = None,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    level: float = 0.95,
+) -> DecisionCurve:
+    """Give the net benefit of treating those whose risk is at or above each threshold.
+
+    Parameters
+    ----------
+    outcome : array or str
+    risk : array, str, list of str or dict
+        Probabilities, or the frame that ``model.predict`` gives. Several column names, or a
+        mapping from names to risks, are compared on the rows that all of them have.
+    data : DataFrame, optional
+    event : optional
+        The outcome's value that is the event. Needed unless it is plain, as in 0/1 or yes/no.
+    thresholds : float or list, optional
+        Risks at which acting and not acting are equally good. By default they span the risks.
+    prevalence : float, optional
+        The population's rate of events, where the sample's is not that, as in case-control data.
+    frequency, weights, cluster : array or str, optional
+        How many people each row is, sampling weights, and rows that are not independent.
+    level : float
+
+    Returns
+    -------
+    DecisionCurve
+    """
+    if isinstance(risk, list | tuple) and all(isinstance(name, str) for name in risk):
+        risk = {name: name for name in risk}
+    given = risk if isinstance(risk, Mapping) else {None: risk}
+    if not given:
+        raise SettingError("A decision curve needs at least one column of risks.")
+    read = {
+        name: read_risks(outcome, column, data, event, frequency, weights, cluster)
+        for name, column in given.items()
+    }
+    shared = np.all([risks.sample.used for risks in read.values()], axis=0)
+    models = {}
+    for name, risks in read.items():
+        rows = np.flatnonzero(shared[risks.sample.used])
+        sample = risks.sample.take(rows, "another risk is missing")
+        models[sample.score_name if name is None else str(name)] = Risks(
+            sample, risks.log_odds[rows]
+        )
+    return net_benefit(models, None, thresholds, prevalence, level)
+
+
+def net_benefit(
+    models: Mapping[str, Risks],
+    kind: str | None,
+    thresholds: Any,
+    prevalence: float | None,
+    level: float,
+) -> DecisionCurve:
+    """Build the decision curves of checked risks on the same people."""
+    z, facts = critical_z(level), next(iter(models.values())).facts()
+    if prevalence is not None:
+        check_fraction("prevalence", prevalence)
+        facts["Prevalence"] = f"{prevalence:g}, as given"
+    cuts = _default_thresholds(models) if thresholds is None else _check_thresholds(thresholds)
+    tables = [_curve(name, risks, cuts, prevalence, z) for name, risks in models.items()]
+    return DecisionCurve(pd.concat(tables, ignore_index=True), kind, level, facts)
+
+
+def _default_thresholds(models: Mapping[str, Risks]) -> Floats:
+    def beyond(reach: float) -> float:
+        return max(np.average(r.sample.scores > reach, weights=r.mass) for r in models.values())
+
+    reach = next(reach for reach in REACHES if beyond(reach) <= FEW)
+    return np.arange(1, 100 if reach == 1 else 101) / round(100 / reach)
+
+
+def _check_thresholds(thresholds: Any) -> Floats:
+    given = np.ravel(np.asarray(thresholds, dtype=object))
+    if not 0 < len(given) <= MAX_THRESHOLDS:
+        raise SettingError(f"Give from 1 to {MAX_THRESHOLDS:,} thresholds, not {len(given):,}.")
+    for threshold in given:
+        check_fraction("A threshold", threshold)
+    return np.unique(given.astype(float))
+
+
+def _curve(
+    name: str, risks: Risks, thresholds: Floats, prevalence: float | None, z: float
+) -> pd.DataFrame:
+    passed, events, sampling = _collapse(risks, thresholds)
+    mass, odds = sampling.mass(len(events)), thresholds / (1 - thresholds)
+    share = mass[events].sum() / mass.sum()
+    rate = share if prevalence is None else prevalence
+
+    def reaching(members: Bools) -> Floats:
+        totals = np.bincount(passed[members], mass[members], len(thresholds) + 1)
+        return totals[::-1].cumsum()[-2::-1] / totals.sum()
+
+    true, false = rate * reaching(events), (1 - rate) * reaching(~events)
+    # A given prevalence is not estimated, so each outcome is then a sample of its own.
+    classes, hit, miss = [np.ones(len(events), dtype=bool)], 1.0, 1.0
+    if prevalence is not None:
+        classes, hit, miss = [events, ~events], rate, 1 - rate
+    gains = ((passed > i) * np.where(events, hit, -miss * odds[i]) for i in range(len(odds)))
+    error = np.sqrt([mean_covariance(gain[None], classes, sampling)[0, 0] for gain in gains])
+    benefit, treat_all = true - false * odds, rate - (1 - rate) * odds
+    return pd.DataFrame(
+        {
+            "model": name,
+            "threshold": thresholds,
+            "estimate": benefit,
+            "std_error": error,
+            "ci_low": benefit - z * error,
+            "ci_high": benefit + z * error,
+            "treat_all": treat_all,
+            "treated": true + false,
+            "avoided": (benefit - treat_all) / odds,
+        }
+    )
+
+
+def _collapse(risks: Risks, thresholds: Floats) -> tuple[Ints, Bools, Sampling]:
+    """Count the thresholds that each row reaches, merging the rows that are then alike."""
+    sample, sampling = risks.sample, risks.sample.sampling
+    passed = np.searchsorted(thresholds, sample.scores, side="right")
+    if sampling.weights is not None or sampling.cluster is not None:
+        return passed, sample.events, sampling
+    people = np.bincount(2 * passed + sample.events, risks.mass)
+    cells = np.flatnonzero(people)
+    return cells // 2, cells % 2 == 1, Sampling(people[cells])

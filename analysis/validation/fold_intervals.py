@@ -1,0 +1,68 @@
+"""Intervals for a cross-validated AUC, and the test of a difference between two."""
+
+import math
+
+from scipy.special import stdtr, stdtrit
+
+from analysis.core.estimate import critical_z
+from analysis.discrimination.intervals import NO_SPREAD, delong_interval, logit_limits
+from analysis.inputs.design import Design
+from analysis.validation.fold_variance import Spread
+from analysis.validation.risks import sample_of
+
+METHODS = {
+    "adjusted": "DeLong within folds, widened for the noise in the fitted model; logit scale",
+    "ledell": "LeDell's influence curve",
+}
+# An AUC this many of DeLong's standard errors above 0.5 has its variance doubled for that alone.
+NEAR_CHANCE = 2.5
+
+Figures = dict[str, float]
+
+
+def adjusted_interval(
+    design: Design, area: float, apparent: float, spread: Spread, n_folds: int, level: float
+) -> Figures:
+    """Give an interval for the AUC that the model fitted to all the rows has on new ones."""
+    if area == 1:
+        perfect = sample_of(design, design.events.astype(float))
+        low = delong_interval(perfect, "", level, logit=True).ci_low
+        return {"std_error": 0.0, "ci_low": low, "ci_high": 1.0}
+    # Near chance even the model's direction is noise, which ranks under similar models miss.
+    nearness = NEAR_CHANCE**2 * spread.fixed / max(area - 0.5, 1e-9) ** 2
+    error = spread.std_error(nearness**2)
+    low, high = logit_limits(area, float(stdtrit(spread.df, (1 + level) / 2)) * error)
+    # With an error that falls as 1 / n, this share of the gap is due to training on fewer rows.
+    high += max(apparent - area, 0) / (2 * n_folds - 1)
+    # A fold is unlike the rest just where they are noise, so under 0.5 is no evidence of harm.
+    return {"std_error": error, "ci_low": low, "ci_high": min(max(high, 0.5), 1.0)}
+
+
+def plain_interval(area: float, error: float, level: float) -> Figures:
+    """Give the symmetric normal interval, cut off at 0 and 1."""
+    reach = critical_z(level) * error
+    return {"std_error": error, "ci_low": max(area - reach, 0.0), "ci_high": min(area + reach, 1.0)}
+
+
+def interval_notes(figures: Figures) -> tuple[str, ...]:
+    """Say if an interval has no width."""
+    return (NO_SPREAD,) * bool(figures["ci_high"] - figures["ci_low"] < 1e-12)
+
+
+def difference_figures(difference: float, spread: Spread, level: float) -> Figures:
+    """Test a paired difference by Student's t."""
+    error = spread.std_error()
+    reach = float(stdtrit(spread.df, (1 + level) / 2)) * error
+    if error > 1e-12:
+        statistic = difference / error
+    else:
+        statistic = 0.0 if abs(difference) < 1e-12 else math.nan
+    return {
+        "estimate": difference,
+        "std_error": error,
+        "ci_low": difference - reach,
+        "ci_high": difference + reach,
+        "statistic": statistic,
+        "df": spread.df,
+        "p_value": 2 * float(stdtr(spread.df, -abs(statistic))),
+    }

@@ -1,0 +1,202 @@
+"""Running a recipe over folds, and what is kept of each fold."""
+
+from collections import Counter
+from dataclasses import dataclass
+from numbers import Number
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Floats, Ints
+from analysis.core.errors import DataError, FitError, listing
+from analysis.core.formatting import format_count
+from analysis.discrimination.area import area
+from analysis.inputs.columns import Column
+from analysis.inputs.design import Design
+from analysis.inputs.outcome import value_label
+from analysis.regression.recipe import Fit, Recipe
+from analysis.resampling.folds import Folds
+from analysis.validation.measures import brier_score, placements_of
+from analysis.validation.refits import Refits, run_refits
+from analysis.validation.split import read_groups
+
+# Rows are kept from this many repeats: enough for the interval, and memory does not grow past it.
+DETAILED_REPEATS = 5
+# The sway of the fitted model is measured over the first repeats that make up this many folds.
+SWAY_FOLDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutRows:
+    """The rows of one fold that have a score.
+
+    Attributes
+    ----------
+    rows, counts, log_odds
+        Positions in the design, how many of each row's people were held out, and their scores.
+    standing
+        Each row's placement in the whole sample under this fold's model, in the first repeats.
+    """
+
+    rows: Ints
+    counts: Floats
+    log_odds: Floats
+    standing: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """One fold's figures. ``auc`` is NaN if it holds one outcome only."""
+
+    n: int
+    events: int
+    auc: float
+    brier: float
+    unscored: Ints
+    detail: HeldOutRows | None
+
+
+@dataclass(frozen=True, eq=False)
+class FoldScheme:
+    """Folds, their names, and the words that describe them."""
+
+    folds: Folds
+    names: list[object]
+    description: str
+    notes: tuple[str, ...]
+
+    def training_counts(self, number: int) -> Floats:
+        """Give everybody outside the fold."""
+        return self.folds.counts - self.folds.held_out(number)
+
+    def measure(self, number: int, design: Design, counts: Floats, fit: Fit) -> HeldOut:
+        """Score the fold with the model that has not seen it."""
+        everyone, held_out = fit.log_odds(design), self.folds.counts - counts
+        rows = np.flatnonzero(held_out > 0)
+        gaps = np.isnan(everyone[rows])
+        rows, unscored = rows[~gaps], rows[gaps]
+        if not len(rows):
+            raise FitError("All of their rows have a level that the other folds lack.")
+        events, log_odds, people = design.events[rows], everyone[rows], held_out[rows]
+        mass = design.mass(held_out)[rows]
+        detail, repeat = None, number // self.folds.n_folds
+        if repeat < DETAILED_REPEATS:
+            swayed = repeat * self.folds.n_folds < SWAY_FOLDS
+            standing = standing_of(design, everyone)[rows] if swayed else None
+            detail = HeldOutRows(rows, people, log_odds, standing)
+        return HeldOut(
+            int(people.sum()),
+            int(people[events].sum()),
+            area(events, log_odds, mass),
+            brier_score(events, log_odds, mass),
+            unscored,
+            detail,
+        )
+
+    def run(self, design: Design, recipe: Recipe) -> Refits[HeldOut]:
+        """Fit and score every fold."""
+        refits = run_refits(design, recipe, self, len(self.folds), "Cross-validation")
+        if sum(not np.isnan(fold.auc) for fold in refits) < 2:
+            raise DataError(
+                "Fewer than two folds hold both outcomes, and an AUC is measured within folds. "
+                "Use fewer, larger folds: leaving out one row at a time gives no AUC."
+            )
+        return refits
+
+    def unscored_notes(self, design: Design, refits: Refits[HeldOut]) -> tuple[str, ...]:
+        """Name the folds that have no AUC, and the rows that their fold's model cannot score."""
+        notes = []
+        if lopsided := [r.number for r in refits.done if np.isnan(r.measured.auc)]:
+            notes.append(
+                f"The AUC leaves out {self._name(lopsided)}, with only one of the two outcomes."
+            )
+        if gaps := {r.number: r.measured.unscored for r in refits.done if len(r.measured.unscored)}:
+            rows = np.unique(np.concatenate(list(gaps.values())))
+            notes.append(
+                f"{format_count(len(rows), 'row')} could not be scored in {self._name(list(gaps))}"
+                f", because the other folds have no {self._unseen(design, gaps)}."
+            )
+        return tuple(notes)
+
+    def _name(self, numbers: list[int]) -> str:
+        if self.folds.repeats > 1:
+            return f"{len(numbers):,} of {len(self.folds):,} folds"
+        names = [value_label(self.names[number]) for number in numbers]
+        return f"fold{'s' * (len(names) > 1)} {listing(names)}"
+
+    def _unseen(self, design: Design, gaps: dict[int, Ints]) -> str:
+        data, found = design.data.iloc[design.rows], Counter[str]()
+        codes = [(factor, factor.read(data)) for factor in design.encoding.factors if factor.levels]
+        for number, rows in list(gaps.items())[:SWAY_FOLDS]:
+            trained = self.training_counts(number) > 0
+            for factor, levels in codes:
+                unseen = np.setdiff1d(levels[rows], levels[trained]).tolist()
+                found.update(f"{factor.variable} = {factor.levels[level]}" for level in unseen)
+        return f"row with {listing(found)}" if found else "such combination of values"
+
+
+def standing_of(design: Design, log_odds: Floats) -> Floats:
+    """Give each row's placement in the whole sample. A row with no score counts as middling."""
+    gaps = np.isnan(log_odds)
+    if gaps.any():
+        log_odds = np.where(gaps, np.median(log_odds[~gaps]), log_odds)
+    return placements_of(design.events, log_odds, design.mass(design.counts))
+
+
+def with_groups(design: Design, groups: Column) -> Design:
+    """Set the groups that resamples keep whole. They must not cut through the model's clusters."""
+    if groups is None:
+        return design
+    values = design.column(groups, "groups")
+    numbers = read_groups(values)
+    if design.sampling.cluster is not None and _cuts(numbers, design.sampling.cluster):
+        raise DataError(
+            f"{values.name!r} divides some of the model's clusters, which must stay whole. "
+            "Leave out groups to use the clusters themselves."
+        )
+    return design.grouped(numbers)
+
+
+def plan_folds(design: Design, folds: int | Column, repeats: int, seed: int) -> FoldScheme:
+    """Draw stratified folds, or read them from a column."""
+    if not (isinstance(folds, Number) or folds is None):
+        return _read_folds(design, design.column(folds, "folds"))
+    plan = Folds.plan(
+        design.events,
+        design.counts,
+        frequency=design.sampling.frequency,
+        groups=design.groups,
+        folds=folds,  # type: ignore[arg-type]
+        repeats=repeats,
+        seed=seed,
+    )
+    words = f"{plan.n_folds:,} stratified folds, {format_count(repeats, 'repeat')}, seed {seed}"
+    units = "people"
+    if design.groups is not None:
+        words, units = f"{words}; {design.groups.max() + 1:,} groups kept whole", "groups"
+    fewer = (
+        f"Only {plan.n_folds:,} {units} have the rarer outcome, so there are {plan.n_folds:,} "
+        f"folds in place of {folds:,}."
+    )
+    names: list[object] = list(range(1, plan.n_folds + 1))
+    return FoldScheme(plan, names, words, (fewer,) * bool(plan.n_folds != folds))
+
+
+def _read_folds(design: Design, values: pd.Series) -> FoldScheme:
+    labels = read_groups(values)
+    names = list(values.groupby(labels).first())
+    if len(names) < 2:
+        raise DataError(f"{values.name!r} has one value, and cross-validation needs two folds.")
+    if design.groups is not None and _cuts(labels, design.groups):
+        raise DataError(
+            f"The folds in {values.name!r} divide some groups or clusters, so a model would be "
+            "tested on what it was trained on. Give a number of folds, which keeps them whole."
+        )
+    words = f"{len(names):,} folds, given by {values.name}"
+    return FoldScheme(Folds.given(labels, design.counts), names, words, ())
+
+
+def _cuts(parts: Ints, groups: Ints) -> bool:
+    part_of_group = np.empty(groups.max() + 1, np.int64)
+    part_of_group[groups] = parts
+    return bool((part_of_group[groups] != parts).any())

@@ -1,0 +1,87 @@
+"""Checked outcomes and predicted risks, and means of them with their intervals."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from analysis.core.arrays import Floats
+from analysis.core.errors import DataError
+from analysis.discrimination.sample import Sample, read_sample
+from analysis.discrimination.variance import mean_covariance
+from analysis.inputs.columns import Column, Sampling
+from analysis.inputs.design import Design
+from analysis.validation.measures import weighted_mean
+
+
+@dataclass(frozen=True, eq=False)
+class Risks:
+    """Rows with an outcome and a risk, which is the sample's score.
+
+    ``log_odds`` are a model's own where there is one, as risks saturate at 1.
+    """
+
+    sample: Sample
+    log_odds: Floats
+
+    @classmethod
+    def of_log_odds(cls, sample: Sample) -> "Risks":
+        """Take a sample whose scores are log-odds."""
+        return cls(replace(sample, scores=expit(sample.scores)), sample.scores)
+
+    @property
+    def mass(self) -> Floats:
+        """Give how much each row counts."""
+        return self.sample.sampling.mass(len(self.sample))
+
+    def facts(self) -> dict[str, str]:
+        """Give the context that every printed result carries."""
+        return {name: fact for name, fact in self.sample.facts().items() if name != "Direction"}
+
+    def mean(self, values: Floats) -> tuple[float, float]:
+        """Give the mean of a value over the people, and its standard error."""
+        return weighted_mean(values, self.mass), error_of_mean(values, self.sample.sampling)
+
+
+def error_of_mean(values: Floats, sampling: Sampling) -> float:
+    """Give the standard error of a mean, allowing for frequencies, weights and clusters."""
+    everyone = np.ones(len(values), dtype=bool)
+    return float(np.sqrt(mean_covariance(values[None], [everyone], sampling)[0, 0]))
+
+
+def read_risks(
+    outcome: Column,
+    risk: Column,
+    data: pd.DataFrame | None,
+    event: object,
+    frequency: Column,
+    weights: Column,
+    cluster: Column,
+) -> Risks:
+    """Resolve and check the columns. ``risk`` may also be the frame that ``predict`` gives."""
+    sample = read_sample(
+        outcome, risk_column(risk), data, event, "higher", frequency, weights, cluster
+    )
+    low, high = sample.scores.min(), sample.scores.max()
+    if sample.grades is not None or low < 0 or high > 1:
+        found = "holds grades" if sample.grades is not None else f"runs from {low:g} to {high:g}"
+        raise DataError(
+            f"Risks are probabilities from 0 to 1, but {sample.score_name!r} {found}. Divide "
+            "percentages by 100, or turn a score into a probability with logistic()."
+        )
+    return Risks(sample, logit(sample.scores))
+
+
+def risk_column(risk: Column) -> Column:
+    """Take the probabilities out of a table of predictions."""
+    if isinstance(risk, pd.DataFrame) and "estimate" in risk:
+        return risk["estimate"].rename("risk")
+    return risk
+
+
+def sample_of(design: Design, scores: Floats) -> Sample:
+    """Give a design's rows, with these scores, as a sample whose clusters are its groups."""
+    sampling = replace(design.sampling, cluster=design.groups)
+    sample = read_sample(design.events, scores, None, None, "higher", **vars(sampling))
+    return replace(sample, outcome=design.outcome, left_out=design.left_out.reasons)
