@@ -140,7 +140,8 @@ def characteristics(
     sampling = Sampling.read(len(data), data, frequency, weights)
     for unusable in sampling.unusable().values():
         used = used & ~unusable
-    people, mass = sampling.people(len(data)), sampling.mass(len(data))
+    people = sampling.people(len(data))
+    mass = people if weights is None else sampling.mass(len(data))
     groups = dict(zip(GROUPS, [used, used & ~events, used & events], strict=True))
     if not used.any():
         raise DataError("No row has both an outcome and a frequency or weight above 0.")
@@ -157,7 +158,8 @@ def characteristics(
         roles = [role for role in (outcome, frequency, weights) if isinstance(role, str)]
         columns = [name for name in data.columns if name not in roles]
 
-    records, withheld = [], []
+    records: list[dict[str, object]] = []
+    withheld = []
     for name in dict.fromkeys(columns):
         column = get_column(name, data, "column")
         if name not in categories and unsuitable(column) in PERSONAL:
@@ -227,7 +229,7 @@ def _level_figures(
     codes, found = pd.factorize(values, sort=True)
 
     def tally(rows: Bools, amounts: Floats) -> Floats:
-        return np.bincount(codes[rows], amounts[rows], len(found))
+        return np.bincount(codes[rows], amounts[rows], len(found)).astype(float)
 
     totals = tally(groups["all"], people)
     present = np.flatnonzero(totals)

@@ -20,6 +20,7 @@ STRAY_WORDS = "numbers mixed with text"
 # A category may always have FEW_LEVELS; past that, it needs ROWS_A_LEVEL, up to MANY_LEVELS.
 FEW_LEVELS, MANY_LEVELS, ROWS_A_LEVEL = 12, 60, 20
 LEAST_COMPLETE = 0.5
+NOTABLE_COPIES = 0.02
 
 SUBJECT = (
     "subj|subject|patient|pat|pt|participant|person|respondent|customer|cust|client|member|"
@@ -111,7 +112,7 @@ def _unsuitable_text(known: pd.Series) -> str | None:
     n_levels, first = len(found), found.head(200).astype("str")
     if known.dtype != "category" and holds_dates(found):
         return DATES
-    padded = first.str.fullmatch(r"\d+").all()
+    padded = found.astype("str").str.isdecimal().all()
     if not padded and stray_words(known):
         return STRAY_WORDS
     mostly_distinct = 2 * n_levels > len(known)
@@ -137,13 +138,14 @@ def _is_identifier(known: pd.Series) -> bool:
         return known.nunique() > 2
     if SUBJECT_NAME.fullmatch(name):
         return known.nunique() > FEW_LEVELS
-    if not is_number:
+    if not is_number or np.isinf(known).any():
         return False
     # Whatever their name, whole numbers that count the rows off are row numbers.
     counts_off = known.max() - known.min() + 1 == len(known) and known.is_unique
     if ROW_NUMBER_NAME.fullmatch(name) and counts_off and known.is_monotonic_increasing:
         return len(known) > FEW_LEVELS
-    rising = len(known) > 200 and known.is_monotonic_increasing and known.is_unique
+    dense = len(known) > 200 and known.max() - known.min() < 3 * len(known)
+    rising = dense and known.is_monotonic_increasing and known.is_unique
     return bool(rising or (counts_off and len(known) > 100))
 
 
@@ -185,7 +187,7 @@ def _surplus_copies(data: pd.DataFrame) -> int:
     if data.empty:
         return 0
     copies = int(pd.util.hash_pandas_object(data, index=False).duplicated().sum())
-    if not copies:
+    if copies < max(3, NOTABLE_COPIES * len(data)):
         return 0
     # Shuffling each column by itself shows how many rows match by chance.
     rng = np.random.default_rng(0)

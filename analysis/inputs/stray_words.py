@@ -38,15 +38,16 @@ def stray_words(values: pd.Series) -> str | None:
     n_numbers, n_words = counts[is_number].sum(), counts[~is_number].sum()
     measured = is_number.sum() > max(MOST_CODES, (~is_number).sum())
     if not n_words:
-        if not (measured or _mixed_units(found)):
+        if not (measured or found.str.contains(f"[{UNITS}]").any()):
             return None
         return (
             f"{values.name!r} holds numbers as text, such as {found[0]!r}. If they are amounts, "
             f"write them alike and name it under numbers (--numbers). {as_category}"
         )
     # 0, 1, 2 and "3+" are levels, unless so few rows have "3+" that it looks like a slip.
-    bands = found[~is_number].str.contains(r"\d").all() and n_words > max(2, RARE * n_numbers)
-    if not measured and (bands or n_words > n_numbers or is_number.sum() < 2):
+    slips = n_words <= max(2, RARE * n_numbers)
+    are_levels = is_number.sum() < 2 or found[~is_number].str.contains(r"\d").all()
+    if not measured and (n_words >= n_numbers or (are_levels and not slips)):
         return None
     shown = listing(map(repr, found[~is_number]), 3)
     rows = name_rows(values, np.append(~is_number, False)[codes])
@@ -61,7 +62,3 @@ def holds_dates(found: pd.Series) -> bool:
     """Tell whether most of a column's distinct values are written as dates."""
     first = found.head(200)
     return 2 * sum(DATE.fullmatch(str(value)) is not None for value in first) > len(first)
-
-
-def _mixed_units(found: pd.Series) -> bool:
-    return found.str.contains(f"[{UNITS}]").any()

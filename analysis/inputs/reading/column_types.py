@@ -13,6 +13,7 @@ from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.limits import MAX_LEVELS
 from analysis.inputs.read_options import ReadOptions
 from analysis.inputs.reading.dates import read_dates
+from analysis.inputs.reading.gaps import GAPS, NUMBER_GAPS
 from analysis.inputs.reading.layout import tidy_name
 from analysis.inputs.reading.levels import apply_labels, as_category, merge_spellings
 from analysis.inputs.reading.numbers import (
@@ -27,15 +28,6 @@ from analysis.inputs.reading.numbers import (
 )
 from analysis.inputs.reading.table import Table, contains
 
-GAPS = (
-    *("", ".", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N"),
-    *("#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
-)
-# Among words, each of these could be a level.
-NUMBER_GAPS = (
-    *(*GAPS, "?", "na", "Na", "NAN", "N/a", "n.a.", "N.A.", "..", "._"),
-    *(f".{letter}" for letter in string.ascii_letters),
-)
 BLANKS = string.whitespace + "\0\u00a0\u202f\u3000\u200b\ufeff"
 EXACT_WHOLE = 2**53
 
@@ -75,6 +67,7 @@ def type_columns(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, dict
         if column.as_text and values.dtype != "category":
             values = as_category(values)
         typed[column.name] = values
+        column.readings = {}
     frame = pd.DataFrame(typed, copy=False).set_axis(table.rows)
     return frame, {column.name: " ".join(filter(None, column.notes)) for column in columns}
 
@@ -136,7 +129,7 @@ def _is_code(cells: pa.ChunkedArray, numbers: Floats) -> bool:
 
 
 def _all_whole(numbers: Floats) -> bool:
-    return not (numbers > np.floor(numbers)).any()
+    return not any((part > np.floor(part)).any() for part in (numbers[:100], numbers))
 
 
 def _decimal_mark(column: _Column, table: Table, shown: set[str], options: ReadOptions) -> str:
@@ -157,10 +150,10 @@ def _numbers(column: _Column, mark: str) -> pd.Series:
 def _finish_numbers(numbers: Floats, column: _Column) -> pd.Series:
     """Blank the user's missing codes, and store whole numbers alike however they were written."""
     for code in filter(is_number, column.missing):
-        for value in read_numbers(pa.chunked_array([[code]])).values():
-            numbers = np.where(numbers == value[0], np.nan, numbers)
-            break
-    if _all_whole(numbers[:100]) and np.abs(numbers).max() < EXACT_WHOLE and _all_whole(numbers):
+        readings = read_numbers(pa.chunked_array([[code]]))
+        if readings:
+            numbers = np.where(numbers == next(iter(readings.values())), np.nan, numbers)
+    if _all_whole(numbers) and max(numbers.max(), -numbers.min()) < EXACT_WHOLE:
         return pd.Series(numbers.astype(np.int64), copy=False)
     return pd.Series(numbers if numbers.flags.writeable else numbers.copy(), copy=False)
 

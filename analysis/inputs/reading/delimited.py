@@ -24,7 +24,7 @@ from analysis.inputs.reading.table import Table, check_size, contains
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 DIALECT_LINES = 50
-BLOCK_BYTES = 2**23
+BLOCK_BYTES = 2**22
 
 
 def read_delimited(path: Path, options: ReadOptions) -> Table:
@@ -36,12 +36,14 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
     header_row = find_header(top, options)
     names = top[header_row - 1] if header_row else [""] * max(map(len, top))
     body = [row for row in top[header_row:] if "".join(row).strip()]
-    if _has_row_names(names, body):
+    # A surplus cell between bare commas is more likely half of a number.
+    if (delimiter != "," or content.startswith(b'"')) and _has_row_names(names, body):
         names = ["", *names]
     elif body and not "".join(names[len(body[0]) :] + body[0][len(names) :]).strip():
+        # Take on the rows' own trailing separators, or each row would be mended one by one.
         names = (names + [""] * len(body[0]))[: len(body[0])]
 
-    columns, rows, short = _parse(content, delimiter, len(names), header_row, options)
+    columns, rows, short = _parse(content, delimiter, names, header_row, options)
     if any(contains(cells, "\n") or contains(cells, "\r") for cells in columns):
         _check_quotes(content, delimiter)
     columns = [_unquote(cells) if contains(cells, '"') else cells for cells in columns]
@@ -54,8 +56,8 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
             "wrong, give its encoding (--encoding), such as cp1250 or cp1251."
         )
     trim_margins(table, header_row, options)
-    for row in np.intersect1d(short, table.rows)[:1] if short else ():
-        raise DataError(_ragged(row, 1, len(names)))
+    if short and len(misplaced := np.intersect1d(list(short), table.rows)):
+        raise DataError(_ragged(misplaced[0], short[misplaced[0]], len(names)))
     return table
 
 
@@ -87,7 +89,8 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             "(--encoding)."
         )
     try:
-        text = content.decode(encoding).removeprefix("\ufeff")
+        is_ascii = encoding == "ascii" and content.isascii()
+        utf8 = content if is_ascii else content.decode(encoding).replace("\ufeff", "").encode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise DataError(
@@ -95,8 +98,8 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             "or save it as UTF-8."
         ) from None
     # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
-    text = text.replace("\0", "").removesuffix("\x1a")
-    return (text if text.endswith("\n") else text + "\n").encode(), encoding
+    utf8 = utf8.replace(b"\0", b"").removesuffix(b"\x1a")
+    return utf8 if utf8.endswith(b"\n") else utf8 + b"\n", encoding
 
 
 def _lines(content: bytes) -> io.TextIOWrapper:
@@ -113,18 +116,24 @@ def _find_delimiter(content: bytes) -> str:
 
 def _has_row_names(names: list[str], body: list[list[str]]) -> bool:
     """R's write.table starts each row with a unique name, for which the header has no cell."""
+    firsts = [row[0] for row in body]
+    counted = [int(first) for first in firsts if first.isdecimal()]
     return (
         all(len(row) == len(names) + 1 for row in body)
-        and len({row[0] for row in body}) == len(body) > 2
+        and len(set(firsts)) == len(body) > 2
+        and counted == sorted(counted)
         and any(row[-1].strip() for row in body)
     )
 
 
 def _parse(
-    content: bytes, delimiter: str, width: int, header_row: int, options: ReadOptions
-) -> tuple[list[pa.ChunkedArray], Ints, list[int]]:
-    """Give the cells below the header, their rows, and the rows of one cell: footnotes, or faults."""
+    content: bytes, delimiter: str, names: list[str], header_row: int, options: ReadOptions
+) -> tuple[list[pa.ChunkedArray], Ints, dict[int, int]]:
+    """Give the columns, their row numbers, and the size of each row that must be a footnote."""
+    width = len(names)
+    n_named = max((place for place, name in enumerate(names, 1) if name.strip()), default=width)
     odd: dict[int, list[str]] = {}
+    short: dict[int, int] = {}
     faults = []
     unwanted = set(options.skip_rows)
 
@@ -133,9 +142,11 @@ def _parse(
         filled = [place for place, cell in enumerate(cells) if cell.strip()]
         if row.number <= header_row or row.number in unwanted or not filled:
             cells = []
-        elif filled[-1] >= width or (1 < len(cells) < width and not is_footnote(cells)):
+        elif filled[-1] >= width or (1 < len(cells) < n_named and not is_footnote(cells)):
             faults.append(_ragged(row.number, len(cells), width))
             return "error"
+        elif len(cells) < n_named:
+            short[row.number], cells = len(cells), [delimiter.join(cells)]
         odd[row.number] = cells
         return "skip"
 
@@ -166,7 +177,7 @@ def _parse(
         rows = np.append(rows, list(mended))
         order = np.argsort(rows, kind="stable")
         table, rows = pa.concat_tables([table, extra]).take(order), rows[order]
-    return table.columns, rows, [row for row in mended if len(odd[row]) < width]
+    return table.columns, rows, short
 
 
 def _ragged(row: int, n_cells: int, width: int) -> str:

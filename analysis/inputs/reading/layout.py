@@ -12,6 +12,7 @@ from analysis.core.arrays import Bools
 from analysis.core.errors import DataError, listing
 from analysis.core.formatting import format_count
 from analysis.inputs.read_options import ReadOptions
+from analysis.inputs.reading.gaps import NUMBER_GAPS
 from analysis.inputs.reading.numbers import is_number
 from analysis.inputs.reading.table import Table
 
@@ -47,8 +48,15 @@ def find_header(top: list[list[str]], options: ReadOptions) -> int:
     in_use = {place for place, count in uses.items() if 2 * count > len(wide)}
     # R and pandas leave the column of row names without a name.
     in_use -= {0} if len(in_use) > 2 else set()
-    header = next((row for row in wide if filled[row] >= in_use), wide[0])
+    spanning = [row for row in wide if filled[row] >= in_use] or wide
+    header = spanning[0]
     if not numbers(header):
+        # A title with commas in it spans the table too, but stands apart or has another width.
+        if len(spanning) > 2 and not numbers(second := spanning[1]) and numbers(spanning[2]):
+            names = [cell.strip() for cell in top[second - 1] if cell.strip()]
+            apart = second - 1 not in filled or len(top[header - 1]) > len(top[second - 1])
+            if apart and len(set(names)) == len(names) and not set(names) & set(NUMBER_GAPS):
+                return second
         return header
     above = [row for row in filled if row < header and 2 * len(filled[row]) >= widest]
     if named := [row for row in above if not numbers(row)]:

@@ -11,12 +11,16 @@ from analysis.core.arrays import Ints
 from analysis.core.errors import listing
 from analysis.inputs.outcome import value_label
 
+# More values than this, mostly distinct, are identifiers, in which case may matter.
+FEWEST_CODES = 20
 # AA, Aa and aa are three genotypes.
 GENOTYPE = re.compile(r"(?:([a-z])/?\1)+")
 
 
 def merge_spellings(found: list[str], counts: Ints) -> tuple[list[str], str]:
     """Respell levels that differ in case, spacing or a full stop as the commonest; say which."""
+    if len(found) > max(FEWEST_CODES, counts.sum() / 2):
+        return found, ""
     keys = [_key(level) for level in found]
     spellings: dict[str, list[str]] = {}
     for place in np.argsort(-counts, kind="stable"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -38,7 +39,7 @@ class Table:
     rows: Ints
     facts: dict[str, str]
     notes: list[str] = field(default_factory=list)
-    labels: dict[int, Mapping[object, str]] = field(default_factory=dict)
+    labels: dict[int, Mapping[Any, str]] = field(default_factory=dict)
     delimiter: str = ""
 
     def drop_rows(self, unwanted: Bools) -> None:

@@ -24,7 +24,9 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             name = _choose_sheet(workbook, options.sheet)
-            grid = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            grid = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
     except CalamineError as error:
         raise DataError(
             f"The file cannot be read as a workbook ({error}). If it has a password, save a copy "
@@ -52,7 +54,10 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> str:
         return choices[wanted.strip().casefold()]
     shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if len(shown) > 1:
-        shown = [name for name in shown if workbook.get_sheet_by_name(name).height]
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
+        extents = {sheet.name: min(sheet.height, sheet.width, 2) for sheet in sheets}
+        # A table outranks a single column of notes, and that an empty sheet.
+        shown = [name for name in shown if extents[name] == max(extents.values()) > 0]
     if len(shown) > 1:
         raise DataError(
             f"The workbook has several sheets: {listing(map(repr, shown))}. "
