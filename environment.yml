@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - charset-normalizer>=3.4
+  - chardet>=7
   - filelock>=3.13
   - formulaic>=1.2
   - ipykernel>=6.29

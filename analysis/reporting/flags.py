@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from analysis.reporting.options import alternatives, container
 
-_PLACEHOLDERS = {Path: "FILE", int: "N", float: "X"}
+_PLACEHOLDERS = {Path: "FILE", int: "N", float: "X", bool: "true|false"}
 
 
 def add_flags(group: Any, model: type[BaseModel], names: Collection[str]) -> None:
@@ -19,7 +19,7 @@ def add_flags(group: Any, model: type[BaseModel], names: Collection[str]) -> Non
         field = model.model_fields[name]
         kinds = [kind for kind in alternatives(field.annotation) if kind is not NoneType]
         holder = container(field.annotation)
-        options: dict[str, Any] = {"metavar": _placeholder(name, kinds[0])}
+        options: dict[str, Any] = {"metavar": "|".join(_placeholder(name, kind) for kind in kinds)}
         words = field.description or ""
         if kinds == [bool]:
             options = {"action": argparse.BooleanOptionalAction}
@@ -41,6 +41,8 @@ def add_flags(group: Any, model: type[BaseModel], names: Collection[str]) -> Non
 def _placeholder(name: str, kind: Any) -> str:
     if get_origin(kind) is Literal:
         return "|".join(map(str, get_args(kind)))
+    if get_origin(kind) is list:
+        return _placeholder(name, alternatives(get_args(kind)[0])[0])
     return "NAME=VALUE" if get_origin(kind) is dict else _PLACEHOLDERS.get(kind, name.upper())
 
 

@@ -121,13 +121,17 @@ def _items_from_text(value: Any, holder: Any, name: str) -> Any:
         value = value.tolist()
     items = value if isinstance(value, list | tuple | range) else [value]
     if inner is str:
-        items = [text for item in items for text in _labelled(item)]
+        items = [text for item in items for text in _labelled(item, name)]
     return [_from_text(item, inner, name) for item in items]
 
 
-def _labelled(item: Any) -> list[Any]:
+def _labelled(item: Any, name: str) -> list[Any]:
     """Give back the text ``A: smoker + age``, which YAML takes for a mapping."""
-    return [f"{key}: {text}" for key, text in item.items()] if isinstance(item, dict) else [item]
+    if not isinstance(item, dict) or not all(isinstance(text, str | int) for text in item.values()):
+        return [item]
+    # The reader knows one column's missing code as age=999.
+    between = "=" if name == "missing" else ": "
+    return [f"{key}{between}{text}" for key, text in item.items()]
 
 
 def _pairs(items: list[Any], name: str) -> dict[str, str]:

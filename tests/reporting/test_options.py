@@ -46,6 +46,7 @@ def study(**values):
         ("reference", {"rank": 4}, {"rank": "4"}),
         ("profile", ["age=65, smoker=yes"], [{"age": "65", "smoker": "yes"}]),
         ("missing", -99, ["-99"]),
+        ("missing", "{age: 999}", ["age=999"]),
     ],
 )
 def test_a_value_takes_its_settings_type(name, typed, meant):

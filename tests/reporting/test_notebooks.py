@@ -1,0 +1,35 @@
+"""Rules that every bundled notebook keeps."""
+
+import json
+
+import nbformat
+import pytest
+
+from analysis.core.bundled import bundled
+from analysis.reporting.jobs import Job, Source
+from analysis.reporting.notebook import has_tag, settings_name
+from analysis.reporting.parameters import HEADER, short_name
+
+PATHS = sorted(bundled("notebooks").glob("*.ipynb"))
+pytestmark = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+
+
+def test_it_is_stripped_and_opens_and_closes_a_report(path):
+    stored = json.loads(path.read_bytes())
+    nbformat.validate(stored)
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in stored["cells"])
+    notebook = Source.open(path.stem).notebook
+    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    assert has_tag(code[0], "parameters")
+    assert code[0]["source"].startswith(HEADER)
+    assert "an.Report(globals()" in code[1]["source"]
+    assert code[-1]["source"].endswith("report.close()")
+    assert settings_name(notebook) == short_name(path.stem)
+
+
+def test_its_parameters_cell_agrees_with_its_settings(path, tmp_path):
+    source = Source.open(path)
+    settings = Job.plan(source, tmp_path / "r.html", {}).settings
+    for name, field in source.model.model_fields.items():
+        if not field.is_required() and source.declared.get(name) is not ...:
+            assert getattr(settings, name) == field.get_default(call_default_factory=True), name
