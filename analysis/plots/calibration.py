@@ -44,12 +44,12 @@ def draw_calibration(
         ax.annotate(
             words,
             (0, middle + sign * reach / 2),
-            (-6, 0),
+            (-3, 0),
             xycoords=("axes fraction", "data"),
             textcoords="offset points",
             ha="right",
             va="center",
-            fontsize=8.5,
+            fontsize=8,
             color=colour,
         )
     ax.set(xlim=(-0.01 * top, 1.01 * top), ylim=(-top * STRIP, 1.01 * top), aspect="equal")

@@ -91,12 +91,8 @@ class Calibration(Result):
         """Draw the smooth curve with its band, the groups, and the distribution of the risks."""
         from analysis.plots.calibration import draw_calibration
 
-        shown = {"Intercept": self.intercept, "Slope": self.slope}
-        lines = [
-            f"{name} {format_number(figure.estimate + 0.0 if abs(figure.estimate) > BY_CONSTRUCTION else 0, 2)}"
-            for name, figure in shown.items()
-            if not math.isnan(figure.estimate)
-        ]
+        shown = {"intercept": self.intercept.estimate, "slope": self.slope.estimate}
+        lines = [f"{name} {value:z.2f}" for name, value in shown.items() if not math.isnan(value)]
         xlabel = f"Predicted risk ({self.kind})" if self.kind else "Predicted risk"
         return draw_calibration(
             self.curve,
@@ -104,7 +100,7 @@ class Calibration(Result):
             self.distribution,
             self.slope.level,
             xlabel,
-            ", ".join(lines),
+            ", ".join(lines).capitalize(),
             ax,
         )
 

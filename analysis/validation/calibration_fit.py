@@ -52,10 +52,8 @@ def with_log_odds(risks: Risks) -> tuple[Risks | None, tuple[str, ...]]:
         f"{format_count(people[~finite].sum(), 'person', 'people')}, {format_count(wrong)} of whom "
         "had the outcome that was called impossible."
     )
-    try:
-        return Risks(sample.take(np.flatnonzero(finite), ""), risks.log_odds[finite]), (note,)
-    except DataError:
-        return None, (note,)
+    rest = risks.take(np.flatnonzero(finite))
+    return rest if min(rest.sample.people) else None, (note,)
 
 
 def calibration_intercept(risks: Risks | None, level: float) -> Estimate:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from analysis.core.arrays import Ints
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate
@@ -24,6 +25,7 @@ from analysis.validation.held_out import FoldScheme, HeldOut, plan_folds, with_g
 from analysis.validation.leaks import repeated_row_notes
 from analysis.validation.refits import Refits, describe_sizes, training_of
 from analysis.validation.risks import Risks, sample_of
+from analysis.validation.subgroups import Subgroups, measure_subgroups
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,6 +70,8 @@ class CrossValidation(Result):
     failed: int
     risks: Risks
     influence: Influence
+    design: Design
+    scored_rows: Ints
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -103,6 +107,21 @@ class CrossValidation(Result):
         DecisionCurve
         """
         return net_benefit({self.name: self.risks}, KIND, thresholds, prevalence, self.auc.level)
+
+    def by_subgroup(self, by: Column) -> Subgroups:
+        """Measure the out-of-fold risks of the first repeat within subgroups.
+
+        Parameters
+        ----------
+        by : str or array
+            Each row's subgroup.
+
+        Returns
+        -------
+        Subgroups
+        """
+        values = self.design.column(by, "subgroup").iloc[self.scored_rows]
+        return measure_subgroups(self.risks, values, KIND, self.auc.level)
 
     def to_frame(self) -> pd.DataFrame:
         """Give the folds."""
@@ -162,21 +181,32 @@ def cross_validate(
     >>> result.auc.estimate < result.apparent_auc
     True
     """
-    design = with_groups(training_of(model, "Cross-validation").design, groups)
+    training = training_of(model, "Cross-validation")
+    design = with_groups(training.design, groups)
     check_choice("method", method, fold_intervals.METHODS)
     check_fraction("level", level)
-    return run_folds(model, design, plan_folds(design, folds, repeats, seed), method, level)
+    scheme = plan_folds(design, folds, repeats, seed)
+    return summarize_folds(
+        model, design, scheme, scheme.run(design, training.recipe), method, level
+    )
 
 
-def run_folds(
-    model: Model, design: Design, scheme: FoldScheme, method: str, level: float
+def summarize_folds(
+    model: Model,
+    design: Design,
+    scheme: FoldScheme,
+    refits: Refits[HeldOut],
+    method: str,
+    level: float,
 ) -> CrossValidation:
-    """Cross-validate a model on folds that are already planned."""
+    """Turn a model's fitted and scored folds into the result."""
     training, n_folds = model.require_training("Cross-validation"), scheme.folds.n_folds
-    refits = scheme.run(design, training.recipe)
     table = _fold_table(scheme, refits)
     log_odds = training.fit.log_odds(design)
-    mean, apparent = float(table["auc"].mean()), area(design.events, log_odds, design.mass(design.counts))
+    mean, apparent = (
+        float(table["auc"].mean()),
+        area(design.events, log_odds, design.mass(design.counts)),
+    )
     influence = influence_of(design, log_odds, refits, n_folds)
     if method == "ledell":
         figures = fold_intervals.plain_interval(mean, ledell_error(design, refits), level)
@@ -185,7 +215,7 @@ def run_folds(
         figures = fold_intervals.adjusted_interval(design, mean, apparent, spread, n_folds, level)
 
     everyone = Risks.of_log_odds(sample_of(design, log_odds))
-    predictions, risks = _out_of_fold(design, everyone, scheme, refits)
+    predictions, risks, rows = _out_of_fold(design, everyone, scheme, refits)
     notes = (
         *scheme.notes,
         *refits.notes("folds", model),
@@ -215,6 +245,8 @@ def run_folds(
         failed=refits.failures.total(),
         risks=risks,
         influence=influence,
+        design=design,
+        scored_rows=rows,
     )
 
 
@@ -239,7 +271,7 @@ def _fold_table(scheme: FoldScheme, refits: Refits[HeldOut]) -> pd.DataFrame:
 
 def _out_of_fold(
     design: Design, everyone: Risks, scheme: FoldScheme, refits: Refits[HeldOut]
-) -> tuple[pd.DataFrame, Risks]:
+) -> tuple[pd.DataFrame, Risks, Ints]:
     """Gather the first repeat's scores in the order of the rows."""
     n_folds = scheme.folds.n_folds
     first = refits.done[0].number // n_folds
@@ -266,4 +298,4 @@ def _out_of_fold(
         "risk": risks.sample.scores,
         "log_odds": log_odds,
     }
-    return pd.DataFrame(table, design.data.index[design.rows[rows]]), risks
+    return pd.DataFrame(table, design.data.index[design.rows[rows]]), risks, rows

@@ -1,7 +1,8 @@
 """Running a recipe over folds, and what is kept of each fold."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from numbers import Number
 
 import numpy as np
@@ -58,12 +59,13 @@ class HeldOut:
 
 @dataclass(frozen=True, eq=False)
 class FoldScheme:
-    """Folds, their names, and the words that describe them."""
+    """Folds, their names, the words that describe them, and rows not to score in some."""
 
     folds: Folds
     names: list[object]
     description: str
     notes: tuple[str, ...]
+    withheld: Mapping[int, Ints] = field(default_factory=dict)
 
     def training_counts(self, number: int) -> Floats:
         """Give everybody outside the fold."""
@@ -75,8 +77,12 @@ class FoldScheme:
         rows = np.flatnonzero(held_out > 0)
         gaps = np.isnan(everyone[rows])
         rows, unscored = rows[~gaps], rows[gaps]
+        if number in self.withheld:
+            rows = np.setdiff1d(rows, self.withheld[number])
         if not len(rows):
-            raise FitError("All of their rows have a level that the other folds lack.")
+            raise FitError(
+                "No row in them could be scored, as when the other folds lack its level."
+            )
         events, log_odds, people = design.events[rows], everyone[rows], held_out[rows]
         mass = design.mass(held_out)[rows]
         detail, repeat = None, number // self.folds.n_folds

@@ -1,15 +1,12 @@
 """How good some log-odds are, on checked arrays, for every kind of validation."""
 
 import math
-from types import SimpleNamespace
-from typing import cast
 
 import numpy as np
 
 from analysis.core.arrays import Bools, Floats
-from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import Ranking
-from analysis.discrimination.variance import placements
+from analysis.discrimination.variance import cell_placements
 from analysis.inputs.patterns import Patterns
 from analysis.regression.newton import Status, solve
 
@@ -38,7 +35,7 @@ def brier_score(events: Bools, log_odds: Floats, mass: Floats) -> float:
 def placements_of(events: Bools, scores: Floats, mass: Floats) -> Floats:
     """Give each row's share of won pairs, ties scoring one half."""
     ranking = Ranking.of(events, scores)
-    return placements(cast(Sample, SimpleNamespace(ranking=ranking, tally=ranking.tally(mass))))
+    return cell_placements(ranking.tally(mass))[ranking.cells]
 
 
 def line_patterns(y: Floats, log_odds: Floats) -> Patterns:

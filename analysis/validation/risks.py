@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from analysis.core.arrays import Floats
+from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import DataError
 from analysis.discrimination.sample import Sample, read_sample
 from analysis.discrimination.variance import mean_covariance
@@ -34,6 +34,14 @@ class Risks:
     def mass(self) -> Floats:
         """Give how much each row counts."""
         return self.sample.sampling.mass(len(self.sample))
+
+    def take(self, rows: Ints) -> "Risks":
+        """Keep some rows, which may hold one outcome only."""
+        events, scores, sampling = self.sample.events, self.sample.scores, self.sample.sampling
+        part = replace(
+            self.sample, events=events[rows], scores=scores[rows], sampling=sampling.take(rows)
+        )
+        return Risks(part, self.log_odds[rows])
 
     def facts(self) -> dict[str, str]:
         """Give the context that every printed result carries."""

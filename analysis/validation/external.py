@@ -1,0 +1,160 @@
+"""Validating a fitted or saved model on other rows, without refitting it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.display import Result, Summary
+from analysis.core.estimate import Estimate
+from analysis.core.formatting import format_count
+from analysis.discrimination.curve import RocCurve
+from analysis.inputs.columns import Column, get_column
+from analysis.inputs.design import with_text_headers
+from analysis.regression.model import Model
+from analysis.regression.prediction import score_rows
+from analysis.validation.calibration import Calibration, calibrate, measure_table
+from analysis.validation.decision import DecisionCurve, net_benefit
+from analysis.validation.refits import check_model
+from analysis.validation.risks import Risks
+from analysis.validation.subgroups import Subgroups, measure_subgroups
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# The usual rule for how many of each outcome a validation needs (Vergouwe and others, 2005).
+ENOUGH = 100
+SEEN = "The model was fitted on some or all of these rows, so these figures are apparent ones."
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Validation(Result):
+    """How a model does on a given frame.
+
+    Attributes
+    ----------
+    auc : Estimate
+    roc : RocCurve
+    """
+
+    auc: Estimate
+    roc: RocCurve
+    risks: Risks
+    data: pd.DataFrame
+    measured: Calibration
+    notes: tuple[str, ...]
+
+    def calibration(self, bins: int = 10) -> Calibration:
+        """Measure the calibration of the model's risks.
+
+        Parameters
+        ----------
+        bins : int
+            The number of groups of risk.
+
+        Returns
+        -------
+        Calibration
+        """
+        return calibrate(self.risks, self.roc.name, self.roc.kind, bins, self.auc.level)
+
+    def decision_curve(
+        self, thresholds: Any = None, prevalence: float | None = None
+    ) -> DecisionCurve:
+        """Give the net benefit of the model's risks.
+
+        Parameters
+        ----------
+        thresholds, prevalence : optional
+            As for ``decision_curve``.
+
+        Returns
+        -------
+        DecisionCurve
+        """
+        risks = {self.roc.name: self.risks}
+        return net_benefit(risks, self.roc.kind, thresholds, prevalence, self.auc.level)
+
+    def by_subgroup(self, by: Column) -> Subgroups:
+        """Measure the model within subgroups.
+
+        Parameters
+        ----------
+        by : str or array
+            Each row's subgroup.
+
+        Returns
+        -------
+        Subgroups
+        """
+        values = get_column(by, self.data, "subgroup")[self.risks.sample.used]
+        return measure_subgroups(self.risks, values, self.roc.kind, self.auc.level)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give the AUC and the measures of calibration, a row each."""
+        return pd.concat([measure_table(self.auc), self.measured.to_frame()])
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the calibration plot."""
+        return self.measured.plot(ax)
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        shown = self.measured.summary()
+        assert isinstance(shown.table, pd.DataFrame)
+        table = pd.concat([measure_table(self.auc), shown.table])
+        return Summary(f"Validation of {self.roc.name}", shown.facts, table, self.notes)
+
+
+def validate(
+    model: Model,
+    data: pd.DataFrame,
+    *,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    level: float = 0.95,
+) -> Validation:
+    """Measure the discrimination and calibration of a model on other rows. Nothing is refitted.
+
+    Parameters
+    ----------
+    model : Model
+        Fitted, or read by ``load_model``.
+    data : DataFrame
+        With the outcome and the predictors. Rows that cannot be scored are counted, by reason.
+    frequency, weights, cluster : str or array, optional
+        By default the model's own, where ``data`` has columns of those names.
+    level : float
+
+    Returns
+    -------
+    Validation
+    """
+    model, data = check_model(model, "Validation"), with_text_headers(data)
+    curve = model.roc(data, frequency=frequency, weights=weights, cluster=cluster)
+    log_odds, rows = score_rows(model, data)
+    sample = curve.sample
+    left_out = {why: n for why, n in sample.left_out.items() if why != "score is missing"}
+    uncounted = sample.source.known.copy()
+    for why, where in rows.unusable.items():
+        if count := int(np.count_nonzero(where & uncounted)):
+            left_out[why] = count
+            uncounted &= ~where
+    risks = Risks.of_log_odds(replace(sample, scores=log_odds[sample.used], left_out=left_out))
+    measured = calibrate(risks, curve.name, curve.kind, 10, level)
+    auc = replace(curve.auc_ci(level=level), label=curve.labelled())
+
+    notes = [SEEN] * (curve.kind == "apparent")
+    for why, where in rows.extrapolated.items():
+        if count := int(np.count_nonzero(where & sample.used)):
+            notes.append(f"In {format_count(count, 'row')}, {why}.")
+    if min(sample.people) < ENOUGH:
+        notes.append(f"With fewer than {ENOUGH} of each outcome, a validation is imprecise.")
+    notes += [*auc.notes, *measured.notes]
+    return Validation(
+        auc=auc, roc=curve, risks=risks, data=data, measured=measured, notes=tuple(notes)
+    )
