@@ -67,6 +67,25 @@ class ForwardModel(SelectedModel):
         whether the term is ``kept``.
     """
 
+    def cut_off(self, rule: str = "best", tolerance: float = 0.0) -> int:
+        """Give the number of terms that another rule would keep, without searching again.
+
+        Parameters
+        ----------
+        rule, tolerance
+            As for ``forward_select``.
+
+        Returns
+        -------
+        int
+        """
+        _check_rule(rule, tolerance)
+        if "std_error" not in self.steps:
+            raise SettingError("A cut-off needs held-out AUCs. Give test, or leave n_terms out.")
+        areas = self.steps[f"{'test' if 'test_auc' in self.steps else 'cross_validated'}_auc"]
+        curve = SizeCurve(areas.to_numpy(), self.steps["std_error"].to_numpy())
+        return curve.cut_off(rule, tolerance, len(self.forced))
+
     def plot_steps(self, ax: "Axes | None" = None) -> "Axes":
         """Draw training and held-out AUC against the number of terms, with the cut-off dashed.
 
@@ -143,8 +162,7 @@ def forward_select(
     >>> an.forward_select("admit ~ .", an.load_example("admissions"), n_terms=2).terms
     ['rank', 'gpa']
     """
-    check_choice("rule", rule, RULES)
-    check_fraction("tolerance", tolerance, closed=True)
+    _check_rule(rule, tolerance)
     check_count("folds", folds, 2)
     check_seed(seed)
     design = build_design(
@@ -178,10 +196,12 @@ def forward_select(
         else:
             largest = Model.from_fit(design, recipe, path.fits[-1], with_covariance=False)
             curve = on_test_rows(path, largest, test)
-        steps[f"{measure}_auc"], steps["std_error"] = curve.areas[:size], curve.std_errors[:size]
+        # A fold can take more terms than the whole sample does.
+        curve = SizeCurve(curve.areas[:size], curve.std_errors[:size], curve.notes)
+        steps[f"{measure}_auc"], steps["std_error"] = curve.areas, curve.std_errors
         notes += curve.notes
         if n_terms is None:
-            size = min(recipe.size(curve), size)
+            size = recipe.size(curve)
             notes.append(
                 f"The {MEASURES[measure]} at the chosen size is optimistic, because it chose the "
                 "size. cross_validate() gives an honest figure."
@@ -198,6 +218,11 @@ def forward_select(
         stopped=_why_this_size(recipe, path, size, MEASURES[measure]),
         **search_record(path.search, terms),
     )
+
+
+def _check_rule(rule: str, tolerance: float) -> None:
+    check_choice("rule", rule, RULES)
+    check_fraction("tolerance", tolerance, closed=True)
 
 
 def _check_test(design: Design, test: pd.DataFrame) -> None:
