@@ -37,7 +37,7 @@ def effect_table(
         )
     for name in headers:
         if name not in grid:
-            grid[name] = at[name] if name in at else _typical(model, design, name)
+            grid[name] = at[name] if name in at else typical_value(model, design, name)
     figures = model.predict(grid, level)[["estimate", "ci_low", "ci_high", "log_odds"]]
     if clash := set(figures) & set(grid):
         raise SettingError(
@@ -67,7 +67,8 @@ def _values(
     return np.linspace(low, high, GRID_POINTS)
 
 
-def _typical(model: "Model", design: Design, name: str) -> Any:
+def typical_value(model: "Model", design: Design, name: str) -> Any:
+    """Give the median of a column, or its commonest level."""
     values = design.column(name, "predictor")
     if _is_category(model, values):
         return pd.Series(design.counts).groupby(values.reset_index(drop=True)).sum().idxmax()
