@@ -93,12 +93,13 @@ class CutoffExplorer(Result):
         return pd.DataFrame(
             {"rule": table["rule"]}
             | {name: table[name].map(format_count) for name in CELLS}
-            | {name: table[name].map(_percent) for name in SHARES}
+            | {name: table[name].map(percent) for name in SHARES}
             | {name: table[name].map(lambda ratio: format_number(ratio, 2)) for name in RATIOS}
         )
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
+    """Show a share to a tenth of a per cent."""
     if np.isnan(share):
         return MISSING
     # Rounding must not claim that nobody, or everybody, is missed.

@@ -1,0 +1,77 @@
+"""The tables of whole and partial areas, and of the tests between them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from analysis.discrimination.comparison import Comparison, compare_auc
+from analysis.discrimination.quantities import PartialArea
+from analysis.reporting.markers.panel import MOST_FEATURED, Panel
+
+INTERVAL = ["estimate", "ci_low", "ci_high"]
+
+
+def auc_table(panel: Panel) -> pd.DataFrame:
+    """Give each AUC, highest first, and beside it that on all the score's rows if it has more."""
+    table = pd.concat([auc.to_frame() for auc in panel.aucs.values()])[[*INTERVAL, "std_error"]]
+    table.index = pd.Index(panel.aucs, name="score")
+    own = [panel.unpaired[name] for name in table.index]
+    if any(len(curve.sample) > len(panel.sample) for curve in own):
+        table["own_rows"] = [len(curve.sample) for curve in own]
+        table["auc_on_own_rows"] = [curve.auc for curve in own]
+    return table
+
+
+def compare(panel: Panel, **partial: Any) -> Comparison | None:
+    """Test the whole or partial areas, with the higher AUC first in each pair, if a test exists."""
+    names = [name for name in panel.aucs if name in panel.featured or not partial]
+    if len(names) < 2 or not panel.can_resample:
+        return None
+    curves = [panel.curves[name] for name in names]
+    return compare_auc(curves, paired=True, **partial, **panel.resampling)
+
+
+def pair_table(comparison: Comparison) -> pd.DataFrame:
+    """Give every pair's test, or only those with the first score if there are many."""
+    n_scores = len(comparison.curves)
+    table = comparison.pairs[[*INTERVAL, "statistic", "p_value", *["p_holm"] * (n_scores > 2)]]
+    return table if n_scores <= MOST_FEATURED else table.head(n_scores - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class PartialAreas:
+    """The featured scores' areas over one range.
+
+    Attributes
+    ----------
+    span : str
+        The range in words.
+    table : DataFrame
+        The standardized area with its interval, and the ``raw_area``.
+    comparison : Comparison or None
+    """
+
+    span: str
+    table: pd.DataFrame
+    comparison: Comparison | None
+
+
+def partial_areas(panel: Panel, axis: str) -> PartialAreas:
+    """Measure and compare the areas over the stated range of specificity or of sensitivity."""
+    low, high = sorted(panel.settings.partial_ranges()[axis])
+    options: dict[str, Any] = {axis: (low, high), "standardize": True}
+    rows = {}
+    for name, curve in panel.featured.items():
+        row = {"estimate": float(PartialArea(axis, low, high, True)(curve.tally))}
+        if panel.can_resample:
+            found = curve.partial_auc_ci(**options, **panel.resampling)
+            if found.ci_low < found.ci_high:
+                row |= {"ci_low": found.ci_low, "ci_high": found.ci_high}
+        rows[name] = row | {"raw_area": curve.partial_auc(**options | {"standardize": False})}
+    table = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=[*INTERVAL, "raw_area"])
+    return PartialAreas(
+        f"{axis} {100 * low:g}% to {100 * high:g}%",
+        table.sort_values("estimate", ascending=False, kind="stable").rename_axis("score"),
+        compare(panel, **options),
+    )

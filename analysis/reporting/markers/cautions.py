@@ -1,0 +1,72 @@
+"""What should worry the reader of a marker report."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.core.errors import listing
+from analysis.core.formatting import format_count
+from analysis.discrimination.explorer import percent
+from analysis.inputs.screening import dependence_signs
+from analysis.reporting.markers.panel import MOST_FEATURED, Panel, n_values
+
+FEW = 30
+MANY_LOST = 0.05
+SUSPICIOUS_AUC = 0.99
+
+
+def about_rows(panel: Panel, data: pd.DataFrame) -> Iterator[str]:
+    """Point out few events or clusters, many rows lost, and rows that may not be independent."""
+    sample, settings = panel.sample, panel.settings
+    fewest, side = min(zip(sample.units, ("with", "without"), strict=True))
+    who = format_count(fewest, "person", "people") + f" {side} the event"
+    if settings.cluster is not None:
+        who = format_count(fewest, "cluster") + f" with anybody {side} the event"
+    if not panel.can_resample:
+        yield f"With only {who}, an AUC has no interval or test, and may be far from the truth."
+    elif fewest < FEW:
+        yield (
+            f"There are only {who}. Every figure is rough, the intervals are approximate, and a "
+            "cut-off chosen here may do much worse elsewhere."
+        )
+    # A row that stands for nobody is no loss.
+    counted = pd.to_numeric(data[settings.frequency]).sum() if settings.frequency else len(data)
+    lost = counted - sum(sample.people)
+    if lost >= MANY_LOST * counted:
+        what = (
+            format_count(lost, "person", "people")
+            if settings.frequency
+            else format_count(lost, "row")
+        )
+        yield (
+            f"The analysis leaves out {what} ({percent(lost / counted)}) for missing values. If "
+            "they differ from the rest, the results may not hold for everybody."
+        )
+    if settings.cluster is None and settings.frequency is None:
+        yield from dependence_signs(data, exclude=[*settings.score, *settings.sampling().values()])
+
+
+def about_scores(panel: Panel) -> Iterator[str]:
+    """Point out scores that run backwards, are constant, are too good, or won a large contest."""
+    aucs, curves = panel.aucs, panel.curves
+    for direction, other in (("higher", "lower"), ("lower", "higher")):
+        stated = [name for name in curves if curves[name].sample.direction == direction]
+        if names := [name for name in stated if aucs[name].ci_high < 0.5]:
+            yield (
+                f"For {listing(names)}, the AUC is clearly below 0.5: {other} values go with the "
+                f"event, though the report was run for {direction} ones. Check the event and the "
+                f"direction. If {other} is what you meant, run it again with --direction "
+                f'"{names[0]}={other}"{" and so on" * (len(names) > 1)}.'
+            )
+    if names := [name for name, curve in curves.items() if n_values(curve) == 1]:
+        yield f"Every row analysed has the same value of {listing(names)}."
+    if names := [name for name in curves if aucs[name].estimate >= SUSPICIOUS_AUC]:
+        yield (
+            f"The outcomes are separated perfectly, or nearly, by {listing(names)}. Check that no "
+            "score was recorded after the outcome was known, or used to decide it."
+        )
+    if len(curves) > MOST_FEATURED:
+        yield (
+            f"The highest of {len(curves)} AUCs tends to owe something to luck, which its interval "
+            "does not allow for. Confirm the leading scores in new data."
+        )

@@ -1,0 +1,188 @@
+"""The scores of a marker report as ROC curves on one set of rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.errors import DataError, SettingError, listing, unknown
+from analysis.core.estimate import Estimate
+from analysis.discrimination.curve import RocCurve, roc
+from analysis.discrimination.pairing import pair_curves
+from analysis.discrimination.sample import Sample, read_sample
+from analysis.inputs.columns import get_column
+from analysis.inputs.outcome import PLAIN_PAIRS, meaning_of, value_label
+from analysis.inputs.stray_words import stray_words
+from analysis.reporting.settings.marker_report import Settings
+
+MOST_FEATURED = 6
+# By default a bootstrap of all the featured scores draws about this many rows.
+DRAWS, FEWEST_REPLICATES, MOST_REPLICATES = 100_000_000, 200, 2_000
+RESULT_PAIRS = PLAIN_PAIRS | {"positive": "negative", "pos": "neg"}
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Every score's curve on the rows that all of them have.
+
+    Attributes
+    ----------
+    settings : Settings
+    curves : dict of str to RocCurve
+    unpaired : dict of str to RocCurve
+        Each score on all the rows that it has.
+    stated : dict of str to list
+        The cut-offs that were fixed beforehand, as numbers or grades.
+    flow : Series
+        The rows in the file, those left out for each reason in turn, and those analysed.
+    """
+
+    settings: Settings
+    curves: dict[str, RocCurve]
+    unpaired: dict[str, RocCurve]
+    stated: dict[str, list[Any]]
+    flow: pd.Series
+
+    @property
+    def sample(self) -> Sample:
+        """The first score's rows, whose outcomes and weights all the scores share."""
+        return next(iter(self.curves.values())).sample
+
+    @property
+    def event(self) -> str:
+        """The event in words: ``died = yes``."""
+        return f"{self.sample.outcome.name} = {self.sample.outcome.event}"
+
+    @property
+    def event_rate(self) -> float:
+        """The share of the sample with the event."""
+        return float(np.average(self.sample.events, weights=self.sample.mass))
+
+    @property
+    def prevalence(self) -> float:
+        """The stated prevalence, or else the sample's."""
+        return self.settings.prevalence or self.event_rate
+
+    @property
+    def can_resample(self) -> bool:
+        """Whether there are enough independent events and non-events to measure any spread."""
+        return min(self.sample.units) > 1
+
+    @property
+    def has_band(self) -> bool:
+        """Whether the picture is of one curve, which has room for a confidence band."""
+        return len(self.curves) == 1 and self.can_resample and n_values(self.curves[self.best]) > 2
+
+    @cached_property
+    def resampling(self) -> dict[str, Any]:
+        """The ``level``, ``n_boot`` and ``seed`` of every bootstrap."""
+        affordable = round(DRAWS // (len(self.sample) * len(self.featured)), -2)
+        n_boot = self.settings.n_boot or min(max(affordable, FEWEST_REPLICATES), MOST_REPLICATES)
+        return {"level": self.settings.level, "n_boot": n_boot, "seed": self.settings.seed}
+
+    @cached_property
+    def aucs(self) -> dict[str, Estimate]:
+        """Each score's AUC with its interval, the highest first."""
+        found = {name: c.auc_ci(level=self.settings.level) for name, c in self.curves.items()}
+        return dict(sorted(found.items(), key=lambda item: -item[1].estimate))
+
+    @property
+    def best(self) -> str:
+        """The score with the highest AUC."""
+        return next(iter(self.aucs))
+
+    @cached_property
+    def featured(self) -> dict[str, RocCurve]:
+        """The curves that are drawn: all, or those with the highest AUCs if there are many."""
+        highest = list(self.aucs)[:MOST_FEATURED]
+        return {name: curve for name, curve in self.curves.items() if name in highest}
+
+
+def n_values(curve: RocCurve) -> int:
+    """Count a score's distinct values."""
+    return len(curve.sample.ranking.levels)
+
+
+def read_panel(data: pd.DataFrame, settings: Settings) -> Panel:
+    """Build every score's curve, and keep the rows that all of them can use."""
+    design: dict[str, Any] = {"event": settings.event, **settings.sampling()}
+    orders, unpaired = settings.orders(), {}
+    for name, direction in settings.directions().items():
+        values = _ordered(get_column(name, data, "score"), orders.get(name))
+        unpaired[name] = roc(
+            settings.outcome, values, data, direction=direction, kind="apparent", **design
+        )
+
+    usable = read_sample(settings.outcome, np.zeros(len(data)), data, **design)
+    kept, lost = usable.used, dict(usable.left_out)
+    for name, curve in unpaired.items():
+        lost[f"no value of {name}"] = int(np.count_nonzero(kept & ~curve.sample.used))
+        kept = kept & curve.sample.used
+    if len(np.unique(usable.source.events[kept])) < 2:
+        raise DataError(
+            f"Too few rows have all of {listing(unpaired)}: {kept.sum():,}, which do not hold both "
+            "outcomes. Scores are compared on the same rows, so make a report for each."
+        )
+    flow = {"In the file": len(data)}
+    flow |= {f"Left out: {reason}": count for reason, count in lost.items() if count}
+    flow["Analysed"] = int(kept.sum())
+
+    curves = dict(zip(unpaired, pair_curves(list(unpaired.values()), True).curves, strict=True))
+    stated = {
+        name: [_threshold(text, curves[name].sample) for text in texts]
+        for name, texts in settings.thresholds().items()
+    }
+    return Panel(settings, curves, unpaired, stated, pd.Series(flow, name="rows"))
+
+
+def _ordered(values: pd.Series, grades: list[str] | None) -> pd.Series:
+    """Give numbers as they are, and words as an ordered category if their order is known."""
+    name = values.name
+    if values.dtype.kind in "mM":
+        raise DataError(f"{name!r} holds dates or times. Give a score as a number, such as days.")
+    is_ordered = isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered
+    if grades is None and (values.dtype.kind != "O" or is_ordered):
+        return values
+    codes, found = pd.factorize(values, sort=True)
+    labels = [value_label(value) for value in found]
+    meanings = [meaning_of(label) for label in labels]
+    if grades is None:
+        if pd.to_numeric(pd.Series(labels), errors="coerce").notna().all():
+            return values
+        if len(labels) == 2 and RESULT_PAIRS.get(meanings[0]) == meanings[1]:
+            grades = labels[::-1]
+        elif len(labels) == 2 and RESULT_PAIRS.get(meanings[1]) == meanings[0]:
+            grades = labels
+        else:
+            raise DataError(
+                stray_words(values)
+                or f"{name!r} holds words: {listing(map(repr, labels))}. If they are grades, give "
+                f'their order, lowest first, with grades (--grades "{name}=LOWEST,...,HIGHEST").'
+            )
+    places = {meaning_of(grade): place for place, grade in enumerate(grades)}
+    if len(places) < len(grades):
+        raise SettingError(f"The grades of {name!r} name one grade twice.")
+    if absent := [repr(label) for label in labels if meaning_of(label) not in places]:
+        raise DataError(f"{name!r} also holds {listing(absent)}, which its grades do not list.")
+    ranks = np.array([*(places[meaning] for meaning in meanings), -1])[codes]
+    return pd.Series(pd.Categorical.from_codes(ranks, grades, True), values.index, name=name)
+
+
+def _threshold(text: str, sample: Sample) -> Any:
+    if sample.grades is not None:
+        for grade in sample.grades:
+            if meaning_of(value_label(grade)) == meaning_of(text):
+                return grade
+        raise SettingError(f"{sample.score_name}: {unknown('grade', text, sample.grades)}")
+    try:
+        value = float(text)
+    except ValueError:
+        value = np.nan
+    if not np.isfinite(value):
+        raise SettingError(
+            f"A threshold of {sample.score_name!r} must be one number, such as 2.5, not {text!r}. "
+            "Repeat the option to give several."
+        )
+    return value

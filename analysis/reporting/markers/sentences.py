@@ -1,0 +1,226 @@
+"""What the marker report says about its results, in words for a reader who is no statistician."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+
+from analysis.core.errors import listing
+from analysis.core.estimate import Estimate
+from analysis.core.formatting import (
+    format_count,
+    format_interval,
+    format_level,
+    format_number,
+    format_p,
+)
+from analysis.discrimination.comparison import Comparison
+from analysis.discrimination.explorer import percent
+from analysis.reporting.markers.areas import INTERVAL, PartialAreas
+from analysis.reporting.markers.choices import MOST_TIES, ONLY, STATED, Choices, rule_at
+from analysis.reporting.markers.panel import Panel, n_values
+
+
+def question(panel: Panel) -> str:
+    """Ask the report's question, as its title."""
+    names, outcome = list(panel.curves), panel.sample.outcome
+    subject = f"do {listing(names)}" if len(names) <= 3 else f"do {len(names)} scores"
+    subject = f"does {names[0]}" if len(names) == 1 else subject
+    return f"How well {subject} tell {panel.event} from {outcome.non_event}?"
+
+
+def people(panel: Panel) -> str:
+    """Say who was analysed, and what the event is."""
+    sample, settings = panel.sample, panel.settings
+    events, others = sample.people
+    who = format_count(events + others, "person", "people")
+    if sample.sampling.cluster is not None:
+        clusters = format_count(sample.sampling.cluster.max() + 1, "cluster")
+        who = f"{format_count(events + others, 'observation')} in {clusters} ({settings.cluster})"
+    weighted = f", weighted by {settings.weights}" if settings.weights else ""
+    return (
+        f"The analysis covers {who}. The event is {panel.event}, which {events:,} of them "
+        f"{'has' if events == 1 else 'have'} ({percent(panel.event_rate)}{weighted})."
+    )
+
+
+def verdict(panel: Panel) -> str:
+    """Give the highest AUC, and say what it means."""
+    name, auc = panel.best, panel.aucs[panel.best]
+    if n_values(panel.curves[name]) == 1:
+        return f"{name} is the same for everybody, so it tells nothing: its AUC is 0.5."
+    leaders = [other for other, found in panel.aucs.items() if found.estimate == auc.estimate]
+    which = "an AUC of" if len(panel.curves) == 1 else "the highest AUC,"
+    which = "the joint highest AUC," if len(leaders) > 1 else which
+    direction = panel.curves[name].sample.direction
+    return (
+        f"{name} has {which} {auc}. Take one person with the event and one without: "
+        f"{percent(auc.estimate)} of the time, the one with the event has the {direction} {name} "
+        f"(a tie counts half). Guessing would give 50%, and a perfect test 100%.{_doubt(auc)}"
+    )
+
+
+def _doubt(auc: Estimate) -> str:
+    if auc.ci_low <= 0.5 <= auc.ci_high:
+        return " These data do not show that it does better than guessing."
+    return ""
+
+
+def runners_up(panel: Panel) -> str:
+    """Give the other scores' AUCs."""
+    others = [f"{name} {auc}" for name, auc in list(panel.aucs.items())[1:]]
+    unproved = [name for name, auc in list(panel.aucs.items())[1:] if _doubt(auc)]
+    words = f"The other AUC{'s are' if len(others) > 1 else ' is'}: {listing(others, 4)}."
+    return words + f" For {listing(unproved, 4)}, that could be chance alone." * bool(unproved)
+
+
+def difference(comparison: Comparison, what: str = "AUC") -> str:
+    """Say whether the scores differ by more than chance would explain."""
+    names, alpha = [curve.name for curve in comparison.curves], 1 - comparison.level
+    p_value, clear = format_p(comparison.p_value, named=True), comparison.p_value < alpha
+    if math.isnan(comparison.p_value):
+        return f"The {what}s cannot be tested, since a difference between them shows no spread."
+    if len(names) == 2:
+        gap, low, high = comparison.estimate, comparison.ci_low, comparison.ci_high
+        if comparison.std_error == 0:
+            return f"{listing(names)} have the same {what}, with nothing to choose between them."
+        if gap < 0:
+            names, gap, low, high = names[::-1], -gap, -high, -low
+        figures = (
+            f"its {what} is higher by {format_number(gap)} ({format_level(comparison.level)} CI "
+            f"{format_interval(low, high)}; {p_value})"
+        )
+        if clear:
+            return (
+                f"{names[0]} does better than {names[1]} by more than chance explains: {figures}."
+            )
+        return (
+            f"These data do not settle whether {names[0]} does better than {names[1]}: {figures}. "
+            "That does not show that they are equally good."
+        )
+    words = f"The {len(names)} {what}s differ by "
+    words += f"{'more than' if clear else 'no more than'} chance could explain ({p_value})."
+    first = comparison.pairs.head(len(names) - 1)
+    ahead = ((first["p_holm"] < alpha) & (first["estimate"] > 0)).tolist()
+    behind = [name for name, beaten in zip(names[1:], ahead, strict=True) if beaten]
+    close = [name for name in names[1:] if name not in behind]
+    words += f" Allowing for the number of comparisons, {names[0]} is "
+    if not behind or not close:
+        return words + (
+            "clearly ahead of all the others." if behind else "not clearly ahead of any."
+        )
+    return f"{words}clearly ahead of {listing(behind, 4)}, but not of {listing(close, 4)}."
+
+
+def test_note(comparison: Comparison) -> str:
+    """Give the small print of a table of pairs, with the overall test if there is one."""
+    words = "The statistic is z."
+    if len(comparison.curves) > 2:
+        words += (
+            f" Holm's p-value allows for all {len(comparison.pairs):,} pairs; the intervals do "
+            f"not. Test that all are equal: {comparison.facts['Overall']}."
+        )
+    return words
+
+
+def partial_verdict(areas: PartialAreas, level: float) -> str:
+    """Give the highest partial area, and whether the areas differ."""
+    name, row = areas.table.index[0], areas.table.iloc[0]
+    which = "a standardized partial AUC of"
+    which = which if len(areas.table) == 1 else "the highest standardized partial AUC,"
+    area = Estimate(label=name, level=level, **row[INTERVAL])
+    words = f"Over {areas.span}, {name} has {which} {area}."
+    if areas.comparison is None:
+        return words
+    return f"{words} {difference(areas.comparison, 'partial AUC')}"
+
+
+def at_cutoff(choices: Choices, panel: Panel) -> str:
+    """Say what the leading cut-off would do, or that there is none."""
+    name = choices.curve.name
+    if choices.leading().empty:
+        by = "at the stated cost" if panel.settings.cost else "in the stated direction"
+        return f"No cut-off of {name} does better, {by}, than treating everybody alike."
+    row = choices.leading().iloc[0]
+    basis = {STATED: ", as stated beforehand,", ONLY: ""}.get(
+        row["basis"],
+        f", the {'least costly' if panel.settings.cost else 'best balanced'} cut-off in these data,",
+    )
+    words = (
+        f"Calling {name} {row['rule']} positive{basis} finds {percent(row['sensitivity'])} of "
+        f"those with the event and clears {percent(row['specificity'])} of those without."
+    )
+    if not math.isnan(row["ppv"]):
+        words += (
+            f" Where {100 * panel.prevalence:.3g}% have the event"
+            f"{'' if panel.settings.prevalence else ', as here'}, "
+            f"{percent(row['ppv'])} of the positives have it."
+        )
+    if row["basis"] == choices.criterion and choices.optimism and choices.n_best == 1:
+        found, cleared = choices.optimism.table["estimate"].iloc[:2].clip(0, 1)
+        if (percent(found), percent(cleared)) != (
+            percent(row["sensitivity"]),
+            percent(row["specificity"]),
+        ):
+            words += (
+                f" In new people, expect it to find about {percent(found)} and clear "
+                f"{percent(cleared)}."
+            )
+    return words
+
+
+def stability(choices: Choices, panel: Panel) -> str:
+    """Say how much the best cut-off owes to this sample."""
+    words, optimism = "", choices.optimism
+    if choices.n_best > 1:
+        words = f"{choices.n_best:,} cut-offs tie for best"
+        words += f", of which the table lists {MOST_TIES}. " if choices.n_best > MOST_TIES else ". "
+    if optimism is None:
+        return words.strip()
+    low, high = (
+        rule_at(choices.curve, t) for t in (optimism.threshold_low, optimism.threshold_high)
+    )
+    chosen = f"was {low}" if low == high else f"lay between {low} and {high}"
+    apparent, corrected = optimism.table["apparent"], optimism.table["estimate"].clip(0, 1)
+    changes = [
+        f"{name} from {percent(apparent[name])} to {percent(corrected[name])}"
+        for name in ("sensitivity", "specificity")
+    ]
+    return (
+        f"{words}When the best cut-off was chosen afresh in each resample, it {chosen} in at least "
+        f"{format_level(panel.settings.level)} of them. Correcting for the luck of the choice takes "
+        f"{'their mean ' * (choices.n_best > 1)}{listing(changes)}."
+    )
+
+
+def cutoff_key(panel: Panel, choices: Mapping[str, Choices]) -> str:
+    """Explain the kinds of cut-off, for these settings."""
+    settings, target = panel.settings, format_level(panel.settings.target)
+    best = "The Youden cut-off has the greatest sum of sensitivity and specificity."
+    if settings.cost is not None:
+        best = (
+            "The least-cost cut-off does the least harm if one missed event is as bad as "
+            f"{settings.cost:g} false alarm{'s' * (settings.cost != 1)}."
+        )
+    where = f"the stated prevalence of {100 * panel.prevalence:.3g}%."
+    if settings.prevalence is None:
+        where = (
+            f"this sample's prevalence of {100 * panel.prevalence:.3g}%. They do not carry over if "
+            "people were picked by their outcome, as in a case-control study; state a prevalence."
+        )
+    kinds = (
+        f"{best} A cut-off to rule out finds at least {target} of those with the event, and one to "
+        f"rule in clears at least {target} of those without. "
+    )
+    has_choice = any(n_values(chosen.curve) > 2 for chosen in choices.values())
+    return f"{kinds * has_choice}PPV and NPV are for {where}"
+
+
+def top_tenth(found: pd.DataFrame) -> str:
+    """Say what the best score's top tenth holds."""
+    name = found["captured_by_top_tenth"].idxmax()
+    return (
+        f"The tenth of the sample that {name} ranks first holds "
+        f"{percent(found.loc[name, 'captured_by_top_tenth'])} of the events, "
+        f"{found.loc[name, 'lift_of_top_tenth']:.1f} times what a tenth picked at random would."
+    )
