@@ -47,7 +47,7 @@ def smoothed_wins(
             x = (scores[i] - origin) * unit
             e, o, c = events[i], others[i], 1 - x
             net0, net1, net2 = e * o0 - o * e0, e * o1 - o * e1, e * o2 - o * e2
-            slopes[i] += (c * net0 + net1) / width
+            slopes[i] += (c * net0 + net1) * abs(unit)
             if upward:
                 won += e * ahead
                 close += e * o0 + o * e0

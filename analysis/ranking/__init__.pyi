@@ -1,6 +1,8 @@
 from .baselines import buffered_auc as buffered_auc
 from .baselines import solve_buffered as solve_buffered
 from .baselines import solve_sigmoid as solve_sigmoid
+from .case_study import CaseStudy as CaseStudy
+from .case_study import solve_problem as solve_problem
 from .model import RankingModel as RankingModel
 from .model import maximize_auc as maximize_auc
 from .problems import difference_matrix as difference_matrix

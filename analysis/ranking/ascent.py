@@ -1,8 +1,4 @@
-"""Climbing a stand-in for the AUC, inside the constraints.
-
-SciPy's SLSQP would serve, but its last digits depend on the number of BLAS threads, and a search
-on a step function turns last digits into different answers.
-"""
+"""Climbing a stand-in for the AUC, inside the constraints."""
 
 from collections.abc import Callable
 

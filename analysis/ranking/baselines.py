@@ -11,6 +11,7 @@ from analysis.ranking.ascent import ascend, maximize
 from analysis.ranking.constraints import Vector, read_constraints, read_vector
 from analysis.ranking.limits import MAX_SIGMOID_PAIRS
 from analysis.ranking.matrices import Matrices, Matrix
+from analysis.ranking.one_thread import one_thread
 from analysis.ranking.pairs import TwoSamples, combine
 from analysis.ranking.region import Region
 from analysis.ranking.solution import Solution
@@ -18,6 +19,7 @@ from analysis.ranking.solution import Solution
 BLOCK_PAIRS = 100_000
 
 
+@one_thread()
 def solve_sigmoid(events: Matrix, non_events: Matrix, *, width: float = 0.01) -> Solution:
     """Maximize the mean of ``sigmoid(margin / width)`` over all pairs.
 
@@ -58,6 +60,7 @@ def solve_sigmoid(events: Matrix, non_events: Matrix, *, width: float = 0.01) ->
     return given.judge(region.coefficients(point), "Sigmoid surrogate")
 
 
+@one_thread()
 def solve_buffered(events: Matrix, non_events: Matrix) -> Solution:
     """Maximize the buffered AUC, which is to minimize the mean of ``max(0, 1 - margin)``.
 

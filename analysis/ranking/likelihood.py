@@ -5,10 +5,12 @@ import numpy as np
 from analysis.core.arrays import Floats
 from analysis.core.errors import FitError
 from analysis.inputs.patterns import Patterns
+from analysis.ranking.one_thread import one_thread
 from analysis.regression.firth import solve_firth
 from analysis.regression.newton import Status, solve
 
 
+@one_thread()
 def fit_columns(columns: Floats, y: Floats, mass: Floats) -> tuple[Floats, bool]:
     """Give the intercept and slopes, and whether separation made them Firth's."""
     centres = np.einsum("ji,i", columns, mass) / mass.sum()

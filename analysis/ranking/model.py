@@ -15,6 +15,7 @@ from analysis.inputs.design import Design, build_design
 from analysis.inputs.patterns import linear_score
 from analysis.ranking.constraints import Bounds, Constraints, LinearConstraints, Vector
 from analysis.ranking.likelihood import fit_columns
+from analysis.ranking.one_thread import one_thread
 from analysis.ranking.pairs import TwoSamples
 from analysis.ranking.plan import Plan
 from analysis.ranking.solution import TIE_WORDS
@@ -39,6 +40,7 @@ class RankingRecipe:
             # A resample can lack a level that the constraints need.
             raise FitError(str(error)) from None
 
+    @one_thread()
     def solve(self, design: Design, counts: Floats) -> tuple[Fit, Floats, tuple[str, ...]]:
         """Give the fit, the score's own coefficients, and what the reader should know."""
         logistic = fit_terms(design, counts, range(len(design.encoding.terms)))

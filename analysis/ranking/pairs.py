@@ -1,7 +1,4 @@
-"""The event/non-event pairs that a linear score is judged on, held in one of two forms.
-
-Products go through ``einsum``, which unlike BLAS gives the same bits on any number of threads.
-"""
+"""The event/non-event pairs that a linear score is judged on, held in one of two forms."""
 
 from abc import ABC, abstractmethod
 

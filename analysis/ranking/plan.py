@@ -16,6 +16,7 @@ from analysis.ranking.constraints import (
     read_vector,
 )
 from analysis.ranking.limits import MAX_EFFORT
+from analysis.ranking.one_thread import one_thread
 from analysis.ranking.pairs import Pairs
 from analysis.ranking.region import Region
 from analysis.ranking.search import Search
@@ -50,6 +51,7 @@ class Plan:
         vector = None if start is None else read_vector(names, start, "The start")
         return cls(read_constraints(names, bounds, constraints), vector, ties, effort, seed)
 
+    @one_thread()
     def search(self, pairs: Pairs, guess: Floats | None = None) -> Floats:
         """Search from the better of the start and a guess, by default the least-squares one."""
         region = Region(self.constraints, pairs.square)

@@ -5,6 +5,7 @@ import numpy as np
 from analysis.core.arrays import Floats
 from analysis.core.errors import SettingError
 from analysis.ranking.constraints import Constraints
+from analysis.regression.newton import inverse_root
 
 # Distances under this share of a point's length are rounding.
 TOUCHING = 1e-10
@@ -45,11 +46,12 @@ class Region:
 
     def __init__(self, constraints: Constraints, square: Floats) -> None:
         self.constraints = constraints
+        root, redundant = inverse_root(square)
+        # A column that adds no variation gets an axis of its own, along which no margin moves.
         spread = np.sqrt(np.where(square.diagonal() > 0, square.diagonal(), 1))
-        variances, axes = np.linalg.eigh(square / np.outer(spread, spread))
-        roots = np.sqrt(np.where(variances > 1e-12, variances, 1))
-        colour = axes / roots / spread[:, None]
-        self._colour, self.whiten = colour, (axes * roots).T * spread
+        root[redundant] /= spread[redundant, None]
+        self._colour = colour = root.T
+        self.whiten = np.einsum("ij,jk", root, square + np.diag(redundant * spread**2))
 
         rows = constraints.matrix @ colour
         self._units = np.linalg.norm(rows, axis=1)

@@ -18,9 +18,9 @@ from analysis.ranking.walk import walk
 # Widths of the smoothed step, as shares of the root mean square margin.
 WIDEST, NARROWEST, NARROWING = 0.5, 1e-7, 4
 # One unit of effort: at most this many rounds, this many in a row without a gain, and this many
-# rows read. Large samples have a smooth objective, so they lose little by having fewer rounds.
-ROUNDS, PATIENCE, WORK = 15, 6, 3e7
-MOST_BISECTIONS = 5_000
+# evaluations over the root of their cost. A large sample's objective is smooth, so it needs few.
+ROUNDS, PATIENCE, WORK = 15, 7, 140_000
+SCOUTS = 16
 # A gain under this share of the pairs is rounding, and one under the second renews no patience.
 NO_GAIN, SLIGHT_GAIN = 1e-14, 1e-6
 # Of two equally good scores the less tied is kept, since rounding can break a tie either way.
@@ -34,7 +34,7 @@ class Search:
         self.pairs, self.region, self.tie_credit = pairs, region, tie_credit
         self.random = np.random.default_rng(seed)
         self.best, self.record = region.shortest, -np.inf
-        self.work = 0.0
+        self.evaluations, self.budget = 0, WORK / max(pairs.cost, 1) ** 0.5
 
     def run(self, starts: list[Floats], effort: int) -> Floats:
         """Give the best coefficients found, as near the first start's scale as is feasible."""
@@ -47,15 +47,18 @@ class Search:
         if dimensions > 1 or (dimensions == 1 and not self.bisect(effort)):
             self.explore(effort)
         length = float(np.linalg.norm(region.whiten @ starts[0]))
-        return region.coefficients(region.rescale(self.best, length))
+        scaled = region.coefficients(region.rescale(self.best, length))
+        return scaled if region.constraints.hold(scaled) else region.coefficients(self.best)
 
     def offer(self, point: Floats | None) -> bool:
         """Count a point's pairs exactly and keep it if it is the best. Say if it is usable."""
         if point is None or not self.region.admits(point):
             return False
         coefficients = self.region.coefficients(point)
+        if not self.region.constraints.hold(coefficients):
+            return False
         won, tied = self.pairs.tally(coefficients, self.pairs.blur(coefficients))
-        self.work += self.pairs.cost
+        self.evaluations += 1
         if tied >= (1 - self.pairs.identical) * (1 - 1e-10):
             return False  # a constant score
         value = won + (self.tie_credit - TIE_AVERSION) * tied
@@ -80,7 +83,7 @@ class Search:
 
     def smooth(self, coefficients: Floats, width: float) -> tuple[float, Floats]:
         """Evaluate the smoothed AUC, and charge it to the budget."""
-        self.work += self.pairs.cost
+        self.evaluations += 1
         return self.pairs.smooth(coefficients, width)
 
     def climb(self, point: Floats | None, width: float) -> None:
@@ -97,32 +100,36 @@ class Search:
             width /= NARROWING
 
     def explore(self, effort: int) -> None:
-        """Alternate restarts of the smooth climb with walks on the exact objective."""
-        # Chance moves the optimum by about this many pairs' swaps, as in cube-root asymptotics.
-        usual = min(6 * self.pairs.count ** (2 / 3), 20_000)
-        idle = 0
+        """Alternate walks on the exact objective with restarts of the smooth climb."""
+        # Few pairs make a rough objective, and cheap rounds.
+        extra = min(max((30_000 / self.pairs.count) ** 0.5, 1), 2.5)
+        level, last_gain = self.record, 0
         for turn in count():
-            before = self.record
-            point = self.best
-            if turn % 2:
-                point = self.nudge(point)
-            for size in usual * (1, 4, 0.25)[turn % 3] / np.array([1, 4, 16]):
-                steps = int(1_200 * min(1, usual / size))
-                point = walk(self.pairs, self.region, point, int(size) + 50, steps, self.random)
-                self.work += 4 * self.pairs.cost
-                if not self.offer(point):
-                    break
-            idle = 0 if self.record > before + SLIGHT_GAIN else idle + 1
+            self.polish(self.nudge(self.best) if turn % 2 else self.best, (1, 4, 0.25)[turn % 3])
+            if self.record > level + SLIGHT_GAIN:
+                level, last_gain = self.record, turn
+            rounds = max(turn / ROUNDS, (turn - last_gain) / PATIENCE) / extra
             perfect = self.record > 1 - self.pairs.identical - NO_GAIN
-            spent = max(turn / ROUNDS, idle / PATIENCE, self.work / WORK)
-            if perfect or spent >= effort:
+            if perfect or max(rounds, self.evaluations / self.budget) >= effort:
                 return
-            before = self.record
             self.restart_by_scale()
             if turn % 2 == 0:
+                self.restart_nearby()
+            elif turn == 1 or extra > 1:
                 self.restart_anywhere()
-            if self.record > before + SLIGHT_GAIN:
-                idle = 0
+            else:
+                self.restart_by_scale()
+
+    def polish(self, point: Floats, breadth: float) -> None:
+        """Walk three times, each over a quarter as many pairs as the last."""
+        # Chance moves the optimum by about this many pairs' swaps, as in cube-root asymptotics.
+        usual = min(6 * self.pairs.count ** (2 / 3), 20_000)
+        for size in usual * breadth / np.array([1, 4, 16]):
+            steps = int(1_200 * min(size, usual, 10_000) / size)
+            point = walk(self.pairs, self.region, point, int(size) + 50, steps, self.random)
+            self.evaluations += 4
+            if not self.offer(point):
+                return
 
     def nudge(self, point: Floats) -> Floats:
         """Step off any ties, and just inside the walls, since a walk keeps to those it touches."""
@@ -131,7 +138,19 @@ class Search:
         return inside if inside is not None and self.offer(inside) else point
 
     def restart_anywhere(self) -> None:
-        """Climb from a random direction, near the best or far from it."""
+        """Climb and walk from the best of some random directions, setting the record aside."""
+        region, best, record = self.region, self.best, self.record
+        self.record = -np.inf
+        for kick in self.random.normal(size=(SCOUTS, region.n_free)) / region.n_free**0.5:
+            self.offer(region.project(region.length(best) * kick))
+        self.climb(self.best, 10 ** self.random.uniform(-2, -0.7))
+        if self.record > record - 10 * self.pairs.count ** (-2 / 3):  # a walk could close the gap
+            self.polish(self.nudge(self.best), 1)
+        if self.record <= record + NO_GAIN:
+            self.best, self.record = best, record
+
+    def restart_nearby(self) -> None:
+        """Climb from a random step away from the best."""
         region, distance = self.region, 10 ** self.random.uniform(-1, 0.3)
         kick = self.random.normal(size=region.n_free) / region.n_free**0.5
         point = region.project(self.best + distance * region.length(self.best) * kick)
@@ -159,13 +178,13 @@ class Search:
             ends = [region.coefficients(p) / region.length(p) for p in (first, second)]
             if 1e-9 < np.linalg.norm(region.whiten @ (ends[0] - ends[1])) < 2 - 1e-12:
                 heapq.heappush(queue, (-self.pairs.ceiling(*ends), next(numbers), first, second))
-                self.work += self.pairs.cost
+                self.evaluations += 1
 
         outline = [point for point in region.outline() if point is not None and self.offer(point)]
         for first, second in pairwise(outline):
             enqueue(first, second)
         while queue and -queue[0][0] > self.record + 100 * NO_GAIN:
-            if max(next(numbers) / 3 / MOST_BISECTIONS, self.work / WORK) > effort:
+            if self.evaluations > 3 * self.budget * max(effort, 1):
                 return False
             _, _, first, second = heapq.heappop(queue)
             share = region.length(first) / (region.length(first) + region.length(second))

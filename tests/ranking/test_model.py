@@ -42,8 +42,8 @@ def test_probabilities_solve_the_likelihood_equations_of_the_score(admissions):
 
 def test_a_seed_gives_the_same_bits_on_any_number_of_threads():
     random = np.random.default_rng(0)
-    data = pd.DataFrame(random.normal(size=(12_000, 5)), columns=list("abcde"))
-    data["y"] = data.a + data.b**2 + random.logistic(size=len(data)) > 1
+    data = pd.DataFrame(random.normal(size=(2_000, 90))).add_prefix("x")
+    data["y"] = data.x0 + data.x1**2 + random.logistic(size=len(data)) > 1
     found = []
     for threads in (1, 4):
         with threadpool_limits(threads):
@@ -127,3 +127,14 @@ def test_what_cannot_be_ranked_is_refused(admissions):
         an.maximize_auc(FORMULA, admissions[admissions.admit == 1])
     with pytest.raises(an.AnalysisError, match="Did you mean 'gpa'"):
         an.maximize_auc(FORMULA, admissions, bounds={"GPA": (0, 1)})
+
+
+def test_cross_validation_searches_afresh_in_each_fold(admissions):
+    data = admissions.assign(fold=np.arange(400) % 3)
+    found = an.cross_validate(an.maximize_auc("admit ~ gpa + gre", data), folds="fold")
+    areas = []
+    for fold in range(3):
+        test = data[data.fold == fold]
+        model = an.maximize_auc("admit ~ gpa + gre", data[data.fold != fold])
+        areas.append(roc_auc_score(test.admit, model.predict(test)["log_odds"]))
+    assert found.auc.estimate == pytest.approx(np.mean(areas))

@@ -127,12 +127,20 @@ def test_a_constant_score_never_wins(p):
     assert found.tied == 0
 
 
-def test_units_and_origins_do_not_matter():
-    events, others = draw(5, (30, 30), 3)
-    moved = [side * [1e-9, 1e4, 1] + [0, 1.7e9, 0] for side in (events, others)]
-    for bounds in (None, (-1, 1), (0, None)):
-        expected = ranking.solve_two_matrices(events, others, bounds=bounds).auc
-        assert ranking.solve_two_matrices(*moved, bounds=bounds).auc == pytest.approx(expected)
+@pytest.mark.parametrize("bounds", [None, (-1, 1), (0, None)])
+def test_units_and_origins_do_not_matter(bounds):
+    events, others = draw(5, (30, 30))
+    moved = [side * [1e-9, 1e4] + [0, 1.7e9] for side in (events, others)]
+    best = best_in_the_plane(events, others, 0.5, positive=bounds == (0, None))
+    assert ranking.solve_two_matrices(*moved, bounds=bounds).auc == pytest.approx(best, abs=1e-12)
+
+
+def test_rescaled_predictors_give_the_same_score():
+    events, others = draw(5, (30, 30), 4)
+    units = 2.0 ** np.array([-30, 30, 0, 10])  # exact, so that the same path is taken
+    rescaled = ranking.solve_two_matrices(events * units, others * units).coefficients
+    expected = ranking.solve_two_matrices(events, others).coefficients
+    np.testing.assert_allclose(rescaled * units, expected, rtol=1e-12)
 
 
 def test_weights_equal_repeated_rows():
