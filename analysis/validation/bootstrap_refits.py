@@ -1,4 +1,4 @@
-"""Measuring a recipe's model in its bootstrap resample, in the sample, and in the rows not drawn."""
+"""Measuring a resample's model on that resample, on the sample, and on the rows not drawn."""
 
 from dataclasses import dataclass
 

@@ -108,7 +108,7 @@ class Calibration(Result):
         """Gather what printing shows."""
         test = self.hosmer_lemeshow
         facts = self.facts | {
-            "Mean error": f"{format_number(self.mean_error)} between the smooth curve and the ideal",
+            "Mean error": f"{format_number(self.mean_error)} between the curve and the ideal",
             "Scaled Brier": format_number(self.scaled_brier),
         }
         if not test.notes:
@@ -176,7 +176,7 @@ def calibrate(risks: Risks, name: str, kind: str | None, bins: int, level: float
     if math.isnan(slope.estimate):
         notes += (NO_SLOPE,)
 
-    smooth, mean_error = finite and calibration_fit.smooth_calibration(finite), math.nan
+    smooth, mean_error = calibration_fit.smooth_calibration(finite) if finite else None, math.nan
     if smooth and finite:
         training = smooth.require_training("")
         observed = risk_of(training.fit.log_odds(training.design))

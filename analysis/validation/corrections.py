@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from analysis.core.arrays import Floats
+from analysis.core.estimate import critical_z
+from analysis.discrimination.intervals import logit_limits
 from analysis.validation.measures import weighted_mean
 from analysis.validation.risks import Risks
 
@@ -20,7 +22,7 @@ def no_information(risks: Risks) -> dict[str, float]:
 
 
 def plus_632(apparent: float, out_of_bag: float, chance: float) -> float:
-    """Blend two figures as Efron and Tibshirani (1997) do: the more over-fitted, the less apparent."""
+    """Blend as Efron and Tibshirani (1997) do: the more over-fitting, the less of the apparent."""
     plain = (1 - DRAWN) * apparent + DRAWN * out_of_bag
     if apparent == chance:
         return plain
@@ -48,9 +50,16 @@ def correct(
     }
     estimate = row["corrected" if method == "optimism" else "plus_632"]
     error = low = high = math.nan
-    if len(gains) > 1:
+    if len(gains) > 1 and not math.isnan(apparent):
         error = float(gains.std(ddof=1))
-        low, high = estimate - np.quantile(gains - gains.mean(), [(1 + level) / 2, (1 - level) / 2])
+        # The correction falls short as over-fitting grows, and the undrawn rows go too far.
+        centres = [row[name] for name in ("corrected", "plus_632", "out_of_bag")]
+        low, high = np.fmin.reduce(centres), np.fmax.reduce(centres)
+        reach = critical_z(level) * error
+        if measure == "slope":
+            low, high = low - reach, high + reach
+        else:
+            low, high = logit_limits(low, reach)[0], logit_limits(high, reach)[1]
     return row | {"estimate": estimate, "std_error": error, "ci_low": low, "ci_high": high}
 
 

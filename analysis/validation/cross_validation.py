@@ -14,7 +14,7 @@ from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_number
 from analysis.discrimination.area import area
-from analysis.inputs.columns import Column
+from analysis.inputs.columns import Column, as_groups
 from analysis.inputs.design import Design
 from analysis.regression.model import Model
 from analysis.validation import fold_intervals
@@ -31,6 +31,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 KIND = "cross-validated"
+SAME_RATE = (
+    "The folds share one rate of events, so only other data can test the intercept and "
+    "observed/expected. Read the slope and the curve."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -90,7 +94,8 @@ class CrossValidation(Result):
         -------
         Calibration
         """
-        return calibrate(self.risks, self.name, KIND, bins, self.auc.level)
+        measured = calibrate(self.risks, self.name, KIND, bins, self.auc.level)
+        return replace(measured, notes=(*measured.notes, SAME_RATE))
 
     def decision_curve(
         self, thresholds: Any = None, prevalence: float | None = None
@@ -109,7 +114,7 @@ class CrossValidation(Result):
         return net_benefit({self.name: self.risks}, KIND, thresholds, prevalence, self.auc.level)
 
     def by_subgroup(self, by: Column) -> Subgroups:
-        """Measure the out-of-fold risks of the first repeat within subgroups.
+        """Measure the out-of-fold risks of the first repeat by subgroup. AUCs stay within folds.
 
         Parameters
         ----------
@@ -121,7 +126,8 @@ class CrossValidation(Result):
         Subgroups
         """
         values = self.design.column(by, "subgroup").iloc[self.scored_rows]
-        return measure_subgroups(self.risks, values, KIND, self.auc.level)
+        folds = as_groups(self.predictions["fold"])
+        return measure_subgroups(self.risks, values, self.auc, KIND, folds)
 
     def to_frame(self) -> pd.DataFrame:
         """Give the folds."""
@@ -233,7 +239,7 @@ def summarize_folds(
             facts=everyone.facts() | {"Folds": scheme.description},
             notes=notes,
             replicates=table["auc"].dropna().to_numpy(),
-            **figures,  # type: ignore[arg-type]
+            **figures,
         ),
         apparent_auc=apparent,
         brier=float(table["brier"].mean()),

@@ -196,7 +196,9 @@ def _curve(
     classes, hit, miss = [np.ones(len(events), dtype=bool)], 1.0, 1.0
     if prevalence is not None:
         classes, hit, miss = [events, ~events], rate, 1 - rate
-    gains = ((passed > i) * np.where(events, hit, -miss * odds[i]) for i in range(len(odds)))
+    gains = (
+        np.where(passed > i, np.where(events, hit, -miss * odds[i]), 0) for i in range(len(odds))
+    )
     error = np.sqrt([mean_covariance(gain[None], classes, sampling)[0, 0] for gain in gains])
     benefit, treat_all = true - false * odds, rate - (1 - rate) * odds
     return pd.DataFrame(
@@ -222,4 +224,4 @@ def _collapse(risks: Risks, thresholds: Floats) -> tuple[Ints, Bools, Sampling]:
         return passed, sample.events, sampling
     people = np.bincount(2 * passed + sample.events, risks.mass)
     cells = np.flatnonzero(people)
-    return cells // 2, cells % 2 == 1, Sampling(people[cells])
+    return cells // 2, cells % 2 == 1, Sampling(people[cells].astype(float))

@@ -91,7 +91,7 @@ class Validation(Result):
         Subgroups
         """
         values = get_column(by, self.data, "subgroup")[self.risks.sample.used]
-        return measure_subgroups(self.risks, values, self.roc.kind, self.auc.level)
+        return measure_subgroups(self.risks, values, self.auc, self.roc.kind)
 
     def to_frame(self) -> pd.DataFrame:
         """Give the AUC and the measures of calibration, a row each."""

@@ -1,6 +1,7 @@
 """Intervals for a cross-validated AUC, and the test of a difference between two."""
 
 import math
+from typing import Any
 
 from scipy.special import stdtr, stdtrit
 
@@ -17,17 +18,15 @@ METHODS = {
 # An AUC this many of DeLong's standard errors above 0.5 has its variance doubled for that alone.
 NEAR_CHANCE = 2.5
 
-Figures = dict[str, float]
+Figures = dict[str, Any]
 
 
 def adjusted_interval(
     design: Design, area: float, apparent: float, spread: Spread, n_folds: int, level: float
 ) -> Figures:
     """Give an interval for the AUC that the model fitted to all the rows has on new ones."""
-    if area == 1:
-        perfect = sample_of(design, design.events.astype(float))
-        low = delong_interval(perfect, "", level, logit=True).ci_low
-        return {"std_error": 0.0, "ci_low": low, "ci_high": 1.0}
+    if area > 1 - 1e-12:
+        return {"std_error": 0.0, "ci_low": limit_of_perfection(design, level), "ci_high": 1.0}
     # Near chance even the model's direction is noise, which ranks under similar models miss.
     nearness = NEAR_CHANCE**2 * spread.fixed / max(area - 0.5, 1e-9) ** 2
     error = spread.std_error(nearness**2)
@@ -36,6 +35,12 @@ def adjusted_interval(
     high += max(apparent - area, 0) / (2 * n_folds - 1)
     # A fold is unlike the rest just where they are noise, so under 0.5 is no evidence of harm.
     return {"std_error": error, "ci_low": low, "ci_high": min(max(high, 0.5), 1.0)}
+
+
+def limit_of_perfection(design: Design, level: float) -> float:
+    """Give the lower limit that even a faultless score has on these rows."""
+    perfect = sample_of(design, design.events.astype(float))
+    return delong_interval(perfect, "", level, logit=True).ci_low
 
 
 def plain_interval(area: float, error: float, level: float) -> Figures:

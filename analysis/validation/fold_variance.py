@@ -15,7 +15,7 @@ from analysis.discrimination.variance import effective_sizes, mean_covariance
 from analysis.inputs.columns import Sampling
 from analysis.inputs.design import Design
 from analysis.validation.held_out import HeldOut, standing_of
-from analysis.validation.measures import placements_of
+from analysis.validation.measures import class_shares, placements_of
 from analysis.validation.refits import Refits
 from analysis.validation.risks import sample_of
 
@@ -57,7 +57,7 @@ def influence_of(
         if fold is None or math.isnan(refit.measured.auc):
             continue
         events, mass = design.events[fold.rows], fold.counts * one_person[fold.rows]
-        share = mass / np.bincount(events, mass)[events.view(np.int8)]
+        share = class_shares(events, mass)
         totals[fold.rows] += share * placements_of(events, fold.log_odds, mass)
         shares[fold.rows] += share
         if fold.standing is not None:
@@ -111,9 +111,7 @@ def spread_of(design: Design, influence: Influence) -> Spread:
 def ledell_error(design: Design, refits: Refits[HeldOut]) -> float:
     """Give the influence-curve standard error of LeDell, Petersen and van der Laan (2015)."""
     mass = design.mass(design.counts)
-    one_person = (
-        mass / design.counts / np.bincount(design.events, mass)[design.events.view(np.int8)]
-    )
+    one_person = class_shares(design.events, mass) / design.counts
     variances = []
     for fold in refits:
         if fold.detail is None or math.isnan(fold.auc):
@@ -123,8 +121,9 @@ def ledell_error(design: Design, refits: Refits[HeldOut]) -> float:
         curve = one_person[rows] * (
             placements_of(design.events[rows], fold.detail.log_odds, weights) - fold.auc
         )
-        squares = people * curve**2
-        if design.groups is not None:
-            squares = np.bincount(design.groups[rows], people * curve) ** 2
-        variances.append(squares.sum() * design.counts.sum() / people.sum())
+        if design.groups is None:
+            squares = (people * curve**2).sum()
+        else:
+            squares = (np.bincount(design.groups[rows], people * curve) ** 2).sum()
+        variances.append(squares * design.counts.sum() / people.sum())
     return math.sqrt(np.mean(variances))

@@ -32,6 +32,11 @@ def brier_score(events: Bools, log_odds: Floats, mass: Floats) -> float:
     return weighted_mean((events - risk_of(log_odds)) ** 2, mass)
 
 
+def class_shares(events: Bools, mass: Floats) -> Floats:
+    """Give each row's share of the weight of its own outcome."""
+    return mass / np.bincount(events, mass)[events.view(np.int8)]
+
+
 def placements_of(events: Bools, scores: Floats, mass: Floats) -> Floats:
     """Give each row's share of won pairs, ties scoring one half."""
     ranking = Ranking.of(events, scores)

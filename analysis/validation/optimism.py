@@ -18,6 +18,7 @@ from analysis.regression.model import Model
 from analysis.resampling.bootstrap import Bootstrap, check_n_boot
 from analysis.validation.bootstrap_refits import MEASURES, SAMPLES, BootstrapScheme, measure_fit
 from analysis.validation.corrections import correct, no_information
+from analysis.validation.fold_intervals import limit_of_perfection
 from analysis.validation.held_out import with_groups
 from analysis.validation.leaks import repeated_row_notes
 from analysis.validation.refits import describe_sizes, run_refits, training_of
@@ -146,6 +147,10 @@ def optimism(
         ],
         pd.Index(MEASURES, name="measure"),
     )
+    if table.loc["auc", "apparent"] == 1:
+        table.loc["auc", "ci_low"] = min(
+            table.loc["auc", "ci_low"], limit_of_perfection(design, level)
+        )
     replicates = pd.DataFrame(
         {
             f"{name}_{sample}": figures[:, j, i]
@@ -166,13 +171,11 @@ def optimism(
     auc, slope, brier = (
         Estimate(
             label=f"{METHODS[method]} {NAMES[name]}",
-            method="Spread of the resamples' optimism",
+            method="Spread of the resamples' optimism, around the corrected and out-of-bag figures",
             level=level,
             facts=facts,
             notes=(*notes, *repeated_row_notes(design)) if name == "auc" else (),
-            **{
-                k: float(table.loc[name, k]) for k in ("estimate", "std_error", "ci_low", "ci_high")
-            },  # type: ignore[arg-type]
+            **table.loc[name, ["estimate", "std_error", "ci_low", "ci_high"]].to_dict(),
         )
         for name in MEASURES
     )

@@ -12,7 +12,7 @@ HISTOGRAM_BINS = 50
 
 
 def group_table(risks: Risks, bins: int, level: float) -> pd.DataFrame:
-    """Cut at quantiles of risk, keeping equal risks together, as R's ``cut`` and ``quantile`` do."""
+    """Cut at quantiles of risk, keeping equal risks together, as R's ``cut`` does."""
     sample, sampling = risks.sample, risks.sample.sampling
     people, mass = sampling.people(len(sample)), risks.mass
     cuts = np.unique(quantiles(sample.scores, people, np.linspace(0, 1, bins + 1)))

@@ -92,4 +92,5 @@ def sample_of(design: Design, scores: Floats) -> Sample:
     """Give a design's rows, with these scores, as a sample whose clusters are its groups."""
     sampling = replace(design.sampling, cluster=design.groups)
     sample = read_sample(design.events, scores, None, None, "higher", **vars(sampling))
-    return replace(sample, outcome=design.outcome, left_out=design.left_out.reasons)
+    rows, reasons = design.left_out.rows, ", or ".join(design.left_out.reasons)
+    return replace(sample, outcome=design.outcome, left_out={reasons: rows} if rows else {})

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from analysis.core.arrays import Ints
-from analysis.core.checks import check_fraction
+from analysis.core.arrays import Floats, Ints
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, LimitError, listing
-from analysis.core.estimate import Estimate
+from analysis.core.estimate import Estimate, critical_z
 from analysis.core.formatting import format_level
 from analysis.core.limits import MAX_LEVELS
 from analysis.discrimination.contrasts import overall_test
-from analysis.discrimination.intervals import delong_interval
-from analysis.discrimination.sample import Sample, shared_index
-from analysis.discrimination.variance import placements
+from analysis.discrimination.intervals import delong_interval, logit_limits
+from analysis.discrimination.sample import shared_index
+from analysis.discrimination.variance import mean_covariance
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.outcome import value_label
 from analysis.validation.calibration import observed_over_expected
 from analysis.validation.calibration_fit import calibration_slope, with_log_odds
-from analysis.validation.measures import weighted_mean
+from analysis.validation.measures import brier_score, class_shares, placements_of, weighted_mean
 from analysis.validation.risks import Risks, read_risks, risk_column
 
 if TYPE_CHECKING:
@@ -43,8 +42,8 @@ class Subgroups(Result):
     Attributes
     ----------
     table : DataFrame
-        A row a subgroup: ``n, events``; ``auc, std_error, ci_low, ci_high``; ``observed_expected`` and
-        ``slope``, each with its own ``_low`` and ``_high``; and ``brier``.
+        A row a subgroup: ``n, events, auc, std_error, ci_low, ci_high``; ``observed_expected``
+        and ``slope``, each with its own ``_low`` and ``_high``; and ``brier``.
     overall : Estimate
         The AUC of all the rows together.
     test : Estimate
@@ -115,12 +114,14 @@ def by_subgroup(
     values, used = get_column(by, data, "subgroup"), risks.sample.used
     if len(values) != len(used):
         raise DataError(f"There are {len(used):,} outcomes but {len(values):,} subgroup values.")
-    return measure_subgroups(risks, values[used], None, level)
+    overall = delong_interval(risks.sample, "AUC", level, logit=True)
+    return measure_subgroups(risks, values[used], overall, None)
 
 
-def measure_subgroups(risks: Risks, by: pd.Series, kind: str | None, level: float) -> Subgroups:
-    """Measure checked risks, given the subgroup of each of their rows."""
-    check_fraction("level", level)
+def measure_subgroups(
+    risks: Risks, by: pd.Series, overall: Estimate, kind: str | None, folds: Ints | None = None
+) -> Subgroups:
+    """Measure checked risks, given each row's subgroup and, if it has one, its fold."""
     codes, found = pd.factorize(by, sort=True)
     if len(found) > MAX_LEVELS:
         raise LimitError(
@@ -128,69 +129,91 @@ def measure_subgroups(risks: Risks, by: pd.Series, kind: str | None, level: floa
             "Cut a number into bands first, with pandas.cut."
         )
     labels = [*map(value_label, found), *[GAP] * bool((codes < 0).any())]
-    codes = np.where(codes < 0, len(found), codes)
-    members = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
-    parts = [risks.take(rows) for rows in members]
-    table = pd.DataFrame([_measure(part, level) for part in parts], pd.Index(labels, name=by.name))
+    members = _positions(np.where(codes < 0, len(found), codes))
+    rows, pulls, testable = [], [], []
+    for own in members:
+        part = risks.take(own)
+        area, pull = _area(part, None if folds is None else folds[own], overall.level)
+        rows.append(_measure(part, area))
+        pulls.append(pull)
+        testable.append(min(part.sample.units) >= FEW and area.std_error > 1e-12)
+    table = pd.DataFrame(rows, pd.Index(labels, name=by.name))
 
-    enough = np.array([min(part.sample.units) >= FEW for part in parts])
-    testable = enough & (table["std_error"] > 1e-12).to_numpy()
-    test, words = _test_equal(
-        risks, [members[i] for i in np.flatnonzero(testable)], table[testable]
+    tested, cluster = np.flatnonzero(testable), risks.sample.sampling.cluster
+    correlation = np.eye(len(tested))
+    if cluster is not None and len(tested) > 1:
+        # A cluster with rows in two subgroups makes their AUCs vary together.
+        totals = [np.bincount(cluster[members[i]], pulls[i], cluster.max() + 1) for i in tested]
+        correlation = np.asarray(np.corrcoef(totals))
+    test, words = _test_equal(table.iloc[tested], correlation)
+    untested = (
+        f"The test leaves out {listing(table.index.delete(tested))}: it needs {FEW} of each "
+        "outcome in a subgroup, and an AUC that has a variance."
     )
-    notes = []
-    if not testable.all():
-        notes.append(
-            f"The test leaves out {listing(table.index[~testable])}: it needs {FEW} of each "
-            "outcome in a subgroup, and an AUC that has a variance."
-        )
-    label = f"{kind.capitalize()} AUC" if kind else "AUC"
-    overall = delong_interval(_ranked(risks), label, level, logit=True)
-    facts = risks.facts() | {f"{label}, all rows": f"{overall}", "Equal AUCs": words}
     return Subgroups(
-        table=table, overall=overall, test=test, kind=kind, facts=facts, notes=tuple(notes)
+        table=table,
+        overall=overall,
+        test=test,
+        kind=kind,
+        facts=risks.facts() | {f"{overall.label}, all rows": f"{overall}", "Equal AUCs": words},
+        notes=() if all(testable) else (untested,),
     )
 
 
-def _ranked(risks: Risks) -> Sample:
-    return replace(risks.sample, scores=risks.log_odds)
+def _positions(codes: Ints) -> list[Ints]:
+    return np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
 
 
-def _measure(part: Risks, level: float) -> dict[str, float]:
+def _area(part: Risks, folds: Ints | None, level: float) -> tuple[Estimate, Floats]:
+    """Give the AUC from pairs within folds, and how much each row pulls it up or down."""
+    sample, mass = replace(part.sample, scores=part.log_odds), part.mass
+    placements, shares = np.zeros((2, len(sample)))
+    for rows in _positions(np.zeros(len(sample), np.int64) if folds is None else folds):
+        events = sample.events[rows]
+        if events.any() and not events.all():
+            placements[rows] = placements_of(events, sample.scores[rows], mass[rows])
+            # A fold counts by the harmonic mean of its two outcomes, as its precision does.
+            worth = 1 / (1 / np.bincount(events, mass[rows])).sum()
+            shares[rows] = worth * class_shares(events, mass[rows])
+    if not shares.any():
+        return Estimate(label="", level=level), shares
+    area = weighted_mean(placements, shares)
+    pulls = shares * (placements - area)
+    if folds is None:
+        return delong_interval(sample, "", level, logit=True), pulls
+    sampling = replace(sample.sampling, weights=shares / sample.sampling.people(len(sample)))
+    classes = (shares > 0) & sample.events, (shares > 0) & ~sample.events
+    error = float(np.sqrt(mean_covariance(placements[None], classes, sampling)[0, 0].clip(min=0)))
+    low, high = logit_limits(area, critical_z(level) * error) if error > 1e-12 else (np.nan,) * 2
+    found = Estimate(
+        label="", estimate=area, std_error=error, ci_low=low, ci_high=high, level=level
+    )
+    return found, pulls
+
+
+def _measure(part: Risks, area: Estimate) -> dict[str, float]:
     events, non_events = part.sample.people
-    area = slope = ratio = Estimate(label="")
+    slope = ratio = Estimate(label="")
     if events:
-        ratio = observed_over_expected(part, level)
+        ratio = observed_over_expected(part, area.level)
     elif part.sample.scores.any():
         ratio = Estimate(label="", estimate=0.0)
-    if events and non_events:
-        area = delong_interval(_ranked(part), "", level, logit=True)
-        slope = calibration_slope(with_log_odds(part)[0], level)
+    # Risks that do not vary within a fold have no slope, however they differ between folds.
+    if area.std_error > 1e-12:
+        slope = calibration_slope(with_log_odds(part)[0], area.level)
     row = {"n": events + non_events, "events": events, "auc": area.estimate}
     row |= {"std_error": area.std_error, "ci_low": area.ci_low, "ci_high": area.ci_high}
     for name, figure in (("observed_expected", ratio), ("slope", slope)):
         row |= {name: figure.estimate, f"{name}_low": figure.ci_low, f"{name}_high": figure.ci_high}
-    return row | {"brier": weighted_mean((part.sample.events - part.sample.scores) ** 2, part.mass)}
+    return row | {"brier": brier_score(part.sample.events, part.log_odds, part.mass)}
 
 
-def _test_equal(risks: Risks, members: list[Ints], table: pd.DataFrame) -> tuple[Estimate, str]:
+def _test_equal(table: pd.DataFrame, correlation: Floats) -> tuple[Estimate, str]:
     """Test on the logit scale, where an AUC's variance depends least on its size."""
-    label, cluster = "Test of equal AUCs", risks.sample.sampling.cluster
-    if len(members) < 2:
+    label = "Test of equal AUCs"
+    if len(table) < 2:
         return Estimate(label=label), "not available"
-    areas, errors = table["auc"].to_numpy(), table["std_error"].to_numpy()
-    correlation = np.eye(len(members))
-    if cluster is not None:
-        # A cluster with rows in two subgroups makes their AUCs vary together.
-        totals = []
-        for rows, area in zip(members, areas, strict=True):
-            part = risks.take(rows)
-            events = part.sample.events
-            share = part.mass / np.bincount(events, part.mass)[events.view(np.int8)]
-            pulls = share * (placements(_ranked(part)) - area)
-            totals.append(np.bincount(cluster[rows], pulls, cluster.max() + 1))
-        correlation = np.corrcoef(totals)
-    scaled = errors / (areas * (1 - areas))
-    figures: dict[str, Any]
-    figures, words = overall_test(logit(areas), correlation * np.outer(scaled, scaled), False)
-    return Estimate(label=label, method="Wald, logit scale", **figures), words
+    areas = table["auc"].to_numpy()
+    errors = table["std_error"].to_numpy() / (areas * (1 - areas))
+    figures, words = overall_test(logit(areas), correlation * np.outer(errors, errors), False)
+    return Estimate(label=label, method="Wald, logit scale", **cast(Any, figures)), words

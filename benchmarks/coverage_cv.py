@@ -1,0 +1,167 @@
+"""How often validation's intervals cover the fitted model's true performance.
+
+    python benchmarks/coverage_cv.py [grid] [other] [paired] [optimism] [--runs N] [--seed N]
+
+Predictors are independent and normal, shifted in the events, so any linear score's true AUC, slope
+and Brier score are known exactly. Width is the mean width over that of the narrowest fixed
+interval around the estimate that would have covered 95% of the runs. The exit status is 1 if
+"grid" misses its goals.
+"""
+
+import argparse
+import sys
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, parallel_config
+from scipy.special import expit, ndtr, ndtri
+
+import analysis as an
+
+LEAST_COVERAGE, MEAN_COVERAGE, MEAN_WIDTH = 0.90, 0.94, 1.35
+
+
+@dataclass(frozen=True)
+class Cell:
+    rows: int
+    predictors: int
+    auc: float
+    rate: float = 0.3
+    folds: int = 10
+    repeats: int = 5
+    visits: int = 1
+    chosen: int = 0
+
+    @property
+    def shift(self):
+        return np.full(self.predictors, np.sqrt(2 / self.predictors) * ndtri(self.auc))
+
+
+GRID = [Cell(n, p, auc) for n in (100, 400, 2000) for p in (3, 10) for auc in (0.5, 0.7, 0.85)]
+OTHER = [
+    replace(cell, auc=auc)
+    for cell in (
+        Cell(400, 1, 0),
+        Cell(200, 3, 0, rate=0.05),
+        Cell(400, 10, 0, folds=2, repeats=1),
+        Cell(400, 10, 0, folds=5, repeats=1),
+        Cell(400, 10, 0, folds=40, repeats=1),
+        Cell(400, 5, 0, visits=5),
+        Cell(200, 20, 0, repeats=2, chosen=3),
+    )
+    for auc in (0.5, 0.6, 0.75, 0.9)
+]
+PAIRED = [Cell(n, p, auc) for n in (100, 1000) for p in (2, 6) for auc in (0.5, 0.75)]
+
+
+def draw(cell, generator):
+    """Give a frame with at least three events. A subject's visits share most of their noise."""
+    subjects = cell.rows // cell.visits
+    events = np.zeros(subjects, dtype=bool)
+    while events.sum() < 3:
+        events = generator.random(subjects) < cell.rate
+    subject = np.repeat(np.arange(subjects), cell.visits)
+    lasting = generator.standard_normal((subjects, cell.predictors))[subject]
+    noise = 0.8 * lasting + 0.6 * generator.standard_normal(lasting.shape)
+    frame = pd.DataFrame(noise + np.outer(events[subject], cell.shift)).add_prefix("x")
+    return frame.assign(y=events[subject]), subject if cell.visits > 1 else None
+
+
+def truth(model, cell):
+    """Give the model's AUC, calibration slope and Brier score in the population."""
+    intercept, *slopes = model.coefficients("wald")["estimate"]
+    spread, gap = np.linalg.norm(slopes), np.sum(slopes) * cell.shift[0]
+    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+    errors = cell.rate * expit(-intercept - gap - spread * nodes) ** 2
+    errors += (1 - cell.rate) * expit(intercept + spread * nodes) ** 2
+    brier = np.average(errors, weights=weights)
+    return {"auc": ndtr(gap / spread / np.sqrt(2)), "slope": gap / spread**2, "brier": brier}
+
+
+def cross_validated(cell, generator, seed, methods=("adjusted",)):
+    frame, groups = draw(cell, generator)
+    if cell.chosen:
+        model = an.forward_select("y ~ .", frame, n_terms=cell.chosen)
+    else:
+        model = an.logistic("y ~ .", frame)
+    settings, true = (cell.folds, cell.repeats, groups, seed), truth(model, cell)["auc"]
+    return {m: (an.cross_validate(model, *settings, method=m).auc, true) for m in methods}
+
+
+def beside_ledell(cell, generator, seed):
+    return cross_validated(cell, generator, seed, ("adjusted", "ledell"))
+
+
+def paired(cell, generator, seed):
+    """Compare half the predictors with all of them, with the other half, and with added noise."""
+    frame, half = draw(cell, generator)[0], cell.predictors // 2
+    names = list(frame.columns[:-1])
+    base, full, rival = (
+        an.logistic(f"y ~ {' + '.join(own)}", frame) for own in (names[:half], names, names[half:])
+    )
+    noise = frame.assign(**{name: generator.standard_normal(cell.rows) for name in names[half:]})
+    padded = an.logistic("y ~ .", noise)
+    slopes = padded.coefficients("wald")["estimate"].to_numpy()[1:]
+    true = [truth(model, cell)["auc"] for model in (base, full, rival)]
+    true.append(ndtr(slopes[:half].sum() * cell.shift[0] / np.linalg.norm(slopes) / np.sqrt(2)))
+    tests = an.compare_cross_validated(base, full, rival, padded, seed=seed).tests
+    kinds = enumerate(("nested", "rival", "padded"))
+    return {kind: (tests.iloc[i], true[0] - true[i + 1]) for i, kind in kinds}
+
+
+def optimism(cell, generator, seed):
+    model = an.logistic("y ~ .", draw(cell, generator)[0])
+    result = an.optimism(model, 100, seed)
+    return {name: (getattr(result, name), true) for name, true in truth(model, cell).items()}
+
+
+STUDIES = {
+    "grid": (beside_ledell, GRID, 1000),
+    "other": (cross_validated, OTHER, 400),
+    "paired": (paired, PAIRED, 300),
+    "optimism": (optimism, [cell for cell in GRID if cell.rows < 2000], 300),
+}
+
+
+def measure(study, cell, runs, seed):
+    generator, found = np.random.default_rng(seed), {}
+    with parallel_config(backend="sequential"):
+        for run in range(runs):
+            for name, (given, true) in study(cell, generator, run).items():
+                figures = given.estimate, given.ci_low, given.ci_high
+                found.setdefault(name, []).append(np.subtract(figures, true))
+    row = asdict(cell)
+    for name, errors in found.items():
+        error, low, high = np.transpose(errors)
+        error = np.sort(error[~np.isnan(error)])
+        needed = int(np.ceil(0.95 * len(error)))
+        narrowest = (error[needed - 1 :] - error[: len(error) - needed + 1]).min()
+        row[f"{name}_covers"] = np.mean((low <= 1e-12) & (high >= -1e-12))
+        row[f"{name}_width"] = np.nanmean(high - low) / narrowest
+    return row
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("studies", nargs="*", help=", ".join(STUDIES))
+    parser.add_argument("--runs", type=int, help="runs a cell")
+    parser.add_argument("--seed", type=int, default=2027)
+    options, met = parser.parse_args(), True
+    for name in options.studies or STUDIES:
+        study, cells, runs = STUDIES[name]
+        runs = options.runs or runs
+        jobs = (delayed(measure)(study, c, runs, [options.seed, i]) for i, c in enumerate(cells))
+        table = pd.DataFrame(Parallel(n_jobs=-1)(jobs))
+        figures = table.filter(regex="_covers|_width")
+        print(f"\n{name}: {runs} runs a cell\n{table.round(3).to_string(index=False)}")
+        print(figures.agg(["min", "mean", "max"]).round(3).to_string(), flush=True)
+        if name == "grid":
+            covers, width = figures["adjusted_covers"], figures["adjusted_width"].mean()
+            met = covers.min() >= LEAST_COVERAGE and covers.mean() >= MEAN_COVERAGE
+            met = met and width <= MEAN_WIDTH
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
