@@ -5,7 +5,6 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - chardet>=7
   - filelock>=3.13
   - formulaic>=1.2
   - ipykernel>=6.29
@@ -24,12 +23,13 @@ dependencies:
   - pydantic>=2.11
   - pygments>=2.17
   - pyreadstat>=1.3
-  - python-calamine>=0.3
   - pyyaml>=6.0
   - scikit-learn>=1.6
   - scipy>=1.14
   - statsmodels>=0.14.5
+  - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
+  # pip adds the few file readers that conda-forge lacks in a new enough version.
   - pip:
       - --editable .
