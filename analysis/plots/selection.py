@@ -40,7 +40,10 @@ def draw_path(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.set_xlim(0.4, len(steps) + 0.6)
     ax.grid(False, axis="x")
     if named:
-        names = [f"{_short(term)}  {size:>2}" for size, term in steps["term"].items()]
+        # A figure space is as wide as a digit, and SVG does not collapse it.
+        names = [
+            _short(term) + str(size).rjust(4, "\u2007") for size, term in steps["term"].items()
+        ]
         ax.set_xticks(sizes, names, rotation=90, fontsize=8.5 if len(steps) > 25 else 10)
         for tick in ax.get_xticklabels()[kept:]:
             tick.set_color(MUTED)
@@ -92,5 +95,6 @@ def draw_spread(
 
 
 def _short(name: object) -> str:
-    text = str(name)
-    return plain(text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…")
+    """Cut the middle out of a long name, since related columns often differ only at the end."""
+    text, half = str(name), LONGEST_NAME // 2
+    return plain(text if len(text) <= LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}")

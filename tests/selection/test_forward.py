@@ -99,6 +99,15 @@ def test_the_cut_off(rule, tolerance, least, size):
     assert SizeCurve(areas, errors).cut_off(rule, tolerance, least) == size
 
 
+def test_another_rule_needs_no_second_search(simulate):
+    data = simulate(EFFECTS)
+    model = an.forward_select("y ~ .", data)
+    gentler = an.forward_select("y ~ .", data, rule="one_se", tolerance=0.01)
+    assert model.cut_off("one_se", 0.01) == len(gentler.terms) < model.cut_off() == len(model.terms)
+    with pytest.raises(an.AnalysisError, match="needs held-out AUCs"):
+        an.forward_select("y ~ .", data, n_terms=2).cut_off()
+
+
 def test_the_recipe_forgets_the_test_rows_and_ignores_uncounted_ones(simulate):
     train, test = simulate(EFFECTS), simulate(EFFECTS, seed=1)
     model = an.forward_select("y ~ .", train, test=test.assign(x1=-test["x1"]))

@@ -72,6 +72,8 @@ def test_a_proxy_enters_first_and_is_removed(simulate):
     wald = an.logistic("y ~ .", data).coefficients().loc["proxy", "statistic"] ** 2
     assert model.steps["statistic"].iloc[-1] == approx(wald)
     assert "proxy" in an.stepwise("y ~ .", data, 0.05, 0.05, method="forward").terms
+    by_bic = an.stepwise("y ~ .", data, criterion="bic")
+    assert by_bic.steps[["action", "term"]].equals(model.steps[["action", "term"]])
 
 
 def test_it_stops_on_a_cycle(admissions):
@@ -170,8 +172,7 @@ def test_tests_are_robust_under_weights_and_clusters(admissions):
 @pytest.mark.parametrize("clustered", [False, True])
 def test_the_recipe_searches_a_resample_as_if_it_were_the_data(simulate, seed, clustered):
     data = simulate([0.5, 0.3, 0.2, 0.2, 0.1, 0.0], 200).assign(site=np.arange(200) // 4)
-    formula, options = "y ~ . - site", {"cluster": "site"} if clustered else {}
-    formula = "y ~ ." if clustered else formula
+    formula, options = ("y ~ .", {"cluster": "site"}) if clustered else ("y ~ . - site", {})
     training = an.stepwise(formula, data, **options).training
     drawn = np.random.default_rng(seed).integers(50, size=50)
     counts = np.bincount(drawn, minlength=50)[data["site"]].astype(float)
