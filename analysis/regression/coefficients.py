@@ -13,7 +13,7 @@ from analysis.core.errors import SettingError
 from analysis.core.estimate import critical_z
 from analysis.inputs.summaries import standard_deviation
 from analysis.regression.profile import Profile
-from analysis.resampling.batches import run_resamples
+from analysis.resampling.batches import run_locally
 
 if TYPE_CHECKING:
     from analysis.regression.model import Model
@@ -93,4 +93,4 @@ def _profile_columns(model: "Model", z: float) -> Floats:
         limits = [profile.limit(column, side, tangents[column]) for side in (-z, z)]
         return [*limits, profile.ratio_statistic(np.array([column]))]
 
-    return np.array(run_resamples(profile_one, len(columns), "Profile intervals")).T
+    return np.array(run_locally(profile_one, len(columns), "Profile intervals")).T

@@ -14,7 +14,7 @@ from analysis.regression.covariance import covariance_of
 from analysis.regression.firth import solve_firth
 from analysis.regression.newton import Status, inverse_root, solve
 from analysis.regression.profile import Profile
-from analysis.resampling.batches import run_resamples
+from analysis.resampling.batches import run_locally
 
 if TYPE_CHECKING:
     from analysis.regression.model import Model
@@ -90,5 +90,5 @@ def term_tests(model: "Model") -> pd.DataFrame:
             start,
         )
 
-    tests = run_resamples(test, len(fit.terms), "Tests of terms")
+    tests = run_locally(test, len(fit.terms), "Tests of terms")
     return pd.DataFrame(tests, index=pd.Index(model.terms, name="term"), columns=ChiSquare._fields)
