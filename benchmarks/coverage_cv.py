@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
-from scipy.special import expit, ndtr, ndtri
+from scipy import special
 
 import analysis as an
 
@@ -35,7 +35,7 @@ class Cell:
 
     @property
     def shift(self):
-        return np.full(self.predictors, np.sqrt(2 / self.predictors) * ndtri(self.auc))
+        return np.full(self.predictors, np.sqrt(2 / self.predictors) * special.ndtri(self.auc))
 
 
 GRID = [Cell(n, p, auc) for n in (100, 400, 2000) for p in (3, 10) for auc in (0.5, 0.7, 0.85)]
@@ -73,10 +73,14 @@ def truth(model, cell):
     intercept, *slopes = model.coefficients("wald")["estimate"]
     spread, gap = np.linalg.norm(slopes), np.sum(slopes) * cell.shift[0]
     nodes, weights = np.polynomial.hermite_e.hermegauss(60)
-    errors = cell.rate * expit(-intercept - gap - spread * nodes) ** 2
-    errors += (1 - cell.rate) * expit(intercept + spread * nodes) ** 2
+    errors = cell.rate * special.expit(-intercept - gap - spread * nodes) ** 2
+    errors += (1 - cell.rate) * special.expit(intercept + spread * nodes) ** 2
     brier = np.average(errors, weights=weights)
-    return {"auc": ndtr(gap / spread / np.sqrt(2)), "slope": gap / spread**2, "brier": brier}
+    return {
+        "auc": special.ndtr(gap / spread / np.sqrt(2)),
+        "slope": gap / spread**2,
+        "brier": brier,
+    }
 
 
 def cross_validated(cell, generator, seed, methods=("adjusted",)):
@@ -104,7 +108,9 @@ def paired(cell, generator, seed):
     padded = an.logistic("y ~ .", noise)
     slopes = padded.coefficients("wald")["estimate"].to_numpy()[1:]
     true = [truth(model, cell)["auc"] for model in (base, full, rival)]
-    true.append(ndtr(slopes[:half].sum() * cell.shift[0] / np.linalg.norm(slopes) / np.sqrt(2)))
+    true.append(
+        special.ndtr(slopes[:half].sum() * cell.shift[0] / np.linalg.norm(slopes) / np.sqrt(2))
+    )
     tests = an.compare_cross_validated(base, full, rival, padded, seed=seed).tests
     kinds = enumerate(("nested", "rival", "padded"))
     return {kind: (tests.iloc[i], true[0] - true[i + 1]) for i, kind in kinds}

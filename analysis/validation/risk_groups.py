@@ -12,12 +12,12 @@ HISTOGRAM_BINS = 50
 
 
 def group_table(risks: Risks, bins: int, level: float) -> pd.DataFrame:
-    """Cut at quantiles of risk, keeping equal risks together, as R's ``cut`` does."""
+    """Cut at quantiles of risk, keeping equal risks together. A few risks are a group each."""
     sample, sampling = risks.sample, risks.sample.sampling
     people, mass = sampling.people(len(sample)), risks.mass
-    cuts = np.unique(quantiles(sample.scores, people, np.linspace(0, 1, bins + 1)))
-    # The lowest risk opens the first group, unless that would leave one group for two risks.
-    cuts = cuts[1:-1] if len(cuts) > 2 else cuts[:1]
+    cuts = np.unique(sample.scores)
+    if len(cuts) > bins:
+        cuts = quantiles(sample.scores, people, np.arange(1, bins) / bins)
     group = np.searchsorted(cuts, sample.scores)
     found = np.flatnonzero(np.bincount(group))
 

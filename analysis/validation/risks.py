@@ -71,6 +71,8 @@ def read_risks(
     sample = read_sample(
         outcome, risk_column(risk), data, event, "higher", frequency, weights, cluster
     )
+    if not isinstance(risk, str | pd.Series):
+        sample = replace(sample, score_name="risk")
     low, high = sample.scores.min(), sample.scores.max()
     if sample.grades is not None or low < 0 or high > 1:
         found = "holds grades" if sample.grades is not None else f"runs from {low:g} to {high:g}"
@@ -84,7 +86,7 @@ def read_risks(
 def risk_column(risk: Column) -> Column:
     """Take the probabilities out of a table of predictions."""
     if isinstance(risk, pd.DataFrame) and "estimate" in risk:
-        return risk["estimate"].rename("risk")
+        return risk["estimate"]
     return risk
 
 
