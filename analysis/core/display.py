@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from analysis.core.formatting import MISSING, format_cell
+from analysis.core.formatting import MISSING, format_cell, is_wide
 
 HEADINGS = {
     "ci_low": "CI low",
     "ci_high": "CI high",
     "std_error": "Std. error",
     "p_value": "p-value",
+    "p_holm": "Holm p-value",
+    "chi_square": "Chi-square",
+    "lr_positive": "LR+",
+    "lr_negative": "LR−",
     "df": "df",
     "n": "n",
 }
@@ -43,21 +47,30 @@ def _with_labels(frame: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     return pd.concat([labels, frame.reset_index(drop=True)], axis=1), labels.shape[1]
 
 
-def _cells(column: pd.Series, decimals: int) -> list[str]:
+def _rough_rows(frame: pd.DataFrame, decimals: int) -> list[bool]:
+    """Mark the rows with a wide interval, unless rounding would show a positive limit as 0."""
+    ends = frame.select_dtypes("number")
+    if not ends.columns.is_unique or not {"ci_low", "ci_high"} <= set(ends):
+        return [False] * len(frame)
+    wide = is_wide(ends["ci_low"], ends["ci_high"], decimals)
+    return (wide & ~ends["ci_low"].between(0, 10.0**-decimals, "right")).fillna(False).tolist()
+
+
+def _cells(column: pd.Series, decimals: int, rough: list[bool]) -> list[str]:
     if pd.api.types.is_bool_dtype(column):
         column = column.map({True: "yes", False: "no"})
     name = str(column.name)
     return [
-        MISSING if gap else format_cell(value, name, decimals)
-        for value, gap in zip(column.tolist(), column.isna(), strict=True)
+        MISSING if gap else format_cell(value, name, decimals, rough=is_rough)
+        for value, gap, is_rough in zip(column.tolist(), column.isna(), rough, strict=True)
     ]
 
 
 def table_text(frame: pd.DataFrame, decimals: int = 3) -> str:
     """Lay out a whole frame for a terminal, under the column names that code uses."""
-    columns = []
+    columns, rough = [], _rough_rows(frame, decimals)
     for name, column in _with_labels(frame)[0].items():
-        cells = [str(name), *_cells(column, decimals)]
+        cells = [str(name), *_cells(column, decimals, rough)]
         align = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
         width = max(map(len, cells))
         columns.append([align(cell, width) for cell in cells])
@@ -66,6 +79,7 @@ def table_text(frame: pd.DataFrame, decimals: int = 3) -> str:
 
 def table_html(frame: pd.DataFrame, caption: str = "", decimals: int = 3) -> str:
     """Lay out a whole frame as an HTML table with every cell escaped."""
+    rough = _rough_rows(frame, decimals)
     frame, n_labels = _with_labels(frame)
     head, columns = [], []
     for position, (name, column) in enumerate(frame.items()):
@@ -73,7 +87,9 @@ def table_html(frame: pd.DataFrame, caption: str = "", decimals: int = 3) -> str
         style = f'style="text-align:{side}"'
         start, end = ('th scope="row"', "th") if position < n_labels else ("td", "td")
         head.append(f'<th scope="col" {style}>{escape(heading(name))}</th>')
-        columns.append([f"<{start} {style}>{escape(c)}</{end}>" for c in _cells(column, decimals)])
+        columns.append(
+            [f"<{start} {style}>{escape(c)}</{end}>" for c in _cells(column, decimals, rough)]
+        )
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
     title = f"<caption>{escape(caption)}</caption>" if caption else ""
     return (

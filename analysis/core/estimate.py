@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.core.arrays import Floats
 from analysis.core.checks import check_fraction
 from analysis.core.display import Result, Summary
-from analysis.core.formatting import format_interval, format_level, format_number
+from analysis.core.formatting import format_estimate, format_level
 
 FIGURES = ("estimate", "std_error", "ci_low", "ci_high", "statistic", "df", "p_value")
 
@@ -62,10 +62,7 @@ class Estimate(Result):
         """Read as ``0.743 (95% CI 0.730 to 0.756)`` in an f-string; a spec formats the number."""
         if spec:
             return format(self.estimate, spec)
-        if math.isnan(self.ci_low):
-            return format_number(self.estimate)
-        interval = format_interval(self.ci_low, self.ci_high)
-        return f"{format_number(self.estimate)} ({format_level(self.level)} CI {interval})"
+        return format_estimate(self.estimate, self.ci_low, self.ci_high, self.level)
 
     def to_frame(self) -> pd.DataFrame:
         """Give the figures as one row, labelled by what was estimated."""

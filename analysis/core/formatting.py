@@ -2,6 +2,7 @@
 
 import math
 from numbers import Integral, Real
+from typing import Any
 
 MISSING = "–"
 
@@ -64,6 +65,30 @@ def format_interval(low: float, high: float, decimals: int = 3) -> str:
     return f"{format_number(low, decimals)} to {format_number(high, decimals)}"
 
 
+def is_wide(low: Any, high: Any, decimals: int = 3) -> Any:
+    """Tell whether an interval is so wide that digits past ``decimals`` would mean nothing."""
+    return high - low >= 10.0 ** (1 - decimals)
+
+
+def rounded_if_small(value: float, decimals: int = 3) -> str:
+    """Show a number as ``format_number`` does, but never with more places."""
+    small = abs(value) < 1
+    return (
+        f"{round(value, decimals) + 0.0:.{decimals}f}" if small else format_number(value, decimals)
+    )
+
+
+def format_estimate(
+    estimate: float, low: float, high: float, level: float, decimals: int = 3
+) -> str:
+    """Show an estimate as ``0.743 (95% CI 0.730 to 0.756)``."""
+    show = rounded_if_small if is_wide(low, high, decimals) else format_number
+    if math.isnan(low):
+        return show(estimate, decimals)
+    interval = f"{show(low, decimals)} to {show(high, decimals)}"
+    return f"{show(estimate, decimals)} ({format_level(level)} CI {interval})"
+
+
 def format_count(value: float, noun: str = "", plural: str = "") -> str:
     """Show a count, which weights can make fractional, with its noun: ``1 row``, ``1,200 rows``."""
     shown = f"{value:,.0f}" if float(value).is_integer() else f"{value:,.1f}"
@@ -75,11 +100,12 @@ def format_level(level: float) -> str:
     return f"{100 * level:g}%"
 
 
-def format_cell(value: object, column: str = "", decimals: int = 3) -> str:
-    """Show one cell of a table, by its type and its column's name."""
+def format_cell(value: object, column: str = "", decimals: int = 3, *, rough: bool = False) -> str:
+    """Show a table's cell by its type and its column's name. A rough one gets no extra places."""
     if isinstance(value, Integral) and not isinstance(value, bool):
         return f"{int(value):,}"
     if isinstance(value, Real) and not isinstance(value, bool):
         is_p = column.startswith("p_") or column.endswith("p_value")
-        return format_p(float(value)) if is_p else format_number(float(value), decimals)
+        show = rounded_if_small if rough else format_number
+        return format_p(float(value)) if is_p else show(float(value), decimals)
     return str(value)
