@@ -35,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     warnings.formatwarning = plain_warning
     try:
         return _dispatch(words) or 0
+    except BrokenPipeError:  # Whoever was reading, such as head, has seen enough.
+        return 1
     except (AnalysisError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1
@@ -218,7 +220,7 @@ def _init(parser: Parser, words: list[str]) -> None:
     from analysis.reporting.starter import copy_starter
 
     written, kept = copy_starter(folder)
-    print(f"Copied {len(written)} files into {folder}. Open its notebooks with: jupyter lab")
+    print(f"Copied {len(written)} files. Open them with: jupyter lab {folder / 'notebooks'}")
     if kept:
         print(f"Left as they were: {listing(path.name for path in kept)}.")
 
