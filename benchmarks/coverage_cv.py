@@ -1,6 +1,6 @@
 """How often validation's intervals cover the fitted model's true performance.
 
-    python benchmarks/coverage_cv.py [grid] [other] [paired] [optimism] [--runs N] [--seed N]
+    python benchmarks/coverage_cv.py [grid ledell other paired optimism] [--runs N] [--seed N]
 
 Predictors are independent and normal, shifted in the events, so any linear score's true AUC, slope
 and Brier score are known exactly. Width is the mean width over that of the narrowest fixed
@@ -83,18 +83,18 @@ def truth(model, cell):
     }
 
 
-def cross_validated(cell, generator, seed, methods=("adjusted",)):
+def cross_validated(cell, generator, seed, method="adjusted"):
     frame, groups = draw(cell, generator)
     if cell.chosen:
         model = an.forward_select("y ~ .", frame, n_terms=cell.chosen)
     else:
         model = an.logistic("y ~ .", frame)
     settings, true = (cell.folds, cell.repeats, groups, seed), truth(model, cell)["auc"]
-    return {m: (an.cross_validate(model, *settings, method=m).auc, true) for m in methods}
+    return {method: (an.cross_validate(model, *settings, method=method).auc, true)}
 
 
-def beside_ledell(cell, generator, seed):
-    return cross_validated(cell, generator, seed, ("adjusted", "ledell"))
+def ledell(cell, generator, seed):
+    return cross_validated(cell, generator, seed, "ledell")
 
 
 def paired(cell, generator, seed):
@@ -123,10 +123,11 @@ def optimism(cell, generator, seed):
 
 
 STUDIES = {
-    "grid": (beside_ledell, GRID, 1000),
-    "other": (cross_validated, OTHER, 400),
-    "paired": (paired, PAIRED, 300),
-    "optimism": (optimism, [cell for cell in GRID if cell.rows < 2000], 300),
+    "grid": (cross_validated, GRID, 500),
+    "ledell": (ledell, GRID, 200),
+    "other": (cross_validated, OTHER, 200),
+    "paired": (paired, PAIRED, 150),
+    "optimism": (optimism, [cell for cell in GRID if cell.rows < 2000], 150),
 }
 
 

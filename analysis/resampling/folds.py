@@ -1,5 +1,6 @@
 """Cross-validation folds, as vectors of how many people each row has held out."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,8 +11,10 @@ from analysis.core.checks import check_count, check_seed
 from analysis.core.errors import FitError, LimitError
 from analysis.core.limits import MAX_RESAMPLES
 
-# Up to this many people, frequencies give the very folds that their expanded rows would.
-LISTED_PEOPLE = 2_000_000
+# Up to this many people, or people to a row, frequencies give the very folds that their expanded
+# rows would. Past both, drawing each row's shares is far faster.
+LISTED_PEOPLE = 100_000
+PEOPLE_PER_ROW = 8
 # The limit of NumPy's hypergeometric draw.
 MOST_PEOPLE = 10**9 - 1
 # The stratum of groups that hold both outcomes.
@@ -34,8 +37,8 @@ class Folds:
         The sample in pieces: each piece's row, the unit that it moves with, and its count.
     strata : ndarray or None
         Each unit's stratum, or None if ``units`` are the folds themselves.
-    in_bulk : bool
-        Whether each piece is a row of many people, who are drawn rather than listed.
+    people : ndarray or None
+        Where each piece is a row of too many people to list, how many different ones it holds.
     """
 
     counts: Floats
@@ -46,8 +49,8 @@ class Folds:
     units: Ints
     sizes: Floats
     strata: Ints | None
-    in_bulk: bool = False
-    _dealt: dict[int, Ints] = field(default_factory=dict)
+    people: Floats | None = None
+    _dealt: dict[int, tuple[int, Ints]] = field(default_factory=dict)
 
     @classmethod
     def plan(
@@ -82,7 +85,9 @@ class Folds:
         check_count("repeats", repeats, 1, MAX_RESAMPLES // folds)
         check_seed(seed)
         by_person = frequency is not None and groups is None
-        in_bulk = by_person and bool(counts.sum() > LISTED_PEOPLE)
+        in_bulk = by_person and bool(
+            counts.sum() > max(LISTED_PEOPLE, PEOPLE_PER_ROW * len(counts))
+        )
         if in_bulk and counts.sum() > MOST_PEOPLE:
             raise LimitError(f"Folds can divide at most {MOST_PEOPLE:,} people.")
         if frequency is not None and by_person and not in_bulk:
@@ -95,8 +100,11 @@ class Folds:
             units = np.unique(groups[rows], return_inverse=True)[1]
         has_event = np.bincount(units, events[rows]) > 0
         has_other = np.bincount(units, ~events[rows]) > 0
-        people = sizes if in_bulk else 1
-        most = int(min((has_event * people).sum(), (has_other * people).sum()))
+        people = None
+        if frequency is not None and in_bulk:
+            people = frequency[rows] if _is_bootstrap(counts, frequency) else sizes
+        each = 1 if people is None else np.minimum(people, sizes)
+        most = int(min((has_event * each).sum(), (has_other * each).sum()))
         if most < 2:
             spread = "in at least two groups" if groups is not None else "at least twice"
             raise FitError(f"Cross-validation needs each of the two outcomes {spread}.")
@@ -104,7 +112,7 @@ class Folds:
         strata = has_other.astype(np.int64) + ~has_event
         if groups is not None:
             strata = _merge_small(strata, n_folds)
-        return cls(counts, n_folds, int(repeats), int(seed), rows, units, sizes, strata, in_bulk)
+        return cls(counts, n_folds, int(repeats), int(seed), rows, units, sizes, strata, people)
 
     @classmethod
     def given(cls, labels: Ints, counts: Floats) -> "Folds":
@@ -123,13 +131,12 @@ class Folds:
     def held_out(self, number: int) -> Floats:
         """Give how many people each row has in one fold. The rest of ``counts`` is for training."""
         repeat, fold = divmod(number, self.n_folds)
-        dealt = self._dealt.get(repeat)
-        if dealt is None:
-            # Only the repeats in hand are kept, so memory does not grow with their number.
-            if len(self._dealt) > 3:
-                self._dealt.clear()
-            dealt = self._dealt[repeat] = self._deal(repeat)
-        if self.in_bulk:
+        # Each thread keeps only its last repeat, so memory does not grow with their number.
+        last = self._dealt.get(threading.get_ident())
+        if last is None or last[0] != repeat:
+            last = self._dealt[threading.get_ident()] = repeat, self._deal(repeat)
+        dealt = last[1]
+        if self.people is not None:
             return np.bincount(self.rows, dealt[fold], len(self.counts))
         pieces = np.flatnonzero(dealt == fold)
         return np.bincount(self.rows[pieces], self.sizes[pieces], len(self.counts))
@@ -139,9 +146,13 @@ class Folds:
         if self.strata is None:
             return self.units
         generator = np.random.default_rng([self.seed, repeat])
-        if self.in_bulk:
-            return draw_shares(self.sizes, self.strata, np.ones(self.n_folds), generator)
-        return _stratified_folds(self.strata, self.n_folds, generator)[self.units]
+        if self.people is None:
+            return _stratified_folds(self.strata, self.n_folds, generator)[self.units]
+        shares = draw_shares(self.people, self.strata, np.ones(self.n_folds), generator)
+        if np.array_equal(self.people, self.sizes):
+            return shares
+        # A bootstrap's copies follow the people that they are copies of.
+        return generator.multinomial(self.sizes.astype(np.int64), (shares / self.people).T).T
 
 
 def draw_shares(
@@ -159,12 +170,17 @@ def draw_shares(
     return parts
 
 
+def _is_bootstrap(counts: Floats, frequency: Floats) -> bool:
+    """Nothing else counts more people in a row than it has."""
+    return bool((counts > frequency).any())
+
+
 def _list_people(counts: Floats, frequency: Floats, seed: int) -> tuple[Ints, Floats]:
     """Give each counted person's row, and how many times they are counted."""
     rows = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
-    if (counts <= frequency).all():
+    if not _is_bootstrap(counts, frequency):
         return rows, np.ones(len(rows))
-    # Only a bootstrap exceeds the frequencies. Given a row's count, its draws fall evenly.
+    # Given a row's count, a bootstrap's draws fall evenly on its people.
     people = frequency.astype(np.int64)
     drawn = (people.cumsum() - people)[rows] + np.random.default_rng(seed).integers(people[rows])
     _, first, copies = np.unique(drawn, return_index=True, return_counts=True)

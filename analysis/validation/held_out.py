@@ -81,7 +81,7 @@ class FoldScheme:
             rows = np.setdiff1d(rows, self.withheld[number])
         if not len(rows):
             raise FitError(
-                "No row in them could be scored, as when the other folds lack its level."
+                "None of their rows could be scored, as when the groups are also a predictor."
             )
         events, log_odds, people = design.events[rows], everyone[rows], held_out[rows]
         mass = design.mass(held_out)[rows]

@@ -65,6 +65,14 @@ def test_millions_of_people_are_divided_at_random():
     assert held.std() == pytest.approx(np.sqrt(50_000 * 0.1 * 0.9), rel=0.1)
 
 
+def test_among_millions_the_copies_of_a_rare_event_stay_together():
+    people = np.where(EVENTS, 1, 50_000.0)
+    counts = np.where(EVENTS, 3, 49_999.0)
+    held = held_out(Folds.plan(EVENTS, counts, frequency=people))
+    assert np.array_equal(held.sum(axis=0), counts)
+    assert (held[:, EVENTS].max(axis=0) == 3).all()
+
+
 def test_a_fold_depends_on_the_seed_and_its_number_alone():
     plan = Folds.plan(EVENTS, ONES, repeats=8, seed=3)
     copy, forwards = pickle.loads(pickle.dumps(plan)), held_out(plan)
