@@ -10,6 +10,7 @@ from analysis.core.arrays import Floats
 from analysis.core.display import Summary
 from analysis.core.errors import FitError, FormulaError, SettingError, listing
 from analysis.core.formatting import format_number
+from analysis.discrimination.area import area
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.inputs.patterns import linear_score
@@ -71,6 +72,13 @@ class RankingRecipe:
                 f"log-odds: those coefficients times {format_number(slope)}."
             )
         coefficients = np.array([intercept, *(slope * score)])
+        won, tied = pairs.tally(score, pairs.blur(score))
+        exact = won + (tied + pairs.identical) / 2
+        if abs(area(patterns.y > 0, linear_score(patterns.xt, coefficients), mass) - exact) > 1e-9:
+            notes.append(
+                "Terms cancel exactly in some pairs, so rounding decides their order. "
+                f"With those pairs counted as ties, the apparent AUC is {format_number(exact, 4)}."
+            )
         return replace(logistic, coefficients=coefficients, firth=False), score, tuple(notes)
 
     def _without_redundant(self, design: Design, logistic: Fit) -> Constraints:
@@ -197,7 +205,7 @@ def maximize_auc(
         recipe,
         fit,
         method=f"Direct AUC maximization ({TIE_WORDS[ties]})",
-        name=name,
+        name=name or "Maximum AUC: " + " + ".join(design.encoding.labels),
         notes=notes,
         with_covariance=False,
         score_coefficients=pd.Series(score, names),

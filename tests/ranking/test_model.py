@@ -138,3 +138,12 @@ def test_cross_validation_searches_afresh_in_each_fold(admissions):
         model = an.maximize_auc("admit ~ gpa + gre", data[data.fold != fold])
         areas.append(roc_auc_score(test.admit, model.predict(test)["log_odds"]))
     assert found.auc.estimate == pytest.approx(np.mean(areas))
+
+
+def test_cancellation_that_the_bounds_force_is_pointed_out():
+    random = np.random.default_rng(1)
+    data = pd.DataFrame(random.integers(0, 6, (200, 2)), columns=["a", "b"])
+    data["y"] = 3 * data.a + data.b + random.logistic(size=200) * 4 > 10
+    model = an.maximize_auc("y ~ a + b", data, bounds={"a": (3, 3), "b": (1, 1)})
+    assert f"{roc_auc_score(data.y, 3 * data.a + data.b):.4f}" in model.notes[-1]
+    assert not an.maximize_auc("y ~ a + b", data).notes
