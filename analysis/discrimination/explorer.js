@@ -25,6 +25,18 @@ document.querySelectorAll(".cutoff-explorer:not(.ce-live)").forEach((root) => {
   }
 
   slider.addEventListener("input", show);
+  // JupyterLab takes any key that reaches the notebook, so the slider moves itself.
+  slider.addEventListener("keydown", (event) => {
+    const all = stops.points.length;
+    const page = Math.ceil(all / 10);
+    const arrows = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
+    const step = { ...arrows, PageDown: -page, PageUp: page, Home: -all, End: all }[event.key];
+    if (!step || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    slider.valueAsNumber += step;
+    show();
+  });
   plot.addEventListener("pointerdown", (event) => {
     // A finger that lands away from the point may be scrolling the page.
     const scrolling = event.pointerType === "touch" && !event.target.matches(".ce-point");

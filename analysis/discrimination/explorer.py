@@ -103,6 +103,7 @@ def percent(share: float) -> str:
     if np.isnan(share):
         return MISSING
     # Rounding must not claim that nobody, or everybody, is missed.
+    share = round(share, 12) + 0.0
     return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 

@@ -47,7 +47,11 @@ def threshold_text(sample: Sample, threshold: float) -> str:
 
 def rule_text(sample: Sample, threshold: float) -> str:
     """Write which scores count as positive: ``≥ 0.25``."""
-    return f"{'≥' if sample.sign > 0 else '≤'} {threshold_text(sample, threshold)}"
+    two_grades = sample.grades is not None and len(sample.grades) == 2
+    alone = two_grades and threshold == (sample.sign > 0)
+    return (
+        f"{'=' if alone else '≥' if sample.sign > 0 else '≤'} {threshold_text(sample, threshold)}"
+    )
 
 
 def inner_stops(sample: Sample, through: int | None = None) -> dict[int, float]:

@@ -144,6 +144,8 @@ def place(explorer, fpr, tpr):
 def test_the_keyboard_moves_one_explorer_at_a_time(open_page):
     page, first, second = open_page()
     page.keyboard.press("Tab")
+    # As in JupyterLab, a key that reaches the page has no effect of its own.
+    page.evaluate("addEventListener('keydown', e => e.key == 'Tab' || e.preventDefault())")
     page.keyboard.press("ArrowRight")
     rule = checked_rule(first)
     assert float(rule[2:]) > 0.5
