@@ -1,7 +1,6 @@
 """The area under the ROC curve as one number, as fast as it can be had."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,11 @@ from analysis.core.arrays import Bools, Floats
 from analysis.discrimination.sample import read_sample
 from analysis.discrimination.tally import Ranking, tally_area
 from analysis.inputs.columns import Column
-from analysis.kernels.ranks import doubled_wins, frozen, part_classes, repeat_classes
+from analysis.kernels.ranks import count_wins, frozen, part_classes, repeat_classes
+from analysis.kernels.threads import map_parts
 
-# From this many rows in the smaller class, a second thread repays its start.
-THREADED_SORT = 200_000
+# Sorting a score is about as much work as this many cells of arithmetic.
+SORT_COST = 5
 
 
 def auc(
@@ -56,7 +56,13 @@ def auc(
 
 
 def _area_of_clean_arrays(outcome: Column, score: Column) -> float:
-    """Skip pandas for a 0/1 array and an array of numbers. NaN means "check them in full"."""
+    """Skip pandas for plain 0/1 outcomes and numbers. NaN means "check them in full"."""
+    if isinstance(outcome, pd.Series):
+        if isinstance(score, pd.Series) and not outcome.index.equals(score.index):
+            return math.nan
+        outcome = outcome.values
+    if isinstance(score, pd.Series):
+        score = score.values
     if type(outcome) is not np.ndarray or type(score) is not np.ndarray:
         return math.nan
     if outcome.ndim != 1 or outcome.shape != score.shape:
@@ -101,17 +107,12 @@ def area(events: Bools, scores: Floats, weights: Floats | None = None) -> float:
     pairs = len(higher) * len(lower)
     if not pairs:
         return math.nan
-    if front < THREADED_SORT or len(lower) < THREADED_SORT:
-        higher.sort()
-        lower.sort()
-    else:
-        with ThreadPoolExecutor(1) as pool:
-            sorting = pool.submit(higher.sort)
-            lower.sort()
-            sorting.result()
+    map_parts(np.ndarray.sort, (higher, lower), min(front, len(lower)) * SORT_COST)
     if math.isnan(higher[-1]) or math.isnan(lower[-1]):
         return math.nan
-    return doubled_wins(higher, lower) / (2 * pairs)
+    won, tied = count_wins(higher, lower)
+    lost = count_wins(lower, higher)[0] if tied else pairs - won
+    return (pairs + won - lost) / (2 * pairs)
 
 
 def _weighted_area(events: Bools, scores: Floats, weights: Floats) -> float:

@@ -1,7 +1,8 @@
-"""A band that holds the whole true curve at once: Campbell's (1994) fixed-width band."""
+"""A band that holds the whole true curve at once: a fixed-width band, after Campbell (1994)."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,9 +15,9 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError
 from analysis.core.formatting import format_level, format_number
 from analysis.discrimination.arguments import as_shares
-from analysis.discrimination.replicates import bootstrap
+from analysis.discrimination.replicates import Measurement, bootstrap
 from analysis.discrimination.shape import Curve
-from analysis.discrimination.tally import walk
+from analysis.discrimination.tally import rates, tally_area, walk
 from analysis.discrimination.variance import effective_sizes
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 # Where the distance between two curves is measured, from one corner to the other.
 STATIONS = np.linspace(0, 1, 1001)
+# Scales the stretch of curve over which a slope is taken.
+WINDOW = 0.25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,39 +85,53 @@ class Band(Result):
         return Summary(title, facts, table, self.notes)
 
 
-def _slanted_heights(tallies: Floats, lean: float) -> Floats:
-    """Give the sensitivity where ``lean * tpr + (1 - lean) * fpr`` reaches each station."""
-    non_events, events = tallies[..., 0::2], tallies[..., 1::2]
-    slanted = tallies.copy()
-    slanted[..., 0::2] *= (1 - lean) / non_events.sum(axis=-1, keepdims=True)
-    slanted[..., 0::2] += events * (lean / events.sum(axis=-1, keepdims=True))
-    return walk(slanted, STATIONS)[0]
-
-
 @dataclass(frozen=True, eq=False)
 class _Distance:
-    """How far a replicate strays from the sample's curve, at most, along the slant."""
+    """How far a replicate's points stray from the sample's curve, at most, along the slant.
+
+    A point that slides along the curve has not strayed, so each move is measured against the
+    curve's slope on either side of the point. The raw distance between two staircases makes the
+    band too wide for continuous scores and too narrow for grades.
+    """
 
     lean: float
-    heights: Floats
+    tpr: Floats
+    fpr: Floats
+    slopes: tuple[Floats, Floats]
 
     def __call__(self, tallies: Floats) -> Floats:
-        return np.abs(_slanted_heights(tallies, self.lean) - self.heights).max(axis=-1)
+        tpr, fpr = rates(tallies)
+        rise = tpr - self.tpr
+        slide = self.lean * rise + (1 - self.lean) * (fpr - self.fpr)
+        return np.maximum(*(np.abs(rise - slope * slide).max(axis=-1) for slope in self.slopes))
 
 
 def band(curve: Curve, level: float, n_boot: int, seed: int, stratified: bool) -> Band:
     """Find the distance within which ``level`` of the bootstrapped curves stay throughout."""
     check_fraction("level", level)
-    # Each axis gets a margin in proportion to its own sampling error.
-    events, non_events = np.sqrt(effective_sizes(curve.sample))
-    lean = float(events / (events + non_events))
-    measurement = curve.measurement(_Distance(lean, _slanted_heights(curve.tally, lean)))
-    replicates = bootstrap(curve.sample, [measurement], n_boot, seed, stratified)
-    margin = float(np.quantile(replicates.values, level))
-    if margin < 1e-9:
+    sample = curve.sample
+    if len(sample.ranking.levels) == 1 or abs(tally_area(sample.tally) - 0.5) > 0.5 - 1e-12:
         raise DataError(
-            f"The curve of {curve.name!r} is the same in nearly every replicate, as with a perfect "
-            "or a constant score, so a bootstrap can give it no band."
+            f"{curve.name!r} is constant or separates the outcomes completely, so its curve is "
+            "the same in every replicate and a bootstrap can give it no band."
         )
+    events, non_events = effective_sizes(sample)
+    # The slant gives each axis a margin in proportion to its own sampling error.
+    lean = 1 / (1 + math.sqrt(non_events / events))
+    tpr, fpr = rates(sample.tally)
+    progress = lean * tpr + (1 - lean) * fpr
+    beyond = np.searchsorted(progress, STATIONS[1:-1])
+    points = np.unique([0, *(beyond - 1), *beyond, len(progress) - 1])
+    window = WINDOW * (1 / events + 1 / non_events) ** (1 / 3)
+
+    def slope(step: float) -> Floats:
+        ends = np.clip(progress[points] + step, 0, 1)
+        run = ends - progress[points]
+        return (np.interp(ends, progress, tpr) - tpr[points]) / np.where(run == 0, 1, run)
+
+    distance = _Distance(lean, tpr[points], fpr[points], (slope(-window), slope(window)))
+    measurement = Measurement.between(sample, distance, points)
+    replicates = bootstrap(sample, [measurement], n_boot, seed, stratified)
+    margin = float(np.quantile(replicates.values, level))
     method = f"Fixed width, from a {replicates.method}"
     return Band(curve, level, margin, margin * lean / (1 - lean), method, replicates.notes)

@@ -139,6 +139,7 @@ def compare_auc(
     couples = list(combinations(range(len(curves)), 2))
     facts = _facts(pairing, quantity, estimates)
 
+    replicates: Floats | None
     if method == "venkatraman":
         if len(curves) > 2:
             raise SettingError("Venkatraman's test compares two curves at a time.")

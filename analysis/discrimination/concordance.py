@@ -142,7 +142,7 @@ def concordance(
         concordant - discordant,
         number(tally.sum()),
     )
-    if weights is None:
+    if sample.sampling.weights is None:
         all_pairs = people * (people - 1) / 2
     else:
         own = sample.sampling.mass(len(sample)) @ sample.sampling.weights

@@ -111,10 +111,8 @@ def _resample(
     sample: Sample, points: Ints, n_boot: int, seed: int, stratified: bool
 ) -> dict[str, Floats]:
     """Give the four cells at each point in each replicate, tallying only between the points."""
-    n_levels = len(sample.ranking.levels)
-    cuts = np.unique([0, *points, n_levels])
-    merged = np.searchsorted(cuts, np.arange(n_levels), side="right") - 1
-    measurement = Measurement.of(sample, np.asarray, merged)
+    cuts = np.unique([0, *points, len(sample.ranking.levels)])
+    measurement = Measurement.between(sample, np.asarray, cuts)
     tallies = bootstrap(sample, [measurement], n_boot, seed, stratified).values
     return cell_counts(tallies, np.searchsorted(cuts, points))
 

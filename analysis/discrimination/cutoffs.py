@@ -34,14 +34,17 @@ def locate(
     name, given = one_of(threshold=threshold, specificity=specificity, sensitivity=sensitivity)
     if name == "threshold":
         if sample.grades is None:
-            shown = values = as_values(name, given)
+            shown: Any = as_values(name, given)
+            # A score of 0.7 held in single precision is under the double 0.7, yet must reach it.
+            with np.errstate(over="ignore"):
+                values = shown.astype(np.float32) if sample.single_precision else shown
         else:
             shown = list(given) if np.ndim(given) else [given]
             values = sample.grades.get_indexer(shown)
             if (values < 0).any():
                 raise SettingError(unknown("grade", shown[values.argmin()], sample.grades))
         rising = sample.ranking.levels[::-1]
-        return len(rising) - np.searchsorted(rising, sample.sign * values), shown
+        return len(rising) - np.searchsorted(rising, sample.sign * values.astype(np.float64)), shown
     targets = as_shares(name, given)
     tpr, fpr = rates(sample.tally)
     if name == "specificity":

@@ -64,7 +64,7 @@ def kernel_density(
         bandwidth = silverman(levels[::-1], (tally[0::2] + tally[1::2])[::-1], people)
     if not bandwidth > 0:
         raise FitError("the score is constant")
-    # Closing gaps that no kernel spans changes nothing, and keeps outliers from coarsening the grid.
+    # Closing gaps that no kernel spans changes nothing, and stops outliers coarsening the grid.
     gaps = np.minimum(-np.diff(levels) / bandwidth, 2 * REACH)
     places = REACH + np.concatenate([[0], np.cumsum(gaps)])
     step = max(64 / points, (places[-1] + REACH) / MOST_GRID_POINTS)

@@ -90,7 +90,7 @@ def multiclass_auc(
     sampling = Sampling.read(len(codes), data, **extras)
     shared_index({"outcome": outcome, **columns, **extras}, data)
     scores = SIGNS[direction] * np.array([as_scores(column)[0] for column in series])
-    used, left_out = usable_rows(codes >= 0, np.isnan(scores).any(axis=0), sampling)
+    used, left_out = usable_rows(codes >= 0, np.isnan(scores).sum(axis=0) > 0, sampling)
     codes, scores, sampling = codes[used], scores[:, used], sampling.take(used)
     people = np.bincount(codes, sampling.people(len(codes)), len(names))
     if not people.all():

@@ -33,11 +33,11 @@ def plot_roc(*curves: Any, level: float = 0.95, ax: Axes | None = None) -> Axes:
     from analysis.plots.roc import draw_roc
 
     gathered = gather_curves(curves, least=1)
-    alike = len({curve.labelled() for curve in gathered}) == 1
+    alike = len({curve.kind for curve in gathered}) == 1
     lines, intervals = [], False
     for curve in gathered:
-        kind = curve.labelled().removesuffix("AUC").strip().lower()
-        name = curve.name if alike or kind in curve.name else f"{curve.name} ({kind})"
+        named = alike or not curve.kind or curve.kind in curve.name
+        name = curve.name if named else f"{curve.name} ({curve.kind})"
         label = f"{name}: {format_number(float(tally_area(curve.tally)))}"
         # A smoothed curve's interval needs a bootstrap, which drawing never starts.
         if isinstance(curve, RocCurve):
@@ -45,5 +45,5 @@ def plot_roc(*curves: Any, level: float = 0.95, ax: Axes | None = None) -> Axes:
             label += f" ({format_interval(area.ci_low, area.ci_high)})"
         tpr, fpr = rates(curve.tally)
         lines.append((label, pd.DataFrame({"sensitivity": tpr, "specificity": 1 - fpr})))
-    measure = gathered[0].labelled() if alike else "AUC"
+    measure = f"{gathered[0].kind.capitalize()} AUC" if alike and gathered[0].kind else "AUC"
     return draw_roc(lines, ax, f"{measure} ({format_level(level)} CI)" if intervals else measure)

@@ -69,7 +69,8 @@ def pair_curves(curves: list[Curve], paired: bool | None) -> Pairing:
         return Pairing(curves, False, reason)
     samples = _on_common_rows(curves, [link for link in links if not isinstance(link, str)])
     notes: tuple[str, ...] = ()
-    if paired is None and np.count_nonzero(np.diff(samples[0].events)) == 1:
+    one_frame = all(source.index.is_(sources[0].index) for source in sources)
+    if paired is None and not one_frame and np.count_nonzero(np.diff(samples[0].events)) == 1:
         notes = (
             "The rows are sorted by outcome, so two separate samples of these sizes would look "
             "the same. If these are different people, pass paired=False.",
@@ -124,7 +125,7 @@ def _is_irregular(events: Bools) -> bool:
 
 def _is_evidence(first: Source, other: Source, shared: Bools) -> bool:
     """Tell whether shared labels mean shared people: they are names, or chance is ruled out."""
-    named = not pd.api.types.is_integer_dtype(first.index) or None not in first.index.names
+    named = not pd.api.types.is_integer_dtype(first.index)
     subset = shared.sum() == min(len(first.index), len(other.index))
     gapped = not (_is_numbered(first) and _is_numbered(other))
     mixed = np.count_nonzero(np.diff(first.events[shared])) > 1

@@ -38,6 +38,11 @@ class Measurement:
             return cls(statistic, cells, len(sample.tally))
         return cls(statistic, 2 * merged[cells >> 1] + (cells & 1), 2 * int(merged[-1]) + 2)
 
+    @classmethod
+    def between(cls, sample: Sample, statistic: Statistic, points: Ints) -> "Measurement":
+        """Measure a tally with one level between each two points, which include both ends."""
+        return cls.of(sample, statistic, np.arange(len(points) - 1).repeat(np.diff(points)))
+
 
 @dataclass(frozen=True, eq=False)
 class Replicates:

@@ -53,6 +53,8 @@ class Sample:
     score_name, direction : str
     grades : pandas.Index or None
         The categories of an ordered score, whose positions are the scores.
+    single_precision : bool
+        Whether the scores came as 32-bit floats.
     source : Source
     used : ndarray of bool
         Which rows of the source these are.
@@ -67,6 +69,7 @@ class Sample:
     score_name: str
     direction: str
     grades: pd.Index | None
+    single_precision: bool
     source: Source
     used: Bools
     left_out: Mapping[str, int]
@@ -246,7 +249,7 @@ def read_sample(
     # Both steps copy, so that a later change to the user's arrays cannot reach the curve.
     scores = scores * SIGNS[direction]
     sampling = sampling.take(used)
-    name = str(values.name)
+    name, single = str(values.name), str(values.dtype).lower().startswith("float32")
     return Sample(
-        events, scores, sampling, coding, name, direction, grades, source, used, left_out
+        events, scores, sampling, coding, name, direction, grades, single, source, used, left_out
     ).checked()

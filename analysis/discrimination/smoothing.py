@@ -85,7 +85,7 @@ class SmoothCurve(Curve):
         try:
             return self._smoother.fit(self.sample.tally, POINTS)
         except FitError as error:
-            raise FitError(f"The curve of {self.name!r} cannot be smoothed: {error}.") from None
+            raise FitError(f"There is no curve for {self.name}: {error}.") from None
 
     @property
     def tally(self) -> Floats:
@@ -105,10 +105,6 @@ class SmoothCurve(Curve):
     def measurement(self, statistic: Statistic) -> Measurement:
         """Say how to take a statistic of the line in a bootstrap replicate."""
         return Measurement.of(self.sample, _AfterSmoothing(self._smoother, statistic))
-
-    def labelled(self, measure: str = "AUC") -> str:
-        """Say that a measure is of the smoothed curve: ``Held-out smoothed AUC``."""
-        return super().labelled(f"smoothed {measure}")
 
     def auc_ci(
         self,
@@ -143,8 +139,8 @@ class SmoothCurve(Curve):
     def summary(self) -> Summary:
         """Gather what printing shows."""
         fitted = ", ".join(f"{name} {format_number(v)}" for name, v in self.parameters.items())
-        facts = {"Smoothing": f"{self.method} ({fitted})", self.labelled(): format_number(self.auc)}
-        return Summary(f"Smoothed ROC curve of {self.name}", self.sample.facts() | facts)
+        facts = {"Fitted": fitted, self.labelled(): format_number(self.auc)}
+        return Summary(f"ROC curve of {self.name}", self.sample.facts() | facts)
 
 
 def smooth(curve: Curve, method: str, bandwidth: float | None) -> SmoothCurve:
@@ -164,7 +160,12 @@ def smooth(curve: Curve, method: str, bandwidth: float | None) -> SmoothCurve:
                 f'{sample.score_name!r} is not. method="binormal" needs only their order.'
             )
     smoothed = SmoothCurve(
-        sample, curve.name, curve.kind, curve.fitted_terms, method=method, bandwidth=bandwidth
+        sample,
+        f"{curve.name}, {method} smoothing",
+        curve.kind,
+        curve.fitted_terms,
+        method=method,
+        bandwidth=bandwidth,
     )
     # Fitting now reports a curve that cannot be smoothed here, not when it is first printed.
     _ = smoothed.tally

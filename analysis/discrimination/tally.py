@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.arrays import Bools, Floats, Ints
-from analysis.kernels.ranks import frozen, number_cells, tally_areas, walk_curves
+from analysis.kernels.ranks import add_by_cell, frozen, number_cells, tally_areas, walk_curves
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,10 @@ class Ranking:
 
     def tally(self, mass: Floats | None) -> Floats:
         """Add up the rows' weights by cell."""
-        totals = np.bincount(self.cells, mass, 2 * len(self.levels))
-        return totals.astype(np.float64, copy=False)
+        masses = np.ones(len(self.cells)) if mass is None else mass
+        tally = np.zeros((1, 2 * len(self.levels)))
+        add_by_cell(frozen(self.cells, np.int64), frozen(masses[None], np.float64), tally)
+        return tally[0]
 
 
 def tally_area(tallies: Floats) -> Floats:

@@ -7,16 +7,14 @@ import numpy as np
 
 from analysis.core.arrays import Bools, Floats
 from analysis.discrimination.sample import Sample
-from analysis.discrimination.tally import positives
 from analysis.inputs.columns import Sampling
+from analysis.kernels.ranks import place_cells
 
 
 def cell_placements(tally: Floats) -> Floats:
     """Give the share of its pairs that the event wins, for a person in each cell."""
-    tp, fp = positives(tally)
     by_cell = np.empty(len(tally))
-    by_cell[0::2] = (tp[:-1] + tp[1:]) / (2 * tp[-1])
-    by_cell[1::2] = 1 - (fp[:-1] + fp[1:]) / (2 * fp[-1])
+    place_cells(tally, by_cell)
     return by_cell
 
 

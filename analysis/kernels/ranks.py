@@ -59,29 +59,31 @@ def repeat_classes(events: Bools, scores: Floats, weights: Floats, parted: Float
 
 
 @kernel
-def doubled_wins(higher: Floats, lower: Floats) -> int:
-    """Count 2 for each pair that ``higher`` wins and 1 for each tie. Both are sorted."""
-    size_higher, size_lower = np.uint64(len(higher)), np.uint64(len(lower))
-    # Two merges run in step, one passing ties and one not, so each hides the other's latency.
-    i = below = j = not_above = total = np.uint64(0)
-    while max(i, j) < size_higher and max(below, not_above) < size_lower:
-        step = np.uint64(lower[below] < higher[i])
-        total += below * (np.uint64(1) - step)
-        below += step
-        i += np.uint64(1) - step
-        step = np.uint64(lower[not_above] <= higher[j])
-        total += not_above * (np.uint64(1) - step)
-        not_above += step
-        j += np.uint64(1) - step
-    for rest in range(i, size_higher):
-        while below < size_lower and lower[below] < higher[rest]:
-            below += np.uint64(1)
-        total += below
-    for rest in range(j, size_higher):
-        while not_above < size_lower and lower[not_above] <= higher[rest]:
-            not_above += np.uint64(1)
-        total += not_above
-    return np.int64(total)  # type: ignore[return-value]
+def count_wins(higher: Floats, lower: Floats) -> tuple[int, bool]:
+    """Count the pairs that ``higher`` wins outright, and tell whether any tie. Both are sorted."""
+    one, size = np.uint64(1), np.uint64(len(lower))
+    half, end = np.uint64(len(higher) // 2), np.uint64(len(higher))
+    i = i_beats = j_beats = total = np.uint64(0)
+    j, tied = half, False
+    while j_beats < size and lower[j_beats] < higher[j]:
+        j_beats += one
+    # The two halves merge in step and without branches, so each hides the other's latency.
+    while i < half and j < end and j_beats < size:
+        tied |= (lower[i_beats] == higher[i]) | (lower[j_beats] == higher[j])
+        i_step, j_step = (
+            np.uint64(lower[i_beats] < higher[i]),
+            np.uint64(lower[j_beats] < higher[j]),
+        )
+        total += i_beats * (one - i_step) + j_beats * (one - j_step)
+        i, i_beats = i + one - i_step, i_beats + i_step
+        j, j_beats = j + one - j_step, j_beats + j_step
+    for start, stop, beats in ((i, half, i_beats), (j, end, j_beats)):
+        for rest in range(start, stop):
+            while beats < size and lower[beats] < higher[rest]:
+                beats += one
+            total += beats
+            tied |= beats < size and lower[beats] == higher[rest]
+    return int(np.int64(total)), tied
 
 
 @kernel
@@ -98,6 +100,28 @@ def number_cells(events: Bools, scores: Floats, order: Ints, cells: Ints, levels
         previous = levels[level] = score
         cells[row] = 2 * level + events[row]
     return level + 1
+
+
+@kernel
+def add_by_cell(cells: Ints, masses: Floats, tallies: Floats) -> None:
+    """Add each row of masses into its row of cell totals."""
+    for number in range(len(masses)):
+        for row in range(len(cells)):
+            tallies[number, np.uint64(cells[row])] += masses[number, row]
+
+
+@kernel
+def place_cells(tally: Floats, placements: Floats) -> None:
+    """Give the share of its pairs that the event wins, for a person in each cell."""
+    events = non_events = tp = fp = 0.0
+    for cell in range(0, len(tally), 2):
+        non_events += tally[cell]
+        events += tally[cell + 1]
+    for cell in range(0, len(tally), 2):
+        placements[cell] = (tp + 0.5 * tally[cell + 1]) / events
+        placements[cell + 1] = 1 - (fp + 0.5 * tally[cell]) / non_events
+        fp += tally[cell]
+        tp += tally[cell + 1]
 
 
 @kernel

@@ -12,7 +12,7 @@ from analysis.core.checks import check_count, check_seed
 from analysis.core.errors import LimitError
 from analysis.core.limits import MAX_RESAMPLES
 from analysis.kernels.draws import draw_totals
-from analysis.kernels.ranks import frozen
+from analysis.kernels.ranks import add_by_cell, frozen
 
 # With more people to a row than this, one multinomial draw beats drawing them one by one.
 PEOPLE_PER_ROW = 32
@@ -136,7 +136,9 @@ class Bootstrap:
         counts = self.block(first, size)
         if weights is not None:
             counts *= weights
-        return np.array([np.bincount(cells, row, n_cells) for row in counts])
+        tallies = np.zeros((size, n_cells))
+        add_by_cell(frozen(cells, np.int64), frozen(counts, np.float64), tallies)
+        return tallies
 
     def _draw(self, slots: Ints, n_slots: int, first: int, size: int) -> Floats:
         totals = np.empty((size, n_slots))
