@@ -1,4 +1,4 @@
-"""Fail if the figures of the reports in one folder are not those of fresh ones in another."""
+"""Fail if the committed reports' figures are not those of a fresh run: COMMITTED FRESH."""
 
 import json
 import math
@@ -7,37 +7,43 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-COMPARED = ("title", "findings", "worries", "values", "tables", "data", "settings")
+# Processors differ in the last digits of a sum.
+TOLERANCE = 1e-6
 
 
-def differences(kept: Any, fresh: Any, where: str) -> Iterator[str]:
-    """Name each place that differs by more than another processor's rounding."""
-    if isinstance(kept, dict) and isinstance(fresh, dict) and kept.keys() == fresh.keys():
-        for key in kept:
-            yield from differences(kept[key], fresh[key], f"{where}/{key}")
-    elif isinstance(kept, list) and isinstance(fresh, list) and len(kept) == len(fresh):
-        for place, pair in enumerate(zip(kept, fresh, strict=True)):
-            yield from differences(*pair, f"{where}/{place}")
-    elif isinstance(kept, float) and isinstance(fresh, float):
-        if not math.isclose(kept, fresh, rel_tol=1e-6, abs_tol=1e-9):
-            yield f"{where}: {kept} is now {fresh}"
-    elif kept != fresh:
-        yield f"{where}: {kept!r:.100} is now {fresh!r:.100}"
+def differences(old: Any, new: Any, place: str) -> Iterator[str]:
+    """Yield each place at which two JSON values disagree."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in sorted(old.keys() | new.keys()):
+            yield from differences(old.get(key), new.get(key), f"{place}.{key}")
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for position, pair in enumerate(zip(old, new, strict=True)):
+            yield from differences(*pair, f"{place}[{position}]")
+    elif isinstance(old, float) and isinstance(new, float):
+        if not math.isclose(old, new, rel_tol=TOLERANCE, abs_tol=TOLERANCE**2):
+            yield f"{place}: {old} is now {new}"
+    elif old != new:
+        yield f"{place}: {old!r:.100} is now {new!r:.100}"
 
 
-def figures(folder: Path, names: list[str]) -> dict[str, Any]:
-    """Read what is compared from each report that the folder has."""
-    paths = [folder / name for name in names if (folder / name).exists()]
-    records = {path.name: json.loads(path.read_bytes()) for path in paths}
-    return {
-        name: name in records and {key: records[name][key] for key in COMPARED} for name in names
-    }
+def figures(path: Path) -> Any:
+    """Read a report's JSON, but for the versions that made it."""
+    return json.loads(path.read_bytes()) | {"versions": None} if path.exists() else None
+
+
+def main(committed: Path, fresh: Path) -> str | None:
+    """Give a message if any report is stale."""
+    names = sorted(path.name for path in fresh.glob("*.json"))
+    stale = [
+        line
+        for name in names
+        for line in differences(figures(committed / name), figures(fresh / name), name)
+    ]
+    if stale or not names:
+        return "\n".join([*stale[:20], "The reports are stale: run make reports and commit them."])
+    print(f"The {len(names)} committed reports are current.")
+    return None
 
 
 if __name__ == "__main__":
-    kept, fresh = map(Path, sys.argv[1:])
-    names = sorted(path.name for path in fresh.glob("*.json"))
-    stale = list(differences(figures(kept, names), figures(fresh, names), "reports"))
-    if stale or not names:
-        sys.exit("\n".join([*stale[:20], "The committed reports are stale. Run: make reports"]))
-    print(f"The {len(names)} committed reports are current.")
+    sys.exit(main(*map(Path, sys.argv[1:])))
