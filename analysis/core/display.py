@@ -1,6 +1,7 @@
 """One printer for every result: a title, facts, a table and notes, as text or as HTML."""
 
 import html
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,6 +36,7 @@ def heading(column: object) -> str:
     if name in HEADINGS or not (name.isidentifier() and name.islower()):
         return HEADINGS.get(name, name)
     words = " ".join(word.upper() if word in ACRONYMS else word for word in name.split("_"))
+    words = re.sub(r"\b(held|cross) (out|validated)\b", r"\1-\2", words)
     return words[0].upper() + words[1:]
 
 
