@@ -16,13 +16,12 @@ AXIS_CHARACTERS = 62
 
 def draw_bands(shares: pd.DataFrame, labels: Sequence[str], name: str) -> Axes:
     """Draw two columns of shares back to back. Labels name the bars, or the limits between them."""
-    ax = styled_axes(None, name, "Share of the outcome", (5.8, 2.9))
+    ax = styled_axes(None, name, "Share of each group", (5.8, 2.9))
     places, between = np.arange(len(shares)), len(labels) < len(shares)
     width = 0.94 if between else 0.7
-    bars = [
-        ax.bar(places, side * shares[column], width, color=colour, alpha=0.85)
-        for column, side, colour in zip(shares, (1, -1), (RED, BLUE), strict=True)
-    ]
+    for column, side, colour in zip(shares, (1, -1), (RED, BLUE), strict=True):
+        label = plain(f" {column}")  # matplotlib hides a label that starts with an underscore.
+        ax.bar(places, side * shares[column], width, color=colour, alpha=0.85, label=label)
     ax.axhline(0, color=INK, linewidth=0.8)
     longest = max(map(len, labels)) + 2
     every = int(np.ceil(longest * len(shares) / AXIS_CHARACTERS))
@@ -34,8 +33,7 @@ def draw_bands(shares: pd.DataFrame, labels: Sequence[str], name: str) -> Axes:
     ax.set_xticks(ticks, minor=True)
     ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * abs(share):.3g}%"))
     ax.grid(axis="x", visible=False)
-    names = [plain(f" {column}") for column in shares]
-    ax.figure.legend(bars, names, loc="outside upper center", ncols=2, frameon=False)
+    ax.figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return ax
 
 

@@ -47,8 +47,10 @@ def draw_rectangles(beaten: Floats, n_healthy: int) -> Axes:
     edges, starts = np.linspace(0, 1, len(beaten) + 1), 1 - beaten / n_healthy
     end = min(1.0, max(1.8 * starts.max(), 0.05))
     few = len(beaten) <= MOST_LABELS
-    style = {"color": WON, "edgecolor": BLUE, "linewidth": 0.6 if len(beaten) <= 60 else 0}
-    ax.barh(edges[:-1], 1 - starts, 1 / len(beaten), starts, align="edge", **style)
+    outline = 0.6 if len(beaten) <= 60 else 0
+    ax.barh(
+        edges[:-1], 1 - starts, 1 / len(beaten), starts, align="edge", fc=WON, ec=BLUE, lw=outline
+    )
     ax.step(np.r_[0, starts, 1], np.r_[edges, 1], where="post", color=RED, linewidth=2)
     for count, bottom, top in zip(beaten, edges, edges[1:], strict=False) if few else ():
         words = f"beats {count:,g} of {n_healthy:,}" + " →" * bool(end < 1)

@@ -35,7 +35,7 @@ def compare(panel: Panel, **partial: Any) -> Comparison | None:
 def pair_table(comparison: Comparison) -> pd.DataFrame:
     """Give every pair's test, or only those with the first score if there are many."""
     n_scores = len(comparison.curves)
-    table = comparison.pairs[[*INTERVAL, "statistic", "p_value", *["p_holm"] * (n_scores > 2)]]
+    table = comparison.pairs[[*INTERVAL, "p_value", *["p_holm"] * (n_scores > 2), "statistic"]]
     return table if n_scores <= MOST_FEATURED else table.head(n_scores - 1)
 
 

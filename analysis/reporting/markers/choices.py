@@ -1,11 +1,13 @@
 """The cut-offs that the report gives for each score, with their intervals and optimism."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.core.csv_export import write_csv
 from analysis.core.formatting import format_count, format_number
 from analysis.discrimination.best_cutoffs import CutoffOptimism
 from analysis.discrimination.curve import RocCurve
@@ -17,6 +19,7 @@ from analysis.reporting.markers.panel import Panel, n_values
 STATED, ONLY = "Stated", "The only one"
 MOST_TIES = 5
 SHARES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+CELLS = {"tp": "Found", "fn": "Missed", "tn": "Cleared", "fp": "False alarms"}
 RATIOS = {"lr_positive": "LR+", "lr_negative": "LR−"}
 
 
@@ -50,21 +53,26 @@ class Choices:
     def shown(self) -> pd.DataFrame:
         """Lay the table out for reading: a column for each cut-off, or a row if there are many."""
         columns = {}
-        for row in self.table.to_dict("records"):
+        for rule, same in self.table.groupby("rule", sort=False):
+            row = same.iloc[0].to_dict()
             cells = {title: _with_limits(row, name, percent) for name, title in SHARES.items()}
             cells |= {title: _with_limits(row, name, _ratio) for name, title in RATIOS.items()}
-            cells["Found; missed"] = f"{format_count(row['tp'])}; {format_count(row['fn'])}"
-            cells["Cleared; false alarms"] = f"{format_count(row['tn'])}; {format_count(row['fp'])}"
-            columns[f"{row['basis']}: {row['rule']}"] = cells
+            cells |= {title: format_count(row[name]) for name, title in CELLS.items()}
+            columns[f"{', '.join(same['basis'].unique())}: {rule}"] = cells
         table = pd.DataFrame(columns)
         return table if len(columns) <= 4 else table.T
 
-    def explorer(self, prevalence: float | None) -> CutoffExplorer | None:
-        """Give an explorer that starts at the leading cut-off, unless it has nowhere to go."""
+    def save(self, path: Path) -> None:
+        """Write the table, unrounded, as CSV."""
+        write_csv(self.table, path)
+
+    def explorer(self, panel: Panel) -> CutoffExplorer | None:
+        """Give an explorer that starts at the leading cut-off, if there is room to move."""
         start = next(iter(self.leading()["threshold"]), None)
-        if n_values(self.curve) <= 2 or self.curve.n < 3 * LEAST_PEOPLE:
+        curve = self.curve
+        if curve.name not in panel.featured or n_values(curve) <= 2 or curve.n < 3 * LEAST_PEOPLE:
             return None
-        return explore_cutoffs(self.curve, start, prevalence=prevalence)
+        return explore_cutoffs(curve, start, prevalence=panel.settings.prevalence)
 
 
 def _ratio(value: float) -> str:
@@ -75,7 +83,8 @@ def _with_limits(row: dict[str, Any], name: str, show: Any) -> str:
     low, high = row[f"{name}_low"], row[f"{name}_high"]
     if np.isnan([row[name], low, high]).any():
         return show(row[name])
-    return f"{show(row[name])} ({show(low)} to {show(high)})".replace("% to", " to")
+    # Spaces that do not break keep an interval on one line.
+    return f"{show(row[name])} " + f"({show(low)}\xa0to\xa0{show(high)})".replace("%", "")
 
 
 def rule_at(curve: RocCurve, threshold: Any) -> str:
@@ -114,7 +123,7 @@ def _choose(curve: RocCurve, panel: Panel) -> Choices:
     method, criterion = ("youden", "Youden") if settings.cost is None else ("cost", "Least cost")
     weighing: dict[str, Any] = {"cost": settings.cost, "prevalence": settings.prevalence}
     cutoffs, best, optimism = [(STATED, value) for value in stated], [], None
-    if n_values(curve) > 2:
+    if n_values(curve) > 2 and curve.name in panel.featured:
         found = curve.best_cutoffs(method, **weighing)
         best = _rounded(curve, found)
         # One that only ties with calling everybody the same is no use.

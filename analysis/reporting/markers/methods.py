@@ -50,18 +50,17 @@ def methods(
     pointing = "Lower values" if len(lower) == len(panel.curves) else "Higher values"
     if 0 < len(lower) < len(panel.curves):
         pointing = f"Lower values of {listing(lower, len(lower))}, and higher values otherwise,"
+    given, used = panel.flow.iloc[[0, -1]]
+    rows = f"the {used:,} complete rows of {given:,}" if used < given else f"all {used:,} rows"
     said = [
-        f"We assessed how well {listing(panel.curves)} discriminated {sample.outcome}, using the "
-        f"{panel.flow.iloc[-1]:,} of {panel.flow.iloc[0]:,} rows that had complete data "
-        f"({sample.census()}).",
+        f"We assessed how well {listing(panel.curves)} discriminated {sample.outcome}, "
+        f"using {rows} ({sample.census()}).",
         f"{pointing} were taken to indicate the event; no direction was estimated from the data.",
     ]
     if settings.frequency:
         said.append(f"Each row was counted as many times as {settings.frequency} gave.")
     if settings.weights:
-        said.append(
-            f"Estimates and their variances used the sampling weights in {settings.weights}."
-        )
+        said.append(f"All estimates used the sampling weights in {settings.weights}.")
     said.append("The area under the empirical ROC curve (AUC) counted ties as one half.")
 
     level, tests = format_level(settings.level), "DeLong's"
@@ -78,9 +77,11 @@ def methods(
     elif comparison is not None:
         said.append(
             f"The AUCs were compared by {tests} overall chi-square test and by paired, two-sided "
-            f"tests, with Holm's adjustment {cite('holm')} over all {len(comparison.pairs):,} pairs."
+            f"tests, Holm-adjusted {cite('holm')} over all {len(comparison.pairs):,} pairs."
         )
 
+    if len(panel.featured) < len(panel.curves):
+        said.append(f"The {len(panel.featured)} scores with the highest AUCs were studied further.")
     resampled = []
     if panel.has_band:
         resampled.append("a simultaneous band for the curve")
@@ -92,14 +93,14 @@ def methods(
 
     bases = {basis for chosen in choices.values() for basis in chosen.table["basis"]}
     if STATED in bases:
-        said.append("The cut-offs marked as stated were given before the analysis was run.")
+        said.append("The cut-offs marked as stated were supplied, not searched for.")
     if "Youden" in bases:
         said.append(f"A best cut-off was chosen from the data by Youden's index {cite('youden')}.")
     if "Least cost" in bases:
         said.append(
             "A best cut-off was chosen from the data by least expected cost, with a false negative "
             f"costing {settings.cost:g} times a false positive, at a prevalence of "
-            f"{100 * panel.prevalence:.3g}%."
+            f"{panel.prevalence_text}."
         )
     if any(chosen.optimism for chosen in choices.values()):
         resampled.append("the optimism of the best cut-off, which was chosen again in each")
@@ -116,7 +117,7 @@ def methods(
     if bases and settings.prevalence:
         said.append(
             "Predictive values and their intervals were carried to a prevalence of "
-            f"{100 * settings.prevalence:g}% by Bayes' theorem."
+            f"{panel.prevalence_text} by Bayes' theorem."
         )
     if resampled:
         how = "of whole clusters" if settings.cluster else "stratified by outcome"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -66,6 +66,14 @@ class Panel:
         return self.settings.prevalence or self.event_rate
 
     @property
+    def prevalence_text(self) -> str:
+        """The prevalence as a percentage: as it was stated, or else rounded."""
+        share = 100 * self.prevalence
+        if self.settings.prevalence:
+            return f"{share:g}%"
+        return f"{share:.1f}%" if share >= 1 else f"{share:.2g}%"
+
+    @property
     def can_resample(self) -> bool:
         """Whether there are enough independent events and non-events to measure any spread."""
         return min(self.sample.units) > 1
@@ -73,7 +81,10 @@ class Panel:
     @property
     def has_band(self) -> bool:
         """Whether the picture is of one curve, which has room for a confidence band."""
-        return len(self.curves) == 1 and self.can_resample and n_values(self.curves[self.best]) > 2
+        curve = self.curves[self.best]
+        # Outcomes that do not overlap give the same curve in every replicate.
+        varies = self.can_resample and n_values(curve) > 2 and 0 < round(curve.auc, 11) < 1
+        return len(self.curves) == 1 and varies
 
     @cached_property
     def resampling(self) -> dict[str, Any]:
@@ -129,7 +140,8 @@ def read_panel(data: pd.DataFrame, settings: Settings) -> Panel:
     flow |= {f"Left out: {reason}": count for reason, count in lost.items() if count}
     flow["Analysed"] = int(kept.sum())
 
-    curves = dict(zip(unpaired, pair_curves(list(unpaired.values()), True).curves, strict=True))
+    paired = pair_curves(list(unpaired.values()), True).curves
+    curves = {curve.name: cast(RocCurve, curve) for curve in paired}
     stated = {
         name: [_threshold(text, curves[name].sample) for text in texts]
         for name, texts in settings.thresholds().items()

@@ -50,8 +50,8 @@ def verdict(panel: Panel) -> str:
     if n_values(panel.curves[name]) == 1:
         return f"{name} is the same for everybody, so it tells nothing: its AUC is 0.5."
     leaders = [other for other, found in panel.aucs.items() if found.estimate == auc.estimate]
-    which = "an AUC of" if len(panel.curves) == 1 else "the highest AUC,"
-    which = "the joint highest AUC," if len(leaders) > 1 else which
+    which = "an apparent AUC of" if len(panel.curves) == 1 else "the highest apparent AUC,"
+    which = "the joint highest apparent AUC," if len(leaders) > 1 else which
     direction = panel.curves[name].sample.direction
     return (
         f"{name} has {which} {auc}. Take one person with the event and one without: "
@@ -112,7 +112,7 @@ def difference(comparison: Comparison, what: str = "AUC") -> str:
     return f"{words}clearly ahead of {listing(behind, 4)}, but not of {listing(close, 4)}."
 
 
-def test_note(comparison: Comparison) -> str:
+def pair_note(comparison: Comparison) -> str:
     """Give the small print of a table of pairs, with the overall test if there is one."""
     words = "The statistic is z."
     if len(comparison.curves) > 2:
@@ -142,17 +142,17 @@ def at_cutoff(choices: Choices, panel: Panel) -> str:
         by = "at the stated cost" if panel.settings.cost else "in the stated direction"
         return f"No cut-off of {name} does better, {by}, than treating everybody alike."
     row = choices.leading().iloc[0]
-    basis = {STATED: ", as stated beforehand,", ONLY: ""}.get(
-        row["basis"],
-        f", the {'least costly' if panel.settings.cost else 'best balanced'} cut-off in these data,",
+    best = "least costly" if panel.settings.cost else "best"
+    basis = {STATED: " (the stated cut-off)", ONLY: ""}.get(
+        row["basis"], f" ({'a' if choices.n_best > 1 else 'the'} {best} cut-off in these data)"
     )
     words = (
-        f"Calling {name} {row['rule']} positive{basis} finds {percent(row['sensitivity'])} of "
+        f"Counting {name} {row['rule']} as positive{basis} finds {percent(row['sensitivity'])} of "
         f"those with the event and clears {percent(row['specificity'])} of those without."
     )
     if not math.isnan(row["ppv"]):
         words += (
-            f" Where {100 * panel.prevalence:.3g}% have the event"
+            f" Where {panel.prevalence_text} have the event"
             f"{'' if panel.settings.prevalence else ', as here'}, "
             f"{percent(row['ppv'])} of the positives have it."
         )
@@ -180,16 +180,18 @@ def stability(choices: Choices, panel: Panel) -> str:
     low, high = (
         rule_at(choices.curve, t) for t in (optimism.threshold_low, optimism.threshold_high)
     )
-    chosen = f"was {low}" if low == high else f"lay between {low} and {high}"
+    chosen = f"was {low}" if low == high else f"ran from {low} to {high}"
     apparent, corrected = optimism.table["apparent"], optimism.table["estimate"].clip(0, 1)
     changes = [
         f"{name} from {percent(apparent[name])} to {percent(corrected[name])}"
         for name in ("sensitivity", "specificity")
+        if percent(apparent[name]) != percent(corrected[name])
     ]
+    effect = f"takes {'the tied cut-offs’ mean ' * (choices.n_best > 1)}{listing(changes)}"
     return (
-        f"{words}When the best cut-off was chosen afresh in each resample, it {chosen} in at least "
-        f"{format_level(panel.settings.level)} of them. Correcting for the luck of the choice takes "
-        f"{'their mean ' * (choices.n_best > 1)}{listing(changes)}."
+        f"{words}Chosen afresh in each bootstrap resample, the best cut-off {chosen} (the middle "
+        f"{format_level(panel.settings.level)} of resamples). Correcting for the luck of the "
+        f"choice {effect if changes else 'changes nothing'}."
     )
 
 
@@ -202,10 +204,10 @@ def cutoff_key(panel: Panel, choices: Mapping[str, Choices]) -> str:
             "The least-cost cut-off does the least harm if one missed event is as bad as "
             f"{settings.cost:g} false alarm{'s' * (settings.cost != 1)}."
         )
-    where = f"the stated prevalence of {100 * panel.prevalence:.3g}%."
+    where = f"the stated prevalence of {panel.prevalence_text}."
     if settings.prevalence is None:
         where = (
-            f"this sample's prevalence of {100 * panel.prevalence:.3g}%. They do not carry over if "
+            f"this sample's prevalence of {panel.prevalence_text}. They do not carry over if "
             "people were picked by their outcome, as in a case-control study; state a prevalence."
         )
     kinds = (
@@ -213,7 +215,8 @@ def cutoff_key(panel: Panel, choices: Mapping[str, Choices]) -> str:
         f"rule in clears at least {target} of those without. "
     )
     has_choice = any(n_values(chosen.curve) > 2 for chosen in choices.values())
-    return f"{kinds * has_choice}PPV and NPV are for {where}"
+    counts = " Counts are sums of sampling weights." * bool(settings.weights)
+    return f"{kinds * has_choice}PPV and NPV are for {where}{counts}"
 
 
 def top_tenth(found: pd.DataFrame) -> str:

@@ -15,6 +15,8 @@ from analysis.plots.markers import draw_bands
 from analysis.reporting.markers.panel import Panel, n_values
 
 MOST_BARS = 20
+# The quartiles of fewer people would be most of their scores.
+LEAST_FOR_QUARTILES = 10
 # A score whose upper tail is this many times longer than its lower one gets bands that widen.
 SKEWED = 4
 
@@ -25,17 +27,23 @@ def quartile_table(panel: Panel) -> pd.DataFrame:
     for name, curve in panel.curves.items():
         sample = curve.sample
         rows[name] = {
-            "Points to the event": sample.direction,
             f"{outcome.name} = {outcome.event}": _quartiles(sample, sample.events),
             f"{outcome.name} = {outcome.non_event}": _quartiles(sample, ~sample.events),
+            "Direction": sample.direction,
             "Distinct values": n_values(curve),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("score")
 
 
+def quartile_note(panel: Panel) -> str:
+    """Say why quartiles are missing, if they are."""
+    withheld = min(panel.sample.people) < LEAST_FOR_QUARTILES
+    return f"They are withheld for an outcome with under {LEAST_FOR_QUARTILES} people." * withheld
+
+
 def _quartiles(sample: Sample, rows: Bools) -> str:
     values, people = sample.sign * sample.scores[rows], sample.sampling.people(len(sample))[rows]
-    if people.sum() < LEAST_PEOPLE:
+    if people.sum() < LEAST_FOR_QUARTILES:
         return MISSING
     shares = [0.5, 0.25, 0.75]
     if sample.grades is None and sample.sampling.weights is None and np.isfinite(values).all():
@@ -43,7 +51,7 @@ def _quartiles(sample: Sample, rows: Bools) -> str:
     else:
         mass = sample.sampling.mass(len(sample))[rows]
         found = np.quantile(values, shares, weights=mass, method="inverted_cdf")
-    return "{} ({} to {})".format(*(_label(sample, value) for value in found))
+    return "{} ({}\xa0to\xa0{})".format(*(_label(sample, value) for value in found))
 
 
 def _label(sample: Sample, value: float) -> str:
@@ -65,7 +73,7 @@ def band_shares(curve: RocCurve) -> tuple[pd.DataFrame, list[str]]:
         marks = np.sort(sample.sign * sample.ranking.levels)
         bands, n_bands = np.searchsorted(marks, values), len(marks)
     else:
-        marks = _round_limits(values[np.isfinite(values)], curve.n)
+        marks = _round_limits(values, sample.events, curve.n)
         bands, n_bands = np.searchsorted(marks, values, side="right"), len(marks) + 1
     outcome, shares = sample.outcome, {}
     for value, rows in ((outcome.event, sample.events), (outcome.non_event, ~sample.events)):
@@ -79,17 +87,26 @@ def band_shares(curve: RocCurve) -> tuple[pd.DataFrame, list[str]]:
     return pd.DataFrame(shares), labels if few and len(set(labels)) == len(marks) else exact
 
 
-def _round_limits(values: Floats, n_people: int) -> Floats:
+def _round_limits(values: Floats, events: Bools, n_people: int) -> Floats:
+    finite = np.isfinite(values)
+    if not finite.any():
+        return np.zeros(1)
     tail = min(max(0.01, 2 / n_people), 0.25)
-    low, middle, high = np.quantile(values, [tail, 0.5, 1 - tail])
+    low, middle, high = np.quantile(values[finite], [tail, 0.5, 1 - tail])
+    # A rare outcome could lie wholly in a tail of all the scores.
+    for group in (values[finite & events], values[finite & ~events]):
+        if len(group) >= LEAST_FOR_QUARTILES:
+            ends = np.quantile(group, [0.05, 0.95])
+            low, high = min(low, ends[0]), max(high, ends[1])
+    values = values[finite]
     n_bands = int(np.clip(1.5 * np.sqrt(n_people), 3, MOST_BARS))
     if low >= 0 and high - middle > SKEWED * (middle - low):
         low = np.quantile(values[values > 0], tail)
         decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
-        for steps in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):
+        for steps in ((1,), (1, 2, 5), (1, 1.5, 2, 3, 5, 7)):
             limits = np.array([float(f"{x:.2g}") for x in np.outer(decades, steps).ravel()])
             limits = limits[(limits >= low) & (limits <= high)]
-            if 3 <= len(limits) <= n_bands:
+            if n_bands / 3 <= len(limits) <= n_bands:
                 return limits
     locator = MaxNLocator(n_bands, steps=[1, 2, 5, 10], integer=bool((values % 1 == 0).all()))
     limits = np.array([float(f"{x:.12g}") for x in locator.tick_values(low, high)])

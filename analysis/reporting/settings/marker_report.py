@@ -1,14 +1,16 @@
 """The settings of the marker report."""
 
+import json
 import re
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from analysis.core.checks import check_choice
 from analysis.core.errors import LimitError, SettingError, listing, unknown
 from analysis.reporting.options import Fraction, Resamples
 from analysis.reporting.study import StudySettings
+from analysis.reporting.yaml_text import parse_yaml
 
 MAX_SCORES = 100
 MAX_THRESHOLDS = 20
@@ -52,6 +54,23 @@ class Settings(StudySettings):
     n_boot: Resamples | None = None
     """The number of bootstrap replicates: by default 2,000, falling to 200 for large files."""
 
+    @field_validator("grades", "threshold", mode="before")
+    @classmethod
+    def _mappings_as_text(cls, given: list[Any]) -> list[Any]:
+        items = [item for item in given if not isinstance(item, dict)]
+        for mapping in (item for item in given if isinstance(item, dict)):
+            for name, value in mapping.items():
+                values = list(map(str, value if isinstance(value, list | tuple) else [value]))
+                items.append(f"{name}={json.dumps(values, ensure_ascii=False)}")
+        return items
+
+    @field_validator("partial_specificity", "partial_sensitivity", mode="before")
+    @classmethod
+    def _two_ends(cls, given: Any) -> Any:
+        if given is not None and (len(given) != 2 or given[0] == given[1]):
+            raise ValueError("give the two ends of a range, such as 0.8,1")
+        return given
+
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         if not self.score:
@@ -62,9 +81,6 @@ class Settings(StudySettings):
         for name in columns:
             if columns.count(name) > 1:
                 raise SettingError(f"The column {name!r} is given twice.")
-        for axis, (first, second) in self.partial_ranges().items():
-            if first == second:
-                raise SettingError(f"partial_{axis} must be a range such as 0.8,1.")
         self.directions()
         self.orders()
         self.thresholds()
@@ -118,7 +134,7 @@ class Settings(StudySettings):
         return stated
 
     def _by_score(self, option: str, items: list[str]) -> dict[str, list[str]]:
-        """Gather items such as ``crp=10``, or YAML's ``crp: 10``. Grades come several to one."""
+        """Gather items such as ``crp=10``, ``crp: 10`` and ``crp=[5, 10]``."""
         names = "|".join(map(re.escape, sorted(self.score, key=len, reverse=True)))
         found: dict[str, list[str]] = {}
         for item in items:
@@ -135,5 +151,7 @@ class Settings(StudySettings):
                 )
             # Only grades are parted at commas: in a threshold, one may be a decimal mark.
             values = text.split(",") if option == "grades" else [text]
-            found.setdefault(name, []).extend(value.strip() for value in values)
+            if text.startswith("[") and text.endswith("]"):
+                values = parse_yaml(text, option)
+            found.setdefault(name, []).extend(str(value).strip() for value in values)
         return found

@@ -1,0 +1,203 @@
+"""The marker report. Expected figures are from R 4.5 with pROC 1.19, or from direct counting."""
+
+import json
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import analysis as an
+from analysis.core.bundled import bundled
+from analysis.reporting.markers import areas, cautions, sentences, spread, yields
+from analysis.reporting.markers.choices import choose_cutoffs
+from analysis.reporting.markers.methods import methods
+from analysis.reporting.markers.panel import read_panel
+from analysis.reporting.settings.marker_report import Settings
+from analysis.reporting.yaml_text import parse_yaml
+
+
+def settings_of(**given):
+    return Settings.checked({"file": "d.csv", "outcome": "y", "n_boot": 50} | given)
+
+
+def panel_of(data, **given):
+    return read_panel(data, settings_of(**given))
+
+
+def everything_said(data, **given):
+    """Take every step of the report, and give its words."""
+    with warnings.catch_warnings(action="error"):
+        panel = panel_of(data, **given)
+        comparison, choices = areas.compare(panel), choose_cutoffs(panel)
+        partials = [areas.partial_areas(panel, axis) for axis in panel.settings.partial_ranges()]
+        said = [sentences.question(panel), sentences.people(panel), sentences.verdict(panel)]
+        said += [*cautions.about_rows(panel, data), *cautions.about_scores(panel)]
+        said += [sentences.difference(comparison)] if comparison is not None else []
+        said += [sentences.partial_verdict(partial, 0.95) for partial in partials]
+        for chosen in choices.values():
+            said += [sentences.at_cutoff(chosen, panel), sentences.stability(chosen, panel)]
+            said += [chosen.shown().to_string(), str(chosen.explorer(panel))]
+        for curve in panel.featured.values():
+            assert spread.band_shares(curve)[0].sum().tolist() == approx([1, 1])
+        said += [spread.quartile_table(panel).to_string(), yields.yield_table(panel).to_string()]
+        return " ".join([*said, methods(panel, comparison, partials, choices)[0]])
+
+
+@pytest.fixture
+def data():
+    rng = np.random.default_rng(0)
+    y = np.arange(120) % 3 == 0
+    grade = np.array(["low", "mid", "high"])[np.digitize(rng.normal(y), [0, 1])]
+    columns = {"y": y * 1, "a": rng.normal(1.5 * y), "b": rng.normal(-1.0 * y), "grade": grade}
+    result = np.where(rng.normal(y) > 0.5, "Positive", "Negative")
+    columns["leak"] = y + rng.random(120)
+    return pd.DataFrame(columns).assign(result=result, n=1 + np.arange(120) % 4, same=7.0)
+
+
+def test_the_whole_report_matches_r(tmp_path):
+    files = an.run_report(
+        "marker_report",
+        tmp_path / "r.html",
+        file=bundled("data") / "admissions.csv",
+        outcome="admit",
+        score=["gpa", "gre", "rank"],
+        direction={"rank": "lower"},
+        threshold={"gpa": 3.5},
+        partial_specificity="0.8,1",
+        n_boot=200,
+        side_files=False,
+    )
+    record, page = json.loads(files.json.read_bytes()), files.html.read_text("utf-8")
+    tables = record["tables"]
+    aucs = {row["score"]: row["estimate"] for row in tables["auc"]}
+    assert aucs == approx({"gpa": 0.618586138271, "gre": 0.609370944017, "rank": 0.644054108621})
+    pair = next(row for row in tables["differences"] if row["pair"] == "gpa − gre")
+    assert [pair["statistic"], pair["p_value"]] == approx([0.256135222947, 0.797846424939])
+    partial = next(table for name, table in tables.items() if name.startswith("apparent-partial"))
+    assert next(r["estimate"] for r in partial if r["score"] == "gpa") == approx(0.532822019042)
+    assert tables["quartiles"][0]["admit = 1"].split() == ["3.54", "(3.22", "to", "3.755)"]
+
+    stated, best, *_ = record["values"]["cutoffs"]["gpa"]
+    assert [stated["tp"], stated["fp"], best["tp"], best["fp"]] == [68, 92, 82, 110]
+    limits = [stated["sensitivity_low"], stated["sensitivity_high"]]
+    assert limits == approx([0.448928551142, 0.619856985806])
+    assert best["rule"] == "≥ 3.42"
+    assert "rank has the highest apparent AUC, 0.644" in page.split("<li>")[1]
+    assert page.count('<div class="cutoff-explorer') == 3
+    assert 'class="warning"' not in page
+    assert str(bundled("data")) not in page
+
+
+def test_scores_share_one_set_of_rows_and_each_lost_row_has_one_reason(data):
+    data = data.astype({"y": float})
+    data.loc[:1, "y"], data.loc[:5, "a"], data.loc[4:12, "b"] = np.nan, np.nan, np.nan
+    panel = panel_of(data, score=["a", "b"])
+    assert panel.flow.tolist() == [120, 2, 4, 7, 107]
+    table = areas.auc_table(panel)
+    assert table.loc["a", "estimate"] == an.auc(data["y"][13:], data["a"][13:])
+    assert table.loc["a", "auc_on_own_rows"] == an.auc(data["y"][6:], data["a"][6:])
+    assert "leaves out 13 rows (10.8%)" in " ".join(cautions.about_rows(panel, data))
+
+
+def test_an_auc_under_a_half_stays_there_and_is_pointed_out(data):
+    backwards, stated = (panel_of(data, score="b", direction=d) for d in ([], "lower"))
+    assert backwards.aucs["b"].estimate == approx(1 - stated.aucs["b"].estimate)
+    assert backwards.aucs["b"].estimate < 0.5
+    assert '--direction "b=lower"' in next(cautions.about_scores(backwards))
+    assert not list(cautions.about_scores(stated))
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_every_printed_rule_reproduces_its_counts_and_is_nobodys_score(data, direction):
+    data["a"] *= 1 if direction == "higher" else -1
+    table = choose_cutoffs(panel_of(data, score="a", direction=direction, cost=4))["a"].table
+    assert table["basis"].unique().tolist() == ["Least cost", "Rule out", "Rule in"]
+    for row in table.itertuples():
+        positive = data.eval("a " + row.rule.replace("≥", ">=").replace("≤", "<="))
+        assert (row.tp, row.tp + row.fp) == (data["y"][positive].sum(), positive.sum())
+        assert row.threshold not in data["a"].to_numpy()
+    every = an.roc("y", "a", data, direction=direction).to_frame()
+    assert table.eval("4 * fn + fp")[0] == every.eval("4 * fn + fp").min()
+
+
+def test_frequencies_equal_repeated_rows(data):
+    panels = (
+        panel_of(data, score="a", frequency="n"),
+        panel_of(data.loc[data.index.repeat(data["n"])].reset_index(), score="a"),
+    )
+    for step in (areas.auc_table, spread.quartile_table, lambda p: choose_cutoffs(p)["a"].table):
+        pd.testing.assert_frame_equal(*map(step, panels))
+    assert sentences.people(panels[0]) == sentences.people(panels[1])
+
+
+def test_grades_follow_the_stated_order(data):
+    panel = panel_of(data, score=["grade", "result"], grades="grade=Low,mid,high")
+    codes = data["grade"].map({"low": 0, "mid": 1, "high": 2})
+    assert panel.aucs["grade"].estimate == an.auc(data["y"], codes)
+    assert panel.aucs["result"].estimate == an.auc(data["y"], data["result"] == "Positive")
+    assert choose_cutoffs(panel)["result"].table["rule"].tolist() == ["= Positive"]
+
+
+def test_a_study_file_may_use_mappings_and_lists():
+    study = "{score: [a, 'a=b'], direction: {a=b: lower}, threshold: {a: [1, 2.5], a=b: 3}}"
+    settings = settings_of(**parse_yaml(study, "study"))
+    assert settings.directions() == {"a": "higher", "a=b": "lower"}
+    assert settings.thresholds() == {"a": ["1", "2.5"], "a=b": ["3"]}
+
+
+@pytest.mark.parametrize(
+    ("rows", "given", "present", "absent"),
+    [
+        (120, {"score": "a"}, "simultaneous band", "compared"),
+        (120, {"score": ["a", "b"], "direction": "b=lower"}, "Lower values of b", "Holm"),
+        (120, {"score": "leak"}, "separated perfectly", "band"),
+        (120, {"score": "same"}, "tells nothing", "Youden"),
+        (120, {"score": "result"}, "result = Positive as positive finds", "optimism"),
+        (120, {"score": ["a", "same"], "cluster": "n"}, "Obuchowski's", "Wilson"),
+        (120, {"score": "a", "weights": "n", "prevalence": 0.01}, "Where 1% have", "as here"),
+        (120, {"score": "result", "cost": 2, "partial_sensitivity": "0.9,1"}, "90% to", "Youden"),
+        (3, {"score": ["a", "b"], "partial_specificity": "0,0.5"}, "only 1 person", "ootstrap"),
+        (3, {"score": "a", "weights": "n"}, "no interval", "ootstrap"),
+        (6, {"score": ["a", "b", "result"]}, "only 2 people", "precision"),
+    ],
+)
+def test_the_words_follow_what_ran(data, rows, given, present, absent):
+    words = everything_said(data.head(rows), **given)
+    assert present in words
+    assert absent not in words
+    assert "nan" not in words.split()
+
+
+def test_many_scores_are_all_tested_and_the_best_are_featured(data):
+    names = [f"s{n}" for n in range(9)]
+    noise = np.random.default_rng(1).normal(size=len(data))
+    data[names] = np.column_stack([noise + n / 4 * data["y"] for n in range(9)])
+    panel = panel_of(data, score=names, threshold="s0=0")
+    assert list(panel.featured) == names[3:]
+    assert list(choose_cutoffs(panel)) == ["s0", *names[3:]]
+    comparison = areas.compare(panel)
+    assert (len(comparison.pairs), len(areas.pair_table(comparison))) == (36, 8)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"score": []}, "at least one"),
+        ({"score": [f"s{n}" for n in range(101)]}, "up to 100"),
+        ({"score": ["a", "y"]}, "given twice"),
+        ({"score": "a", "direction": "auto"}, "no direction 'auto'"),
+        ({"score": "a", "direction": ["a=lower", "a=higher"]}, "more than one"),
+        ({"score": "a", "direction": "b=lower"}, "no score 'b'"),
+        ({"score": ["a", "b"], "threshold": "3"}, "Say whose"),
+        ({"score": "a", "threshold": "1,5"}, "one number"),
+        ({"score": "a", "partial_specificity": "0.8"}, "two ends"),
+        ({"score": "grade"}, "--grades"),
+        ({"score": "grade", "grades": "low,mid"}, "also holds 'high'"),
+        ({"score": "grade", "grades": "low,mid,high", "threshold": "top"}, "no grade 'top'"),
+    ],
+)
+def test_bad_settings_are_refused(data, given, message):
+    with pytest.raises(an.AnalysisError, match=message):
+        panel_of(data, **given)
