@@ -38,7 +38,7 @@ def everything_said(data, **given):
         said += [sentences.partial_verdict(partial, 0.95) for partial in partials]
         for chosen in choices.values():
             said += [sentences.at_cutoff(chosen, panel), sentences.stability(chosen, panel)]
-            said += [chosen.shown().to_string(), str(chosen.explorer(panel))]
+            said += [*(part.to_string() for part in chosen.shown()), str(chosen.explorer(panel))]
         for curve in panel.featured.values():
             assert spread.band_shares(curve)[0].sum().tolist() == approx([1, 1])
         said += [spread.quartile_table(panel).to_string(), yields.yield_table(panel).to_string()]

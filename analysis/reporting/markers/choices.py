@@ -18,6 +18,7 @@ from analysis.reporting.markers.panel import Panel, n_values
 
 STATED, ONLY = "Stated", "The only one"
 MOST_TIES = 5
+MOST_COLUMNS = 4
 SHARES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
 CELLS = {"tp": "Found", "fn": "Missed", "tn": "Cleared", "fp": "False alarms"}
 RATIOS = {"lr_positive": "LR+", "lr_negative": "LR−"}
@@ -50,8 +51,8 @@ class Choices:
         """Give the row that sums the score up, if any: the first stated, or else the first best."""
         return self.table[self.table["basis"].isin([STATED, ONLY, self.criterion])].head(1)
 
-    def shown(self) -> pd.DataFrame:
-        """Lay the table out for reading: a column for each cut-off, or a row if there are many."""
+    def shown(self) -> list[pd.DataFrame]:
+        """Lay the table out for reading: a column for each cut-off, in parts that fit a page."""
         columns = {}
         for rule, same in self.table.groupby("rule", sort=False):
             row = same.iloc[0].to_dict()
@@ -60,7 +61,8 @@ class Choices:
             cells |= {title: format_count(row[name]) for name, title in CELLS.items()}
             columns[f"{', '.join(same['basis'].unique())}: {rule}"] = cells
         table = pd.DataFrame(columns)
-        return table if len(columns) <= 4 else table.T
+        starts = range(0, len(columns), MOST_COLUMNS)
+        return [table.iloc[:, start : start + MOST_COLUMNS] for start in starts]
 
     def save(self, path: Path) -> None:
         """Write the table, unrounded, as CSV."""

@@ -143,7 +143,8 @@ def at_cutoff(choices: Choices, panel: Panel) -> str:
         return f"No cut-off of {name} does better, {by}, than treating everybody alike."
     row = choices.leading().iloc[0]
     best = "least costly" if panel.settings.cost else "best"
-    basis = {STATED: " (the stated cut-off)", ONLY: ""}.get(
+    first = "first " * (len(panel.stated.get(name, [])) > 1)
+    basis = {STATED: f" (the {first}stated cut-off)", ONLY: ""}.get(
         row["basis"], f" ({'a' if choices.n_best > 1 else 'the'} {best} cut-off in these data)"
     )
     words = (
