@@ -16,6 +16,7 @@ from analysis.core.limits import MAX_DESIGN_CELLS, MAX_DESIGN_COLUMNS
 from analysis.inputs.columns import get_column
 from analysis.inputs.factors import Factor, learn_factor
 from analysis.inputs.formula import Term
+from analysis.kernels.blas import one_thread
 from analysis.kernels.threads import map_parts
 
 INTERCEPT = "Intercept"
@@ -179,6 +180,7 @@ def learn_encoding(
     return Encoding(tuple(encoded)), xt
 
 
+@one_thread()
 def _fill(
     terms: Sequence[EncodedTerm], values: Mapping[str, Any], n_rows: int
 ) -> tuple[Floats, list[tuple[float, ...]]]:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -89,6 +90,7 @@ def tidy(tokens: list[re.Match[str]]) -> str:
     return text
 
 
+@lru_cache(4096)
 def parse_expression(text: str) -> ast.expr:
     """Parse one factor of a formula. In the tree, names are the headers and function names."""
     tokens = list(TOKEN.finditer(text))

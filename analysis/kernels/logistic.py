@@ -49,7 +49,7 @@ def sweep(
     Adds to ``score``, and to the lower triangle of ``information`` unless that is empty.
     """
     new, residual, variance, scaled, power = np.empty((5, BLOCK))
-    power_bits = power.view(np.int64)
+    power_bits, work = power.view(np.int64), np.empty((4, BLOCK))
     for low in range(first, last, BLOCK):
         high = min(low + BLOCK, last)
         size = high - low
@@ -89,24 +89,30 @@ def sweep(
             for i in range(size):
                 total += residual[i] * column[i]
             score[a] += total
-            if len(information) == 0:
-                continue
-            for i in range(size):
-                scaled[i] = variance[i] * column[i]
-            # Four sums at once share their loads; past the diagonal, the last one is repeated.
-            for b in range(0, a + 1, 4):
-                x0, x1 = xt[columns[b], low:high], xt[columns[min(b + 1, a)], low:high]
-                x2 = xt[columns[min(b + 2, a)], low:high]
-                x3 = xt[columns[min(b + 3, a)], low:high]
-                s0 = s1 = s2 = s3 = 0.0
+
+        # Sixteen sums at once share their loads. Past the last column, that one is repeated.
+        top = len(information) - 1
+        for a in range(0, top + 1, 4):
+            for c in range(4):
+                column, weighted = xt[columns[min(a + c, top)], low:high], work[c]
                 for i in range(size):
-                    s0 += scaled[i] * x0[i]
-                    s1 += scaled[i] * x1[i]
-                    s2 += scaled[i] * x2[i]
-                    s3 += scaled[i] * x3[i]
-                sums = (s0, s1, s2, s3)
-                for c in range(min(4, a + 1 - b)):
-                    information[a, b + c] += sums[c]
+                    weighted[i] = variance[i] * column[i]
+            for b in range(0, a + 1, 4):
+                x0, x1 = xt[columns[b], low:high], xt[columns[min(b + 1, top)], low:high]
+                x2 = xt[columns[min(b + 2, top)], low:high]
+                x3 = xt[columns[min(b + 3, top)], low:high]
+                s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = 0.0
+                u0 = u1 = u2 = u3 = v0 = v1 = v2 = v3 = 0.0
+                for i in range(size):
+                    s, t, u, v = work[0, i], work[1, i], work[2, i], work[3, i]
+                    s0, t0, u0, v0 = s0 + s * x0[i], t0 + t * x0[i], u0 + u * x0[i], v0 + v * x0[i]
+                    s1, t1, u1, v1 = s1 + s * x1[i], t1 + t * x1[i], u1 + u * x1[i], v1 + v * x1[i]
+                    s2, t2, u2, v2 = s2 + s * x2[i], t2 + t * x2[i], u2 + u * x2[i], v2 + v * x2[i]
+                    s3, t3, u3, v3 = s3 + s * x3[i], t3 + t * x3[i], u3 + u * x3[i], v3 + v * x3[i]
+                sums = (s0, s1, s2, s3, t0, t1, t2, t3, u0, u1, u2, u3, v0, v1, v2, v3)
+                for row in range(a, min(a + 4, top + 1)):
+                    for c in range(b, min(b + 4, row + 1)):
+                        information[row, c] += sums[4 * (row - a) + c - b]
 
 
 @summing_kernel

@@ -14,6 +14,8 @@ from typing import TypeVar
 from joblib import cpu_count
 from joblib.parallel import get_active_backend
 
+from analysis.kernels.blas import one_thread
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -55,6 +57,7 @@ def map_parts(work: Callable[[Item], Answer], parts: Sequence[Item], cells: int)
     return map_threads(work, parts)
 
 
+@one_thread()
 def map_threads(
     work: Callable[[Item], Answer],
     items: Sequence[Item],

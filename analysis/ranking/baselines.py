@@ -7,11 +7,11 @@ from analysis.core.arrays import Floats
 from analysis.core.checks import check_fraction
 from analysis.core.errors import FitError, LimitError
 from analysis.inputs.patterns import linear_score
+from analysis.kernels.blas import one_thread
 from analysis.ranking.ascent import ascend, maximize
 from analysis.ranking.constraints import Vector, read_constraints, read_vector
 from analysis.ranking.limits import MAX_SIGMOID_PAIRS
 from analysis.ranking.matrices import Matrices, Matrix
-from analysis.ranking.one_thread import one_thread
 from analysis.ranking.pairs import TwoSamples, combine
 from analysis.ranking.region import Region
 from analysis.ranking.solution import Solution

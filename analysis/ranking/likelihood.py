@@ -5,7 +5,7 @@ import numpy as np
 from analysis.core.arrays import Floats
 from analysis.core.errors import FitError
 from analysis.inputs.patterns import Patterns
-from analysis.ranking.one_thread import one_thread
+from analysis.kernels.blas import one_thread
 from analysis.regression.firth import solve_firth
 from analysis.regression.newton import Status, solve
 

@@ -14,9 +14,9 @@ from analysis.discrimination.area import area
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.inputs.patterns import linear_score
+from analysis.kernels.blas import one_thread
 from analysis.ranking.constraints import Bounds, Constraints, LinearConstraints, Vector
 from analysis.ranking.likelihood import fit_columns
-from analysis.ranking.one_thread import one_thread
 from analysis.ranking.pairs import TwoSamples
 from analysis.ranking.plan import Plan
 from analysis.ranking.solution import TIE_WORDS

@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice, check_count, check_seed
+from analysis.kernels.blas import one_thread
 from analysis.ranking.constraints import (
     Bounds,
     Constraints,
@@ -16,7 +17,6 @@ from analysis.ranking.constraints import (
     read_vector,
 )
 from analysis.ranking.limits import MAX_EFFORT
-from analysis.ranking.one_thread import one_thread
 from analysis.ranking.pairs import Pairs
 from analysis.ranking.region import Region
 from analysis.ranking.search import Search

@@ -12,6 +12,7 @@ from analysis.core.checks import check_choice
 from analysis.core.errors import SettingError
 from analysis.core.estimate import critical_z
 from analysis.inputs.summaries import standard_deviation
+from analysis.kernels.blas import one_thread
 from analysis.regression.profile import Profile
 from analysis.resampling.batches import run_locally
 
@@ -32,6 +33,7 @@ def can_profile(model: "Model") -> bool:
     return has_rows and model.centred_covariance is not None
 
 
+@one_thread()
 def coefficient_table(
     model: "Model", ci: str, level: float, *, standardized: bool = False
 ) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from analysis.core.errors import SettingError
 from analysis.discrimination.comparison import compare_auc
 from analysis.discrimination.curve import RocCurve
 from analysis.inputs.patterns import find_patterns
+from analysis.kernels.blas import one_thread
 from analysis.regression.hypotheses import ChiSquare, added_columns_test
 from analysis.regression.model import Model
 from analysis.regression.newton import independent_columns
@@ -47,6 +48,7 @@ class ModelComparison(Result):
         return Summary("Comparison of models", self.facts, (self.models, self.tests), self.notes)
 
 
+@one_thread()
 def compare_models(*models: Model) -> ModelComparison:
     """Compare models on the rows that they share, refitting any that had more.
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.errors import SettingError
+from analysis.kernels.blas import one_thread
 from analysis.regression.firth import leverage
 from analysis.regression.newton import Likelihood, inverse_root
 
@@ -13,9 +14,12 @@ if TYPE_CHECKING:
     from analysis.regression.model import Model
 
 
+@one_thread()
 def influence(model: "Model") -> pd.DataFrame:
     """Give Pregibon's diagnostics for one person of each training row."""
     training = model.require_training("Influence")
+    if model.centred_covariance is None:
+        raise SettingError(f"Influence cannot be measured in a model fitted by: {model.method}.")
     design, fit = training.design, training.fit
     likelihood = Likelihood(design.patterns, training.weights, fit.free)
     root = inverse_root(likelihood.derivatives(fit.coefficients)[1])[0]
@@ -34,6 +38,7 @@ def influence(model: "Model") -> pd.DataFrame:
     return pd.DataFrame(columns, index=design.data.index[design.rows])
 
 
+@one_thread()
 def collinearity(model: "Model") -> pd.DataFrame:
     """Give generalized variance inflation factors from the coefficients' correlations."""
     if model.centred_covariance is None:

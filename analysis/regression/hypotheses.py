@@ -1,5 +1,7 @@
 """Testing that some columns add nothing to the others."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -35,34 +37,41 @@ def wald_statistic(coefficients: Floats, covariance: Floats) -> float:
     return np.nan if redundant.any() else float(np.sum((root @ coefficients) ** 2))
 
 
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    """A fit whose columns can be tested, sharing what those tests have in common."""
+
+    design: Design
+    profile: Profile
+
+    @cached_property
+    def covariance(self) -> Floats:
+        at = self.profile
+        return covariance_of(self.design, at.patterns, at.free, at.coefficients, at.firth)
+
+    def test(self, columns: Ints, *, converged: bool = True) -> ChiSquare:
+        is_tested = np.isin(self.profile.free, columns)
+        tested = self.profile.free[is_tested]
+        if not converged or not len(tested):
+            statistic = np.nan
+        elif self.design.independent:
+            statistic = self.profile.ratio_statistic(tested)
+        else:
+            covariance = self.covariance[np.ix_(is_tested, is_tested)]
+            statistic = wald_statistic(self.profile.coefficients[tested], covariance)
+        ratio = "penalized likelihood ratio" if self.profile.firth else "likelihood ratio"
+        method = ratio if self.design.independent else "robust Wald"
+        return ChiSquare(statistic, len(tested), float(chdtrc(len(tested), statistic)), method)
+
+
 def added_columns_test(
-    design: Design,
-    patterns: Patterns,
-    base: Ints,
-    added: Ints,
-    firth: bool,
-    start: Floats | None = None,
+    design: Design, patterns: Patterns, base: Ints, added: Ints, firth: bool
 ) -> ChiSquare:
     """Test ``added`` given ``base``, with a degree of freedom for each column that is new."""
     weights = patterns.gather(design.mass(design.counts))
-    solution = (solve_firth if firth else solve)(
-        patterns, weights, np.concatenate([base, added]), start
-    )
-    free, coefficients = solution.free, solution.coefficients
-    is_tested = np.isin(free, added)
-    tested = free[is_tested]
-    method = "penalized likelihood ratio" if firth else "likelihood ratio"
-    if solution.status is not Status.CONVERGED or not len(tested):
-        statistic = np.nan
-    elif design.independent:
-        statistic = Profile(patterns, weights, free, coefficients, firth).ratio_statistic(tested)
-    else:
-        covariance = covariance_of(design, patterns, free, coefficients, firth)
-        statistic = wald_statistic(coefficients[tested], covariance[np.ix_(is_tested, is_tested)])
-    p_value = float(chdtrc(len(tested), statistic))
-    return ChiSquare(
-        statistic, len(tested), p_value, method if design.independent else "robust Wald"
-    )
+    solution = (solve_firth if firth else solve)(patterns, weights, np.concatenate([base, added]))
+    profile = Profile(patterns, weights, solution.free, solution.coefficients, firth)
+    return _Fitted(design, profile).test(added, converged=solution.status is Status.CONVERGED)
 
 
 def term_tests(model: "Model") -> pd.DataFrame:
@@ -72,6 +81,8 @@ def term_tests(model: "Model") -> pd.DataFrame:
         raise SettingError(f"Terms cannot be tested in a model fitted by: {model.method}.")
     design, fit = training.design, training.fit
     encoding = design.encoding
+    profile = Profile(design.patterns, training.weights, fit.free, fit.coefficients, fit.firth)
+    whole = _Fitted(design, profile)
 
     def test(position: int) -> ChiSquare:
         term = fit.terms[position]
@@ -80,15 +91,12 @@ def term_tests(model: "Model") -> pd.DataFrame:
             for t in fit.terms
             if t != term and not encoding.terms[t].contains(encoding.terms[term])
         ]
-        start = fit.coefficients if len(others) == len(fit.terms) - 1 else None
-        return added_columns_test(
-            design,
-            design.patterns,
-            encoding.columns_of(others),
-            encoding.term_columns[term],
-            fit.firth,
-            start,
-        )
+        own = encoding.term_columns[term]
+        # With redundant columns, which of them are estimated depends on the order of the terms.
+        if len(others) == len(fit.terms) - 1 and not len(fit.unidentified):
+            return whole.test(own)
+        base = encoding.columns_of(others)
+        return added_columns_test(design, design.patterns, base, own, fit.firth)
 
     tests = run_locally(test, len(fit.terms), "Tests of terms")
     return pd.DataFrame(tests, index=pd.Index(model.terms, name="term"), columns=ChiSquare._fields)

@@ -17,6 +17,7 @@ from analysis.inputs.encoding import Encoding
 from analysis.inputs.formula import write_formula
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.patterns import linear_score
+from analysis.kernels.blas import one_thread
 from analysis.regression.coefficients import can_profile, coefficient_table, uncentring
 from analysis.regression.covariance import covariance_of, describe_errors
 from analysis.regression.degeneracy import redundancy_notes, separating_terms
@@ -79,6 +80,7 @@ class Model(Result):
     training: Training | None = field(default=None)
 
     @classmethod
+    @one_thread()
     def from_fit(
         cls,
         design: Design,
@@ -170,6 +172,7 @@ class Model(Result):
         return self.deviance + float(np.log(self.n)) * self.n_parameters
 
     @property
+    @one_thread()
     def covariance(self) -> pd.DataFrame:
         """The covariance of the coefficients; NaN where one has none."""
         names, shift = self.encoding.names, uncentring(self.encoding.centres)

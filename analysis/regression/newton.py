@@ -120,11 +120,15 @@ def solve(
     *,
     held: Ints = NO_COLUMNS,
     tolerance: float = EXACT,
+    nearby: Floats | None = None,
 ) -> Solution:
     """Maximize the likelihood over ``columns``, which begin with the intercept unless it is held.
 
     ``weights`` has an entry a pattern. ``start`` has one a matrix column; the ``held`` columns stay
     at theirs, which makes them an offset. Of columns that repeat each other, the later are dropped.
+    ``nearby`` saves work where the estimate is known to be finite and unique: it is the information
+    of ``columns`` at some point near it. A step that is not short shows that it was not near, and
+    the fit is then made without it.
     """
     coefficients = np.zeros(len(patterns.xt))
     in_use = np.concatenate([columns, held])
@@ -132,7 +136,10 @@ def solve(
         start = _first_guess(patterns, weights, columns)
     if start is not None:
         coefficients[in_use] = start[in_use]
-    solution = _climb(Likelihood(patterns, weights, in_use), len(columns), coefficients, tolerance)
+    likelihood = Likelihood(patterns, weights, in_use)
+    solution = _climb(likelihood, len(columns), coefficients, tolerance, nearby)
+    if nearby is not None and (solution.status is Status.FAILED or len(solution.unidentified)):
+        return solve(patterns, weights, columns, start, held=held, tolerance=tolerance)
     if solution.status is Status.FAILED and start is not None and start[columns].any():
         cold = start.copy()
         cold[columns] = 0
@@ -153,9 +160,15 @@ def _first_guess(patterns: Patterns, weights: Floats, columns: Ints) -> Floats:
     return guess
 
 
-def _climb(likelihood: Likelihood, n_free: int, coefficients: Floats, tolerance: float) -> Solution:
-    score, information = likelihood.derivatives(coefficients)
-    root, redundant = inverse_root(information[:n_free, :n_free])
+def _climb(
+    likelihood: Likelihood,
+    n_free: int,
+    coefficients: Floats,
+    tolerance: float,
+    nearby: Floats | None,
+) -> Solution:
+    score, information = likelihood.derivatives(coefficients, second=nearby is None)
+    root, redundant = inverse_root(information[:n_free, :n_free] if nearby is None else nearby)
     free = likelihood.columns[:n_free]
     unidentified = np.zeros((np.count_nonzero(redundant), len(coefficients)))
     if len(unidentified):
@@ -166,7 +179,9 @@ def _climb(likelihood: Likelihood, n_free: int, coefficients: Floats, tolerance:
         root, n_free = root[np.ix_(~redundant, ~redundant)], len(free)
 
     total = float(likelihood.weights.sum())
-    finite, fresh, full_rank, previous, largest = False, True, True, np.inf, np.inf
+    finite, fresh, full_rank, previous, largest = nearby is not None, True, True, np.inf, np.inf
+    # The more columns, the dearer the information, and the slower the progress that is worth it.
+    gain = max(3000 / max(n_free, 10), 25)
     step = np.zeros(len(coefficients))
     for _ in range(MAX_STEPS):
         whitened = root @ score[:n_free]
@@ -176,10 +191,12 @@ def _climb(likelihood: Likelihood, n_free: int, coefficients: Floats, tolerance:
             return Solution(Status.CONVERGED, coefficients + step, free, unidentified)
 
         # Near the top the information hardly changes, and the last one serves again.
-        reuse = finite and (decrement < previous / 300 or (fresh and largest < 0.02))
+        reuse = finite and (decrement < previous / gain or (fresh and largest < 0.02))
         score, information = likelihood.derivatives(coefficients + step, second=not reuse)
         towards, away = float(likelihood.change.max()), -float(likelihood.change.min())
         largest = max(towards, away)
+        if nearby is not None and not largest < 1:
+            break
         finite = finite or (largest < 0.9 and full_rank)
         if not finite and away <= NO_MOVE * towards:
             return Solution(Status.SEPARATED, coefficients, free, unidentified, step)
@@ -195,6 +212,8 @@ def _climb(likelihood: Likelihood, n_free: int, coefficients: Floats, tolerance:
         if fresh:
             root, redundant = inverse_root(information[:n_free, :n_free])
             full_rank = not redundant.any()
+            if not full_rank and nearby is not None:
+                break
             if not full_rank:
                 # The rows that told some columns apart have run off to certainty.
                 if not finite and away <= 1e-6 * towards:

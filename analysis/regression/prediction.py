@@ -11,6 +11,7 @@ from analysis.core.estimate import critical_z
 from analysis.inputs.design import with_text_headers
 from analysis.inputs.encoding import EncodedRows
 from analysis.inputs.patterns import linear_score
+from analysis.kernels.blas import one_thread
 from analysis.regression.newton import PART_ROWS
 from analysis.regression.recipe import unidentified_rows
 
@@ -30,6 +31,7 @@ def score_rows(model: "Model", data: pd.DataFrame) -> tuple[Floats, EncodedRows]
     return log_odds, rows
 
 
+@one_thread()
 def prediction_table(model: "Model", data: pd.DataFrame, level: float) -> pd.DataFrame:
     """Form each interval on the log-odds scale, where it is near normal, and transform it."""
     z = critical_z(level)

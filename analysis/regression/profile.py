@@ -1,7 +1,7 @@
 """Profile-likelihood intervals and likelihood-ratio tests, penalized where the fit is Firth's."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -28,6 +28,10 @@ class Profile:
         """The deviance of the fit itself."""
         return self._deviance(self.coefficients)
 
+    @cached_property
+    def _information(self) -> Floats:
+        return Likelihood(self.patterns, self.weights, self.free).derivatives(self.coefficients)[1]
+
     def _deviance(self, coefficients: Floats) -> float:
         if self.firth:
             return penalize(self.patterns, self.weights, self.free, coefficients).deviance
@@ -35,8 +39,12 @@ class Profile:
 
     def hold(self, held: Ints, start: Floats) -> tuple[float, Floats]:
         """Refit with ``held`` at their values in ``start``. Give the rise in deviance, or NaN."""
-        others = self.free[~np.isin(self.free, held)]
-        solver = solve_firth if self.firth else solve
+        moves = (self.free[:, None] != held).all(axis=1)
+        others = self.free[moves]
+        # Since the whole model has a finite estimate, so has any part of it.
+        solver = (
+            solve_firth if self.firth else partial(solve, nearby=self._information[moves][:, moves])
+        )
         solution = solver(self.patterns, self.weights, others, start, held=held, tolerance=CLOSE)
         if solution.status is not Status.CONVERGED or len(solution.free) < len(others):
             return np.nan, start

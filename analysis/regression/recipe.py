@@ -10,6 +10,7 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import FitError, SeparationError
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import linear_score
+from analysis.kernels.blas import one_thread
 from analysis.regression.firth import solve_firth
 from analysis.regression.newton import CLOSE, Status, solve
 
@@ -69,6 +70,7 @@ def unidentified_rows(xt: Floats, unidentified: Floats) -> Bools:
     return marked
 
 
+@one_thread()
 def fit_terms(
     design: Design,
     counts: Floats,

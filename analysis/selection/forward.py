@@ -13,6 +13,7 @@ from analysis.core.errors import FitError, SettingError, listing
 from analysis.core.formatting import format_count
 from analysis.inputs.columns import Column, check_frame
 from analysis.inputs.design import Design, build_design
+from analysis.kernels.blas import one_thread
 from analysis.regression.logistic import fit_whole
 from analysis.regression.model import Model
 from analysis.regression.recipe import Fit, fit_terms
@@ -102,6 +103,7 @@ class ForwardModel(SelectedModel):
         return draw_path(self.steps, ax)
 
 
+@one_thread()
 def forward_select(
     formula: str,
     data: pd.DataFrame,

@@ -10,7 +10,7 @@ from analysis.inputs.design import Design
 from analysis.inputs.formula import parse_formula, write_formula
 from analysis.inputs.patterns import Patterns, linear_score
 from analysis.regression.newton import CLOSE, Status, deviance, solve
-from analysis.resampling.batches import run_resamples
+from analysis.resampling.batches import run_locally
 
 # Terms to fit, and the coefficients to start from.
 Try = tuple[tuple[int, ...], Floats]
@@ -76,7 +76,7 @@ class Search:
 
     def fit_each(self, tries: Sequence[Try], tolerance: float = CLOSE) -> list[Trial | str]:
         """Fit several models side by side."""
-        return run_resamples(partial(self._fit_one, tries, tolerance), len(tries), "Candidates")
+        return run_locally(partial(self._fit_one, tries, tolerance), len(tries), "Candidates")
 
     def _fit_one(self, tries: Sequence[Try], tolerance: float, number: int) -> Trial | str:
         return self.fit(*tries[number], tolerance)

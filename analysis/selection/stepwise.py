@@ -10,6 +10,7 @@ from analysis.core.checks import check_choice, check_fraction
 from analysis.core.errors import SettingError
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
+from analysis.kernels.blas import one_thread
 from analysis.regression.logistic import fit_whole
 from analysis.selection.judges import Move
 from analysis.selection.model import SELECTION_NOTE, SelectedModel, search_record
@@ -41,6 +42,7 @@ class StepwiseModel(SelectedModel):
     details: pd.DataFrame
 
 
+@one_thread()
 def stepwise(
     formula: str,
     data: pd.DataFrame,

@@ -1,6 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import minimize
+from scipy.special import chdtri, expit
 
 import analysis as an
 
@@ -82,3 +85,32 @@ def test_unlike_models_are_not_compared(applicants, rows, options, message):
     first = an.logistic("admit ~ gre", applicants.iloc[:200])
     with pytest.raises(an.AnalysisError, match=message):
         an.compare_models(first, an.logistic("admit ~ gpa", applicants.iloc[rows], **options))
+
+
+def test_profile_limits_are_right_far_from_a_quadratic():
+    random = np.random.default_rng(120)
+    for _ in range(12):
+        x = random.standard_t(1, (35, 3))
+        y = x @ [2, -1, 0.3] + random.logistic(size=35) > 0
+        model = an.logistic("y ~ .", pd.DataFrame(x).add_prefix("x").assign(y=y))
+        if model.firth:
+            continue
+        table, x = model.coefficients("profile"), np.column_stack([np.ones(35), x])
+        signed = np.where(y, 1, -1)[:, None] * x
+        for column, limits in enumerate(table[["ci_low", "ci_high"]].to_numpy()):
+            for limit in limits:
+                least = least_deviance(np.delete(signed, column, 1), limit * signed[:, column])
+                assert least - model.deviance == pytest.approx(chdtri(1, 0.05), abs=1e-5)
+
+
+def least_deviance(signed, offset):
+    def deviance(coefficients):
+        margins = signed @ coefficients + offset
+        return 2 * np.logaddexp(0, -margins).sum(), -2 * expit(-margins) @ signed
+
+    return minimize(deviance, np.zeros(signed.shape[1]), jac=True, tol=1e-9).fun
+
+
+def test_influence_needs_a_likelihood(applicants):
+    with pytest.raises(an.AnalysisError, match="Influence cannot be measured"):
+        an.maximize_auc("admit ~ gre + gpa", applicants).influence()

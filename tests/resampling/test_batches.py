@@ -103,12 +103,15 @@ def test_progress_is_told_in_the_calling_thread():
 
 
 def all_figures(small, large):
-    model = an.logistic("y ~ .", small)
+    model, caravan = an.logistic("y ~ .", small), an.load_example("caravan")
     return [
         an.logistic("y ~ .", large).coefficients(),
         an.logistic("y ~ .", large, weights=1 + large["x0"].abs().to_numpy()).coefficients(),
         an.logistic("y ~ .", small, firth=True).coefficients("wald"),
         model.odds_ratios(),
+        (wide := an.logistic("Purchase ~ .", caravan)).coefficients("wald"),
+        wide.predict(),
+        wide.collinearity(),
         model.roc().auc_ci("bootstrap", n_boot=600).replicates,
         an.cross_validate(model, repeats=2).folds,
         an.optimism(model, n_boot=20).replicates,
@@ -122,7 +125,7 @@ def test_figures_do_not_depend_on_the_number_of_threads():
     large["y"] = large["x0"] + large["x1"] + random.logistic(size=len(large)) > 1
     with parallel_config(n_jobs=1), threadpool_limits(1):
         alone = all_figures(large[:2_000], large)
-    with parallel_config(n_jobs=4):
+    with parallel_config(n_jobs=4), threadpool_limits(4):
         shared = all_figures(large[:2_000], large)
     for one, many in zip(alone, shared, strict=True):
         pd.testing.assert_frame_equal(pd.DataFrame(one), pd.DataFrame(many), check_exact=True)

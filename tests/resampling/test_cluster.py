@@ -47,7 +47,7 @@ def test_tasks_run_on_the_workers_and_inner_loops_stay_there(client, on_cluster)
     with on_cluster():
         processes = np.array(run_resamples(task, 9, ""))
     assert set(processes[:, 0]) <= set(client.run(os.getpid).values())
-    assert (processes.T == processes[:, 0]).all()
+    assert (processes[:, 0] == processes.T).all()
 
 
 def test_a_cluster_gives_the_same_figures(on_cluster, admissions):

@@ -19,6 +19,7 @@ from analysis.inputs.reading.levels import apply_labels, as_category, merge_spel
 from analysis.inputs.reading.numbers import (
     OTHER_MARK,
     Readings,
+    as_floats,
     is_ambiguous,
     is_number,
     plain_numbers,
@@ -27,6 +28,7 @@ from analysis.inputs.reading.numbers import (
     strip_unit,
 )
 from analysis.inputs.reading.table import Table, contains
+from analysis.kernels.threads import map_parts
 
 BLANKS = string.whitespace + "\0\u00a0\u202f\u3000\u200b\ufeff"
 EXACT_WHOLE = 2**53
@@ -48,13 +50,12 @@ class _Column:
 def type_columns(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, dict[str, str]]:
     """Give the frame, and a remark on each column that was not read just as it was written."""
     columns = _with_options(table, options)
-    for column in columns:
-        if _is_text(column.cells) and not column.as_text:
-            _find_numbers(column)
+    n_cells = len(columns) * len(table.rows)
+    map_parts(_find_numbers, [c for c in columns if _is_text(c.cells) and not c.as_text], n_cells)
     shown = {mark for column in columns if len(column.readings) == 1 for mark in column.readings}
 
-    typed = {}
-    for position, column in enumerate(columns):
+    def typed(position: int) -> pd.Series:
+        column = columns[position]
         if column.readings:
             values = _numbers(column, _decimal_mark(column, table, shown, options))
         else:
@@ -66,9 +67,11 @@ def type_columns(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, dict
             column.notes.append(note)
         if column.as_text and values.dtype != "category":
             values = as_category(values)
-        typed[column.name] = values
         column.readings = {}
-    frame = pd.DataFrame(typed, copy=False).set_axis(table.rows)
+        return values
+
+    named = zip(table.names, map_parts(typed, range(len(columns)), n_cells), strict=True)
+    frame = pd.DataFrame(dict(named), copy=False).set_axis(table.rows)
     return frame, {column.name: " ".join(filter(None, column.notes)) for column in columns}
 
 
@@ -155,7 +158,7 @@ def _finish_numbers(numbers: Floats, column: _Column) -> pd.Series:
             numbers = np.where(numbers == next(iter(readings.values())), np.nan, numbers)
     if _all_whole(numbers) and max(numbers.max(), -numbers.min()) < EXACT_WHOLE:
         return pd.Series(numbers.astype(np.int64), copy=False)
-    return pd.Series(numbers if numbers.flags.writeable else numbers.copy(), copy=False)
+    return pd.Series(numbers, copy=False)
 
 
 def _text(column: _Column) -> pd.Series:
@@ -201,7 +204,7 @@ def _stored(column: _Column) -> pd.Series:
     if pa.types.is_decimal(kind):
         cells = cells.cast(pa.string())
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        return _finish_numbers(cells.cast(pa.float64()).to_numpy(), column)
+        return _finish_numbers(as_floats(cells), column)
     if pa.types.is_boolean(kind) and cells.null_count:
         return cells.to_pandas().astype("boolean")
     values = cells.to_pandas(date_as_object=False)

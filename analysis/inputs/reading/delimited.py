@@ -44,9 +44,10 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
         names = (names + [""] * len(body[0]))[: len(body[0])]
 
     columns, rows, short = _parse(content, delimiter, names, header_row, options)
-    if any(contains(cells, "\n") or contains(cells, "\r") for cells in columns):
-        _check_quotes(content, delimiter)
-    columns = [_unquote(cells) if contains(cells, '"') else cells for cells in columns]
+    if b'"' in content:
+        if any(contains(cells, "\n") or contains(cells, "\r") for cells in columns):
+            _check_quotes(content, delimiter)
+        columns = [_unquote(cells) if contains(cells, '"') else cells for cells in columns]
     separated = f"Text separated by {DELIMITERS.get(delimiter, repr(delimiter))}"
     facts = {"Format": separated, "Encoding": encoding}
     table = Table(names, columns, rows, facts, delimiter=delimiter)

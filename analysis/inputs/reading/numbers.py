@@ -39,9 +39,18 @@ def plain_numbers(cells: pa.ChunkedArray) -> Floats | None:
     """Read cells such as ``-1.5e3``, or give up at the first block that holds anything else."""
     try:
         cells.slice(0, FIRST_CELLS).cast(pa.float64())
-        return cells.cast(pa.float64()).to_numpy()
+        return as_floats(cells)
     except pa.ArrowInvalid:
         return None
+
+
+def as_floats(cells: pa.ChunkedArray) -> Floats:
+    """Convert a block at a time, straight into an array that can be written to."""
+    numbers, first = np.empty(len(cells)), 0
+    for block in cells.chunks:
+        numbers[first : first + len(block)] = block.cast(pa.float64()).to_numpy(False)
+        first += len(block)
+    return numbers
 
 
 def strip_unit(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
