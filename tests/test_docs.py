@@ -73,10 +73,9 @@ def test_a_public_name_is_documented_and_its_examples_hold(name):
     assert not doctest.DocTestRunner().run(examples).failed
 
 
-def test_pip_and_conda_list_the_same_dependencies():
+def test_conda_supplies_every_dependency_but_the_file_readers():
     pip = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    conda = [
-        line for entry in listed for line in (entry["pip"] if isinstance(entry, dict) else [entry])
-    ]
-    assert set(pip) <= {line.replace("matplotlib-base", "matplotlib") for line in conda}
+    conda = {str(line).replace("-base", "").replace("_", "-") for line in listed}
+    left_to_pip = {line.split(">")[0] for line in set(pip) - conda}
+    assert left_to_pip == {"chardet", "clevercsv", "python-calamine"}
