@@ -43,7 +43,8 @@ format: $(INSTALLED)
 	$(BIN)/ruff format
 
 bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks $(ROWS)
 
 clean:
 	rm -rf $(VENV) .*_cache .hypothesis dist
