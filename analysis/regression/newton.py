@@ -126,7 +126,7 @@ def solve(
 
     ``weights`` has an entry a pattern. ``start`` has one a matrix column; the ``held`` columns stay
     at theirs, which makes them an offset. Of columns that repeat each other, the later are dropped.
-    ``nearby`` saves work where the estimate is known to be finite and unique: it is the information
+    ``nearby`` saves work where the estimate is known to be finite: it is the information
     of ``columns`` at some point near it. A step that is not short shows that it was not near, and
     the fit is then made without it.
     """

@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.patterns import Patterns, linear_score
+from analysis.regression.curvature import Curvature
 from analysis.regression.firth import penalize, solve_firth
 from analysis.regression.newton import CLOSE, Likelihood, Status, deviance, solve
 
@@ -29,8 +30,8 @@ class Profile:
         return self._deviance(self.coefficients)
 
     @cached_property
-    def _information(self) -> Floats:
-        return Likelihood(self.patterns, self.weights, self.free).derivatives(self.coefficients)[1]
+    def _curvature(self) -> Curvature:
+        return Curvature(Likelihood(self.patterns, self.weights, self.free), self.coefficients)
 
     def _deviance(self, coefficients: Floats) -> float:
         if self.firth:
@@ -39,12 +40,8 @@ class Profile:
 
     def hold(self, held: Ints, start: Floats) -> tuple[float, Floats]:
         """Refit with ``held`` at their values in ``start``. Give the rise in deviance, or NaN."""
-        moves = (self.free[:, None] != held).all(axis=1)
-        others = self.free[moves]
-        # Since the whole model has a finite estimate, so has any part of it.
-        solver = (
-            solve_firth if self.firth else partial(solve, nearby=self._information[moves][:, moves])
-        )
+        others = self.free[(self.free[:, None] != held).all(axis=1)]
+        solver = solve_firth if self.firth else partial(solve, nearby=self._curvature.of(others))
         solution = solver(self.patterns, self.weights, others, start, held=held, tolerance=CLOSE)
         if solution.status is not Status.CONVERGED or len(solution.free) < len(others):
             return np.nan, start
@@ -52,8 +49,9 @@ class Profile:
 
     def ratio_statistic(self, tested: Ints) -> float:
         """Give the likelihood-ratio chi-square for the tested coefficients being zero."""
-        start = np.zeros(len(self.coefficients)) if self.firth else self.coefficients.copy()
-        start[tested] = 0
+        start = np.zeros(len(self.coefficients))
+        if not self.firth:
+            start = self._curvature.without(tested)
         return self.hold(tested, start)[0]
 
     def limit(self, column: int, z: float, tangent: Floats) -> float:

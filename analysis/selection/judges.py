@@ -13,7 +13,7 @@ from analysis.inputs.design import Design
 from analysis.regression.covariance import covariance_of
 from analysis.regression.hypotheses import wald_statistic
 from analysis.regression.newton import Likelihood, inverse_root
-from analysis.selection.search import REDUNDANT, Search, Trial, without
+from analysis.selection.search import REDUNDANT, Search, Trial
 
 # Candidates share one pass over the rows in groups of this many.
 TERMS_A_PASS = 24
@@ -128,10 +128,7 @@ class ByCriterion:
 
     def removals(self, model: Trial) -> list[Move]:
         """Fit the model without each term that may leave."""
-        search, terms = self.search, self.search.leavers(model.terms)
-        tries = [(without(model.terms, term), model.coefficients) for term in terms]
-        trials = zip(terms, search.fit_each(tries, FOR_DEVIANCE), strict=True)
-        return self._moves(model, {t: fit for t, fit in trials if isinstance(fit, Trial)}, False)
+        return self._moves(model, self.search.reduce_each(model, FOR_DEVIANCE), False)
 
     def _moves(self, model: Trial, trials: dict[int, Trial], enters: bool) -> list[Move]:
         before, sign, moves = self.search.deviance(model), 1 if enters else -1, []

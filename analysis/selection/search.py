@@ -2,18 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import FitError, SeparationError, SettingError, listing, unknown
 from analysis.inputs.design import Design
 from analysis.inputs.formula import parse_formula, write_formula
 from analysis.inputs.patterns import Patterns, linear_score
-from analysis.regression.newton import CLOSE, Status, deviance, solve
+from analysis.regression.curvature import Curvature
+from analysis.regression.newton import CLOSE, Likelihood, Status, deviance, solve
 from analysis.resampling.batches import run_locally
-
-# Terms to fit, and the coefficients to start from.
-Try = tuple[tuple[int, ...], Floats]
 
 REDUNDANT = "redundant"
 REASONS = {Status.SEPARATED: "would separate the outcomes", Status.FAILED: "did not converge"}
@@ -52,11 +49,18 @@ class Search:
         self.passed_over: dict[int, tuple[int, str]] = {}
 
     def fit(
-        self, terms: tuple[int, ...], start: Floats | None = None, tolerance: float = CLOSE
+        self,
+        terms: tuple[int, ...],
+        start: Floats | None = None,
+        tolerance: float = CLOSE,
+        around: Curvature | None = None,
     ) -> Trial | str:
         """Fit these terms, or say why they have no estimate."""
         columns = self.encoding.columns_of(terms)
-        solution = solve(self.patterns, self.weights, columns, start, tolerance=tolerance)
+        nearby = None if around is None else around.of(columns)
+        solution = solve(
+            self.patterns, self.weights, columns, start, tolerance=tolerance, nearby=nearby
+        )
         if solution.status is not Status.CONVERGED:
             return REASONS[solution.status]
         return Trial(terms, solution.coefficients, solution.free)
@@ -74,20 +78,26 @@ class Search:
             )
         raise FitError(f"The model with {names} did not converge. Look for extreme values.")
 
-    def fit_each(self, tries: Sequence[Try], tolerance: float = CLOSE) -> list[Trial | str]:
-        """Fit several models side by side."""
-        return run_locally(partial(self._fit_one, tries, tolerance), len(tries), "Candidates")
+    def reduce_each(self, model: Trial, tolerance: float) -> dict[int, Trial]:
+        """Refit a model without each term that may leave it."""
+        terms, columns = self.leavers(model.terms), self.encoding.columns_of(model.terms)
+        around = Curvature(Likelihood(self.patterns, self.weights, columns), model.coefficients)
 
-    def _fit_one(self, tries: Sequence[Try], tolerance: float, number: int) -> Trial | str:
-        return self.fit(*tries[number], tolerance)
+        def fit(number: int) -> Trial | str:
+            start = around.without(self.encoding.term_columns[terms[number]])
+            return self.fit(without(model.terms, terms[number]), start, tolerance, around)
+
+        trials = zip(terms, run_locally(fit, len(terms), "Candidates"), strict=True)
+        return {term: trial for term, trial in trials if isinstance(trial, Trial)}
 
     def extend_each(
         self, model: Trial, starts: Mapping[int, Floats], step: int, tolerance: float = CLOSE
     ) -> dict[int, Trial]:
         """Add each of some terms alone, from its own start, or record why it is passed over."""
         tries = [((*model.terms, term), start) for term, start in starts.items()]
+        trials = run_locally(lambda i: self.fit(*tries[i], tolerance), len(tries), "Candidates")
         larger = {}
-        for term, trial in zip(starts, self.fit_each(tries, tolerance), strict=True):
+        for term, trial in zip(starts, trials, strict=True):
             if isinstance(trial, Trial) and len(trial.free) > len(model.free):
                 larger[term] = trial
             else:
