@@ -9,22 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from ipykernel.kernelapp import IPKernelApp
-from numba.core import event
 
+from analysis.core.audience import QUIET_VARIABLE
+from analysis.kernels.jit import notice
 from analysis.reporting.protocol import ANNOUNCED_VARIABLE, SCHEDULER_VARIABLE, plain_warning
-from analysis.resampling.batches import QUIET_VARIABLE
 
 
-class _CompilationNotice(event.Listener):
-    """Tells the terminal, once for all the kernels of a command, why a first run is slow."""
-
-    def on_start(self, event: Any) -> None:
-        with suppress(FileExistsError):
-            Path(os.environ[ANNOUNCED_VARIABLE]).touch(exist_ok=False)
-            os.write(2, b"Compiling the numerical routines. Later runs skip this step.\n")
-
-    def on_end(self, event: Any) -> None:
-        pass
+def _tell_terminal(words: str) -> None:
+    """Speak once for all the kernels of a command."""
+    with suppress(FileExistsError):
+        Path(os.environ[ANNOUNCED_VARIABLE]).touch(exist_ok=False)
+        os.write(2, f"{words}\n".encode())
 
 
 def _cluster() -> AbstractContextManager[Any]:
@@ -52,7 +47,7 @@ def main() -> None:
     # Last, so that a notebook finds its own modules but none of them hides a package.
     sys.path.append("")
     warnings.formatwarning = plain_warning
-    event.register("numba:compile", _CompilationNotice())
+    notice.tell = _tell_terminal
     with _cluster():
         app.start()
 

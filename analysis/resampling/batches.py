@@ -7,7 +7,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 from tqdm import tqdm
 
-from analysis.core.audience import QUIET_VARIABLE, is_watched  # noqa: F401
+from analysis.core.audience import is_watched
 from analysis.kernels.threads import inside_loop, map_threads
 
 T = TypeVar("T")
