@@ -136,10 +136,12 @@ class Folds:
         if last is None or last[0] != repeat:
             last = self._dealt[threading.get_ident()] = repeat, self._deal(repeat)
         dealt = last[1]
-        if self.people is not None:
-            return np.bincount(self.rows, dealt[fold], len(self.counts))
-        pieces = np.flatnonzero(dealt == fold)
-        return np.bincount(self.rows[pieces], self.sizes[pieces], len(self.counts))
+        if self.people is None:
+            pieces = np.flatnonzero(dealt == fold)
+            rows, sizes = self.rows[pieces], self.sizes[pieces]
+        else:
+            rows, sizes = self.rows, dealt[fold]
+        return np.bincount(rows, sizes, len(self.counts)).astype(np.float64, copy=False)
 
     def _deal(self, repeat: int) -> Ints:
         """Give each piece's fold or, in bulk, a row of the pieces' counts for each fold."""
