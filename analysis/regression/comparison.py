@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.core.arrays import Floats, Ints
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.discrimination.comparison import compare_auc
 from analysis.discrimination.curve import RocCurve
-from analysis.inputs.patterns import find_patterns
+from analysis.inputs.patterns import Patterns, find_patterns
 from analysis.kernels.blas import one_thread
 from analysis.regression.hypotheses import ChiSquare, added_columns_test
 from analysis.regression.model import Model
 from analysis.regression.newton import independent_columns
-from analysis.regression.recipe import LogisticRecipe
+from analysis.regression.recipe import LogisticRecipe, Training
 from analysis.regression.same_rows import on_same_rows
 
 
@@ -129,14 +130,27 @@ def _nested_test(smaller: Model, larger: Model) -> ChiSquare | None:
     if smaller.centred_covariance is None or larger.centred_covariance is None:
         return None
     small, large = (model.require_training("Comparing models") for model in (smaller, larger))
-    xt = np.concatenate([small.design.xt[small.fit.free], large.design.xt[large.fit.free]])
-    patterns = find_patterns(xt, large.design.events)
-    base, added = np.split(np.arange(len(xt)), [smaller.n_parameters])
-    spanning = independent_columns(
-        patterns, np.ones(len(patterns.y)), np.concatenate([added, base])
-    )
-    if np.isin(spanning, base).any():
-        return None
+    patterns, base = _side_by_side(small, large)
+    added = np.setdiff1d(large.fit.free, base)
+    if len(foreign := np.setdiff1d(base, large.fit.free)):
+        ones, columns = np.ones(len(patterns.y)), np.concatenate([large.fit.free, foreign])
+        if np.isin(independent_columns(patterns, ones, columns), foreign).any():
+            return None
     if smaller.n_parameters == larger.n_parameters:
         return ChiSquare(0.0, 0, np.nan, "none: the same model")
     return added_columns_test(large.design, patterns, base, added, larger.firth)
+
+
+def _side_by_side(small: Training, large: Training) -> tuple[Patterns, Ints]:
+    """Add to the larger matrix the columns that only the smaller has, and find the smaller's."""
+    xt, named = large.design.xt, {large.design.encoding.names[j]: j for j in large.fit.free}
+    places, foreign = [], list[Floats]()
+    for column in small.fit.free:
+        values, place = small.design.xt[column], named.get(small.design.encoding.names[column])
+        if place is None or not np.array_equal(values, xt[place]):
+            place = len(xt) + len(foreign)
+            foreign.append(values)
+        places.append(place)
+    if not foreign:
+        return large.design.patterns, np.array(places, np.int64)
+    return find_patterns(np.vstack([xt, *foreign]), large.design.events), np.array(places, np.int64)
