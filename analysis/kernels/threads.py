@@ -5,6 +5,7 @@ without deadlock, and together they never run more threads than there are cores.
 """
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
@@ -21,6 +22,11 @@ Answer = TypeVar("Answer")
 
 # Below this many cells, waking a thread costs more than it saves.
 THREADED_CELLS = 1_000_000
+
+# A helper that runs for less than this share of a trial is mostly queueing for the GIL, which
+# slows the other threads by more than it adds. It rests before it tries again.
+USEFUL_SHARE = 0.75
+TRIAL_SECONDS, REST_SECONDS = 0.005, 0.2
 
 
 class _Team:
@@ -43,6 +49,20 @@ def _helpers(count: int) -> ThreadPoolExecutor:
 def _threads_allowed() -> int:
     n_jobs = get_active_backend()[1] or -1
     return n_jobs if n_jobs > 0 else max(_cores() + 1 + n_jobs, 1)
+
+
+def _pacer(ended: threading.Event) -> Callable[[int], None]:
+    """Give what a helper calls after each item, to rest while it is of no use."""
+    started, worked = time.perf_counter(), time.thread_time()
+
+    def pace(_: int) -> None:
+        nonlocal started, worked
+        if (elapsed := time.perf_counter() - started) > TRIAL_SECONDS:
+            if time.thread_time() - worked < USEFUL_SHARE * elapsed:
+                ended.wait(REST_SECONDS)
+            started, worked = time.perf_counter(), time.thread_time()
+
+    return pace
 
 
 def inside_loop() -> bool:
@@ -78,7 +98,7 @@ def map_threads(
     team = _team.get() or _Team(threads or _threads_allowed())
     answers: dict[int, Answer] = {}
     errors: dict[int, Exception] = {}
-    waiting = iter(range(len(items)))
+    waiting, ended = iter(range(len(items))), threading.Event()
 
     def take_turns(report: Callable[[int], object] | None = None) -> None:
         while not errors and (place := next(waiting, None)) is not None:
@@ -93,7 +113,7 @@ def map_threads(
 
     def help_out() -> None:
         try:
-            take_turns()
+            take_turns(_pacer(ended))
         finally:
             team.idle.release()
 
@@ -102,6 +122,7 @@ def map_threads(
         while len(calls) < len(items) - 1 and team.idle.acquire(blocking=False):
             calls.append(_helpers(team.size).submit(copy_context().run, help_out))
         take_turns(progress)
+        ended.set()
         for call in calls:
             if call.cancel():
                 team.idle.release()
@@ -115,4 +136,5 @@ def map_threads(
             team.interrupted = True
         raise
     finally:
+        ended.set()
         _team.reset(outer)
