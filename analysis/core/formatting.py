@@ -95,6 +95,16 @@ def format_count(value: float, noun: str = "", plural: str = "") -> str:
     return f"{shown} {noun if value == 1 else plural or noun + 's'}" if noun else shown
 
 
+def format_percent(share: float) -> str:
+    """Show a share as ``31.8%`` or ``0.35%``, and never as 0% or 100% unless it is."""
+    if math.isnan(share):
+        return MISSING
+    share = round(share, 12) + 0.0
+    if 0 < share < 0.00995:
+        return f"{100 * share:#.2g}%" if share >= 1e-5 else "<0.001%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
 def format_level(level: float) -> str:
     """Show a confidence level as ``95%``."""
     return f"{100 * level:g}%"

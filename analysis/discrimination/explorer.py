@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.core.display import Result, Summary, escape, table_html
 from analysis.core.errors import SettingError
-from analysis.core.formatting import MISSING, format_count, format_number
+from analysis.core.formatting import format_count, format_number, format_percent
 from analysis.discrimination import cutoffs
 from analysis.discrimination.curve import RocCurve
 from analysis.discrimination.stops import LEAST_PEOPLE, inner_stops, rule_text
@@ -93,18 +93,9 @@ class CutoffExplorer(Result):
         return pd.DataFrame(
             {"rule": table["rule"]}
             | {name: table[name].map(format_count) for name in CELLS}
-            | {name: table[name].map(percent) for name in SHARES}
+            | {name: table[name].map(format_percent) for name in SHARES}
             | {name: table[name].map(lambda ratio: format_number(ratio, 2)) for name in RATIOS}
         )
-
-
-def percent(share: float) -> str:
-    """Show a share to a tenth of a per cent."""
-    if np.isnan(share):
-        return MISSING
-    # Rounding must not claim that nobody, or everybody, is missed.
-    share = round(share, 12) + 0.0
-    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
 @cache

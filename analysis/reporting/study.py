@@ -9,7 +9,7 @@ from analysis.reporting.options import NotebookSettings, Seed, alternatives, exp
 from analysis.reporting.yaml_text import parse_yaml
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from analysis.inputs.readers import DataFile
 
 STUDY_VERSION = 1
 STUDY_SUFFIXES = (".yml", ".yaml")
@@ -22,6 +22,12 @@ class _Question(NotebookSettings):
     """The column that holds the outcome."""
     event: str | None = None
     """The outcome's value that counts as the event, where that is not plain."""
+    frequency: str | None = None
+    """The column that says how many identical people each row stands for."""
+    weights: str | None = None
+    """The column of sampling weights."""
+    cluster: str | None = None
+    """The column whose value is shared by rows that are not independent, such as a subject's."""
     title: str | None = None
     """The report's title."""
     seed: Seed = 0
@@ -36,12 +42,19 @@ class StudySettings(ReadOptions, _Question):
     model_config = NotebookSettings.model_config
     command: ClassVar[str] = "report"
 
-    def read(self, path: Path | None = None) -> "pd.DataFrame":
-        """Read the study's file, or another with the same options."""
-        from analysis.inputs.readers import read_data
+    def read(self) -> "DataFile":
+        """Read the study's file."""
+        from analysis.inputs.readers import read_file
 
-        options = self.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
-        return read_data(path or self.file, **options)
+        return read_file(self.file, **self.reading())
+
+    def reading(self) -> dict[str, Any]:
+        """Give the reading options that were used."""
+        return self.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
+
+    def sampling(self) -> dict[str, str]:
+        """Give the columns that say how rows stand for people, by role."""
+        return self.model_dump(include={"frequency", "weights", "cluster"}, exclude_none=True)
 
     def shareable(self) -> dict[str, Any]:
         """Give plain values, leaving out the options that were not used."""

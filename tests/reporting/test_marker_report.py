@@ -10,9 +10,10 @@ from pytest import approx
 
 import analysis as an
 from analysis.core.bundled import bundled
+from analysis.inputs.readers import DataFile
 from analysis.reporting.markers import areas, cautions, sentences, spread, yields
 from analysis.reporting.markers.choices import choose_cutoffs
-from analysis.reporting.markers.methods import methods
+from analysis.reporting.markers.methods import write_methods
 from analysis.reporting.markers.panel import read_panel
 from analysis.reporting.settings.marker_report import Settings
 from analysis.reporting.yaml_text import parse_yaml
@@ -23,7 +24,7 @@ def settings_of(**given):
 
 
 def panel_of(data, **given):
-    return read_panel(data, settings_of(**given))
+    return read_panel(DataFile(data, {}, (), {}), settings_of(**given))
 
 
 def everything_said(data, **given):
@@ -33,7 +34,7 @@ def everything_said(data, **given):
         comparison, choices = areas.compare(panel), choose_cutoffs(panel)
         partials = [areas.partial_areas(panel, axis) for axis in panel.settings.partial_ranges()]
         said = [sentences.question(panel), sentences.people(panel), sentences.verdict(panel)]
-        said += [*cautions.about_rows(panel, data), *cautions.about_scores(panel)]
+        said += [*cautions.about_rows(panel), *cautions.about_scores(panel)]
         said += [sentences.difference(comparison)] if comparison is not None else []
         said += [sentences.partial_verdict(partial, 0.95) for partial in partials]
         for chosen in choices.values():
@@ -42,7 +43,7 @@ def everything_said(data, **given):
         for curve in panel.featured.values():
             assert spread.band_shares(curve)[0].sum().tolist() == approx([1, 1])
         said += [spread.quartile_table(panel).to_string(), yields.yield_table(panel).to_string()]
-        return " ".join([*said, methods(panel, comparison, partials, choices)[0]])
+        return " ".join([*said, *write_methods(panel, comparison, partials, choices).paragraphs])
 
 
 @pytest.fixture
@@ -94,11 +95,11 @@ def test_scores_share_one_set_of_rows_and_each_lost_row_has_one_reason(data):
     data = data.astype({"y": float})
     data.loc[:1, "y"], data.loc[:5, "a"], data.loc[4:12, "b"] = np.nan, np.nan, np.nan
     panel = panel_of(data, score=["a", "b"])
-    assert panel.flow.tolist() == [120, 2, 4, 7, 107]
+    assert panel.flow.table()["rows"].tolist() == [120, 9, 4, 107]
     table = areas.auc_table(panel)
     assert table.loc["a", "estimate"] == an.auc(data["y"][13:], data["a"][13:])
     assert table.loc["a", "auc_on_own_rows"] == an.auc(data["y"][6:], data["a"][6:])
-    assert "leaves out 13 rows (10.8%)" in " ".join(cautions.about_rows(panel, data))
+    assert "leaves out 13 rows (10.8%)" in next(panel.flow.cautions())
 
 
 def test_an_auc_under_a_half_stays_there_and_is_pointed_out(data):

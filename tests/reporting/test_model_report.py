@@ -9,7 +9,12 @@ from numpy.testing import assert_allclose
 
 import analysis as an
 from analysis.cli import main
+from analysis.inputs.design import build_design
+from analysis.reporting.model_report.cohort import read_cohort
+from analysis.reporting.model_report.fitting import default_effort, interval_method
 from analysis.reporting.model_report.formulas import read_models
+from analysis.reporting.model_report.second_file import read_second_file, repeated_rows
+from analysis.reporting.model_report.terms import leak_cautions
 from analysis.reporting.settings.model_report import Settings
 
 NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "model_report.ipynb"
@@ -88,7 +93,7 @@ def test_a_careless_file_raises_the_worries_and_leaks_nothing(tmp_path):
         "bmi is missing",
         "'patient_id' looks like",
         "(separation)",
-        "days_alive alone",
+        "days_alive (1.000) alone",
         "sample is small",
     ):
         assert sign in worries
@@ -152,9 +157,92 @@ def test_a_label_is_told_from_an_interaction(text, name, terms):
         ({"profile": ["gpa=high"]}, "must be a number"),
         ({"profile": ["rank=5"], "categories": ["rank"]}, "no level '5'"),
         ({"subgroup": ["admit"]}, "outcome itself"),
+        ({"subgroup": ["blank"]}, "no value in any row"),
+        ({"weights": "admit"}, "given twice"),
+        ({"model": ["name + gre"]}, "250 different values in 400 records"),
+        ({"select": "forward", "force": ["gree"]}, "Did you mean 'gre'"),
     ],
 )
 def test_bad_settings_are_refused_before_a_kernel_starts(tmp_path, admissions, settings, message):
-    admissions.assign(rare=1 * (admissions.index == 0)).to_csv(tmp_path / "a.csv", index=False)
+    names = [f"P{row % 250}" for row in range(400)]
+    data = admissions.assign(rare=1 * (admissions.index == 0), name=names, blank=np.nan)
+    data.to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(an.AnalysisError, match=message):
         Settings.checked({"file": tmp_path / "a.csv", "outcome": "admit", **settings}).check()
+
+
+def second_file(folder, first, second, **given):
+    first.to_csv(folder / "a.csv", index=False)
+    second.to_csv(folder / "b.csv", index=False)
+    given |= {"file": folder / "a.csv", "validation": folder / "b.csv", "outcome": "admit"}
+    cohort = read_cohort(Settings.checked(given))
+    designs = [build_design(formula, cohort.rows) for formula in cohort.formulas.values()]
+    return read_second_file(cohort, [design.encoding for design in designs])
+
+
+def test_training_rows_are_recognized_whatever_their_order_types_and_numbers(admissions, smoking):
+    numbered = admissions.assign(rownames=range(400))
+    again = admissions.sample(frac=1, random_state=0).astype(float).assign(rownames=range(400))
+    assert repeated_rows(numbered, again) == 400
+    assert repeated_rows(admissions[:250], admissions[200:]) >= 50
+    assert repeated_rows(smoking, smoking[::-1]) == len(smoking)
+
+
+@pytest.mark.parametrize("name", ["admissions", "smoking", "spam"])
+def test_rows_that_match_by_chance_are_not_training_rows(name):
+    data = an.load_example(name)
+    for seed, share in enumerate([0.1, 0.5, 0.7, 0.9]):
+        first = data.sample(frac=share, random_state=seed)
+        assert repeated_rows(first, data.drop(first.index)) == 0
+
+
+def test_a_selection_of_nothing_tested_on_its_own_rows_claims_nothing(tmp_path, admissions):
+    admissions.to_csv(tmp_path / "a.csv", index=False)
+    admissions[::-1].to_parquet(tmp_path / "b.parquet")
+    given = {"file": tmp_path / "a.csv", "validation": tmp_path / "b.parquet", "outcome": "admit"}
+    given |= {"categories": "rank", "select": "forward", "enter": 1e-12, "cutoff": 0.3}
+    files = an.run_report(
+        "model_report", tmp_path / "r.html", n_boot=10, repeats=1, side_files=False, **given
+    )
+    record = json.loads(files.json.read_bytes())
+    assert "400 of its 400 usable rows" in " ".join(record["worries"])
+    assert "has no predictors" in " ".join(record["findings"])
+    assert "slope" not in " ".join(record["findings"])
+    assert "held-out" not in files.html.read_text("utf-8").casefold()
+
+
+def test_all_models_share_the_validation_rows_and_a_loss_is_pointed_out(tmp_path, admissions):
+    other = admissions.assign(rank=admissions["rank"].replace(4, 5))
+    flow = second_file(tmp_path, admissions, other, model=["gre", "factor(rank)"])
+    assert flow.used.tolist() == (admissions["rank"] != 4).tolist()
+    assert "because rank has a level that the model has not seen" in next(flow.cautions())
+
+
+def test_the_validation_file_loses_no_row_that_was_meant_for_the_first(tmp_path, admissions):
+    assert second_file(tmp_path, admissions, admissions, skip_rows=[2, 3]).used.sum() == 400
+    own = {"validation_reading": "skip_rows=5"}
+    assert second_file(tmp_path, admissions, admissions, **own).used.sum() == 399
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"admit": 0}, "No usable row has admit = 1"), ({"gre": np.nan}, "gre is missing in 400")],
+)
+def test_a_validation_file_with_no_auc_is_refused(tmp_path, admissions, change, message):
+    with pytest.raises(an.AnalysisError, match=f"In the validation file: .*{message}"):
+        second_file(tmp_path, admissions, admissions.assign(**change))
+
+
+def test_a_length_of_follow_up_is_suspected_sooner_than_other_terms():
+    alone = {"age": 0.85, "futime": 0.9, "days_to_death": 0.8, "time": 0.6, "times_late": 0.8}
+    named = [caution.split()[0] for caution in leak_cautions(pd.Series(alone))]
+    assert named == ["futime", "days_to_death"]
+
+
+def test_a_wide_model_by_firths_method_takes_the_quicker_ways(admissions):
+    settings = Settings.checked({"file": "a.csv", "outcome": "y"})
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 80))).add_prefix("x")
+    wide = an.logistic("y ~ .", data.assign(y=np.arange(2000) % 2), firth=True)
+    small = an.logistic("admit ~ gre", admissions, firth=True)
+    assert (interval_method(wide), default_effort(settings, [wide])) == ("wald", (1, 50))
+    assert (interval_method(small), default_effort(settings, [small])) == ("profile", (5, 200))

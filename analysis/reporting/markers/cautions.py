@@ -2,21 +2,17 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
-from analysis.discrimination.explorer import percent
 from analysis.inputs.screening import dependence_signs
 from analysis.reporting.markers.panel import MOST_FEATURED, Panel, n_values
 
 FEW = 30
-MANY_LOST = 0.05
 SUSPICIOUS_AUC = 0.99
 
 
-def about_rows(panel: Panel, data: pd.DataFrame) -> Iterator[str]:
-    """Point out few events or clusters, many rows lost, and rows that may not be independent."""
+def about_rows(panel: Panel) -> Iterator[str]:
+    """Point out few events or clusters, and rows that may not be independent."""
     sample, settings = panel.sample, panel.settings
     fewest, side = min(zip(sample.units, ("with", "without"), strict=True))
     who = format_count(fewest, "person", "people") + f" {side} the event"
@@ -29,20 +25,8 @@ def about_rows(panel: Panel, data: pd.DataFrame) -> Iterator[str]:
             f"There are only {who}. Every figure is rough, the intervals are approximate, and a "
             "cut-off chosen here may do much worse elsewhere."
         )
-    # A row that stands for nobody is no loss.
-    counted = pd.to_numeric(data[settings.frequency]).sum() if settings.frequency else len(data)
-    lost = counted - sum(sample.people)
-    if lost >= MANY_LOST * counted:
-        what = (
-            format_count(lost, "person", "people")
-            if settings.frequency
-            else format_count(lost, "row")
-        )
-        yield (
-            f"The analysis leaves out {what} ({percent(lost / counted)}) for missing values. If "
-            "they differ from the rest, the results may not hold for everybody."
-        )
     if settings.cluster is None and settings.frequency is None:
+        data = panel.flow.source.data
         yield from dependence_signs(data, exclude=[*settings.score, *settings.sampling().values()])
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.csv_export import write_csv
-from analysis.core.formatting import format_count, format_number
+from analysis.core.formatting import format_count, format_number, format_percent
 from analysis.discrimination.best_cutoffs import CutoffOptimism
 from analysis.discrimination.curve import RocCurve
 from analysis.discrimination.cutoffs import locate
-from analysis.discrimination.explorer import CutoffExplorer, explore_cutoffs, percent
+from analysis.discrimination.explorer import CutoffExplorer, explore_cutoffs
 from analysis.discrimination.stops import LEAST_PEOPLE, round_threshold, rule_text
 from analysis.reporting.markers.panel import Panel, n_values
 
@@ -56,7 +56,9 @@ class Choices:
         columns = {}
         for rule, same in self.table.groupby("rule", sort=False):
             row = same.iloc[0].to_dict()
-            cells = {title: _with_limits(row, name, percent) for name, title in SHARES.items()}
+            cells = {
+                title: _with_limits(row, name, format_percent) for name, title in SHARES.items()
+            }
             cells |= {title: _with_limits(row, name, _ratio) for name, title in RATIOS.items()}
             cells |= {title: format_count(row[name]) for name, title in CELLS.items()}
             columns[f"{', '.join(same['basis'].unique())}: {rule}"] = cells

@@ -5,52 +5,28 @@ from collections.abc import Mapping, Sequence
 from analysis.core.errors import listing
 from analysis.core.formatting import format_level
 from analysis.discrimination.comparison import Comparison
+from analysis.reporting.citations import Methods
 from analysis.reporting.markers.areas import PartialAreas
 from analysis.reporting.markers.choices import STATED, Choices
 from analysis.reporting.markers.panel import Panel
 from analysis.reporting.markers.yields import ranked_curves
 
-REFERENCES = {
-    "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more "
-    "correlated receiver operating characteristic curves: a nonparametric approach. Biometrics "
-    "1988;44:837–845.",
-    "obuchowski": "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics "
-    "1997;53:567–578.",
-    "newcombe": "Newcombe RG. Confidence intervals for an effect size measure based on the "
-    "Mann-Whitney statistic. Part 2: asymptotic methods and evaluation. Statistics in Medicine "
-    "2006;25:559–573.",
-    "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scandinavian Journal "
-    "of Statistics 1979;6:65–70.",
-    "mcclish": "McClish DK. Analyzing a portion of the ROC curve. Medical Decision Making "
-    "1989;9:190–195.",
-    "youden": "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32–35.",
-    "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. "
-    "Journal of the American Statistical Association 1927;22:209–212.",
-    "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size "
-    "estimation for diagnostic test studies. Journal of Clinical Epidemiology 1991;44:763–770.",
-}
 
-
-def methods(
+def write_methods(
     panel: Panel,
     comparison: Comparison | None,
     partials: Sequence[PartialAreas],
     choices: Mapping[str, Choices],
-) -> tuple[str, list[str]]:
-    """Give the paragraph, and the numbered references that it cites."""
-    cited: list[str] = []
-
-    def cite(key: str) -> str:
-        if key not in cited:
-            cited.append(key)
-        return f"[{cited.index(key) + 1}]"
-
+) -> Methods:
+    """Write how the scores were assessed."""
+    methods = Methods()
+    cite = methods.cite
     settings, sample = panel.settings, panel.sample
     lower = [name for name, curve in panel.curves.items() if curve.sample.direction == "lower"]
     pointing = "Lower values" if len(lower) == len(panel.curves) else "Higher values"
     if 0 < len(lower) < len(panel.curves):
         pointing = f"Lower values of {listing(lower, len(lower))}, and higher values otherwise,"
-    given, used = panel.flow.iloc[[0, -1]]
+    given, used = len(panel.flow.used), len(sample)
     rows = f"the {used:,} complete rows of {given:,}" if used < given else f"all {used:,} rows"
     said = [
         f"We assessed how well {listing(panel.curves)} discriminated {sample.outcome}, "
@@ -128,4 +104,5 @@ def methods(
         )
     if ranked_curves(panel):
         said.append("Average precision was computed without interpolation.")
-    return " ".join(said), [f"[{n}] {REFERENCES[key]}" for n, key in enumerate(cited, 1)]
+    methods.paragraphs.append(" ".join(said))
+    return methods

@@ -9,12 +9,15 @@ import pandas as pd
 
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.estimate import Estimate
+from analysis.core.formatting import format_level, format_percent
 from analysis.discrimination.curve import RocCurve, roc
 from analysis.discrimination.pairing import pair_curves
-from analysis.discrimination.sample import Sample, read_sample
+from analysis.discrimination.sample import Sample
 from analysis.inputs.columns import get_column
 from analysis.inputs.outcome import PLAIN_PAIRS, meaning_of, value_label
+from analysis.inputs.readers import DataFile
 from analysis.inputs.stray_words import stray_words
+from analysis.reporting.flow import Flow
 from analysis.reporting.settings.marker_report import Settings
 
 MOST_FEATURED = 6
@@ -35,15 +38,15 @@ class Panel:
         Each score on all the rows that it has.
     stated : dict of str to list
         The cut-offs that were fixed beforehand, as numbers or grades.
-    flow : Series
-        The rows in the file, those left out for each reason in turn, and those analysed.
+    flow : Flow
+        Every row of the file, and why some cannot be used.
     """
 
     settings: Settings
     curves: dict[str, RocCurve]
     unpaired: dict[str, RocCurve]
     stated: dict[str, list[Any]]
-    flow: pd.Series
+    flow: Flow
 
     @property
     def sample(self) -> Sample:
@@ -56,22 +59,14 @@ class Panel:
         return f"{self.sample.outcome.name} = {self.sample.outcome.event}"
 
     @property
-    def event_rate(self) -> float:
-        """The share of the sample with the event."""
-        return float(np.average(self.sample.events, weights=self.sample.mass))
-
-    @property
     def prevalence(self) -> float:
         """The stated prevalence, or else the sample's."""
-        return self.settings.prevalence or self.event_rate
+        return self.settings.prevalence or self.flow.event_rate()
 
     @property
     def prevalence_text(self) -> str:
         """The prevalence as a percentage: as it was stated, or else rounded."""
-        share = 100 * self.prevalence
-        if self.settings.prevalence:
-            return f"{share:g}%"
-        return f"{share:.1f}%" if share >= 1 else f"{share:.2g}%"
+        return (format_level if self.settings.prevalence else format_percent)(self.prevalence)
 
     @property
     def can_resample(self) -> bool:
@@ -116,29 +111,25 @@ def n_values(curve: RocCurve) -> int:
     return len(curve.sample.ranking.levels)
 
 
-def read_panel(data: pd.DataFrame, settings: Settings) -> Panel:
+def read_panel(source: DataFile, settings: Settings) -> Panel:
     """Build every score's curve, and keep the rows that all of them can use."""
     design: dict[str, Any] = {"event": settings.event, **settings.sampling()}
-    orders, unpaired = settings.orders(), {}
+    data, orders, unpaired = source.data, settings.orders(), {}
     for name, direction in settings.directions().items():
         values = _ordered(get_column(name, data, "score"), orders.get(name))
         unpaired[name] = roc(
             settings.outcome, values, data, direction=direction, kind="apparent", **design
         )
 
-    usable = read_sample(settings.outcome, np.zeros(len(data)), data, **design)
-    kept, lost = usable.used, dict(usable.left_out)
-    for name, curve in unpaired.items():
-        lost[f"no value of {name}"] = int(np.count_nonzero(kept & ~curve.sample.used))
-        kept = kept & curve.sample.used
-    if len(np.unique(usable.source.events[kept])) < 2:
+    gaps = {f"{name} is missing": data[name].isna().to_numpy() for name in unpaired}
+    outcome = next(iter(unpaired.values())).sample.outcome
+    flow = Flow(source, outcome, settings.sampling(), gaps)
+    kept = flow.used
+    if len(np.unique(flow.events[kept])) < 2:
         raise DataError(
             f"Too few rows have all of {listing(unpaired)}: {kept.sum():,}, which do not hold both "
             "outcomes. Scores are compared on the same rows, so make a report for each."
         )
-    flow = {"In the file": len(data)}
-    flow |= {f"Left out: {reason}": count for reason, count in lost.items() if count}
-    flow["Analysed"] = int(kept.sum())
 
     paired = pair_curves(list(unpaired.values()), True).curves
     curves = {curve.name: cast(RocCurve, curve) for curve in paired}
@@ -146,7 +137,7 @@ def read_panel(data: pd.DataFrame, settings: Settings) -> Panel:
         name: [_threshold(text, curves[name].sample) for text in texts]
         for name, texts in settings.thresholds().items()
     }
-    return Panel(settings, curves, unpaired, stated, pd.Series(flow, name="rows"))
+    return Panel(settings, curves, unpaired, stated, flow)
 
 
 def _ordered(values: pd.Series, grades: list[str] | None) -> pd.Series:

@@ -13,9 +13,9 @@ from analysis.core.formatting import (
     format_level,
     format_number,
     format_p,
+    format_percent,
 )
 from analysis.discrimination.comparison import Comparison
-from analysis.discrimination.explorer import percent
 from analysis.reporting.markers.areas import INTERVAL, PartialAreas
 from analysis.reporting.markers.choices import MOST_TIES, ONLY, STATED, Choices, rule_at
 from analysis.reporting.markers.panel import Panel, n_values
@@ -40,7 +40,7 @@ def people(panel: Panel) -> str:
     weighted = f", weighted by {settings.weights}" if settings.weights else ""
     return (
         f"The analysis covers {who}. The event is {panel.event}, which {events:,} of them "
-        f"{'has' if events == 1 else 'have'} ({percent(panel.event_rate)}{weighted})."
+        f"{'has' if events == 1 else 'have'} ({format_percent(panel.flow.event_rate())}{weighted})."
     )
 
 
@@ -55,8 +55,9 @@ def verdict(panel: Panel) -> str:
     direction = panel.curves[name].sample.direction
     return (
         f"{name} has {which} {auc}. Take one person with the event and one without: "
-        f"{percent(auc.estimate)} of the time, the one with the event has the {direction} {name} "
-        f"(a tie counts half). Guessing would give 50%, and a perfect test 100%.{_doubt(auc)}"
+        f"{format_percent(auc.estimate)} of the time, the one with the event has the "
+        f"{direction} {name} (a tie counts half). Guessing would give 50%, and a perfect test "
+        f"100%.{_doubt(auc)}"
     )
 
 
@@ -148,24 +149,25 @@ def at_cutoff(choices: Choices, panel: Panel) -> str:
         row["basis"], f" ({'a' if choices.n_best > 1 else 'the'} {best} cut-off in these data)"
     )
     words = (
-        f"Counting {name} {row['rule']} as positive{basis} finds {percent(row['sensitivity'])} of "
-        f"those with the event and clears {percent(row['specificity'])} of those without."
+        f"Counting {name} {row['rule']} as positive{basis} finds "
+        f"{format_percent(row['sensitivity'])} of those with the event and clears "
+        f"{format_percent(row['specificity'])} of those without."
     )
     if not math.isnan(row["ppv"]):
         words += (
             f" Where {panel.prevalence_text} have the event"
             f"{'' if panel.settings.prevalence else ', as here'}, "
-            f"{percent(row['ppv'])} of the positives have it."
+            f"{format_percent(row['ppv'])} of the positives have it."
         )
     if row["basis"] == choices.criterion and choices.optimism and choices.n_best == 1:
         found, cleared = choices.optimism.table["estimate"].iloc[:2].clip(0, 1)
-        if (percent(found), percent(cleared)) != (
-            percent(row["sensitivity"]),
-            percent(row["specificity"]),
+        if (format_percent(found), format_percent(cleared)) != (
+            format_percent(row["sensitivity"]),
+            format_percent(row["specificity"]),
         ):
             words += (
-                f" In new people, expect it to find about {percent(found)} and clear "
-                f"{percent(cleared)}."
+                f" In new people, expect it to find about {format_percent(found)} and clear "
+                f"{format_percent(cleared)}."
             )
     return words
 
@@ -184,9 +186,9 @@ def stability(choices: Choices, panel: Panel) -> str:
     chosen = f"was {low}" if low == high else f"ran from {low} to {high}"
     apparent, corrected = optimism.table["apparent"], optimism.table["estimate"].clip(0, 1)
     changes = [
-        f"{name} from {percent(apparent[name])} to {percent(corrected[name])}"
+        f"{name} from {format_percent(apparent[name])} to {format_percent(corrected[name])}"
         for name in ("sensitivity", "specificity")
-        if percent(apparent[name]) != percent(corrected[name])
+        if format_percent(apparent[name]) != format_percent(corrected[name])
     ]
     effect = f"takes {'the tied cut-offs’ mean ' * (choices.n_best > 1)}{listing(changes)}"
     return (
@@ -225,6 +227,6 @@ def top_tenth(found: pd.DataFrame) -> str:
     name = found["captured_by_top_tenth"].idxmax()
     return (
         f"The tenth of the sample that {name} ranks first holds "
-        f"{percent(found.loc[name, 'captured_by_top_tenth'])} of the events, "
+        f"{format_percent(found.loc[name, 'captured_by_top_tenth'])} of the events, "
         f"{found.loc[name, 'lift_of_top_tenth']:.1f} times what a tenth picked at random would."
     )

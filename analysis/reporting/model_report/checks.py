@@ -1,52 +1,57 @@
 """Everything about a model report that can be refused before a kernel is started."""
 
-from analysis.core.errors import DataError, SettingError, unknown
+from analysis.core.errors import DataError, SettingError
 from analysis.core.formatting import format_count
-from analysis.inputs.design import build_design
-from analysis.reporting.model_report.predictions import check_profiles, subgroups_of
-from analysis.reporting.model_report.study import prepare_study
+from analysis.inputs.design import Design, build_design
+from analysis.inputs.screening import FEW_LEVELS
+from analysis.reporting.model_report.cohort import read_cohort
+from analysis.reporting.model_report.profiles import check_profiles
+from analysis.reporting.model_report.second_file import read_second_file
+from analysis.reporting.model_report.subgroups import subgroups_of
 from analysis.reporting.settings.model_report import Settings
 
 # Each of two folds needs one to test on, and each training half needs more than one.
 FEWEST_OF_AN_OUTCOME = 4
-SELECTION_OPTIONS = {
-    "criterion": ("stepwise", "forward", "backward"),
-    "enter": ("stepwise", "forward"),
-    "stay": ("stepwise", "backward"),
-    "max_terms": ("auc",),
-    "force": ("stepwise", "forward", "backward", "auc"),
-}
 
 
-def check_study(settings: Settings) -> None:
+def check_report(settings: Settings) -> None:
     """Raise an AnalysisError for the first thing that would stop the report."""
-    for name, methods in SELECTION_OPTIONS.items():
-        if (
-            getattr(settings, name) != Settings.model_fields[name].default
-            and settings.select not in methods
-        ):
-            raise SettingError(f"{name} has no effect unless select is {' or '.join(methods)}.")
-    if settings.firth == "always" and settings.select:
-        raise SettingError("Selection fits by maximum likelihood, so firth cannot be always.")
-    study = prepare_study(settings)
+    cohort = read_cohort(settings)
     designs = [
-        build_design(formula, study.rows, **study.options) for formula in study.formulas.values()
+        build_design(formula, cohort.rows, **cohort.options) for formula in cohort.formulas.values()
     ]
-    first, outcome = designs[0], study.outcome
-    for value, rows in ((outcome.event, first.events), (outcome.non_event, ~first.events)):
-        if (count := first.counts[rows].sum()) < FEWEST_OF_AN_OUTCOME:
+    _check_outcomes(designs[0])
+    for design in designs:
+        _check_levels(design)
+    if settings.force:
+        from analysis.selection.search import forced_terms
+
+        forced_terms(designs[0], settings.force)
+    check_profiles(cohort, designs)
+    for name in settings.subgroup:
+        if subgroups_of(cohort, name).isna().all():
+            raise SettingError(f"The subgroup {name!r} has no value in any row that is analysed.")
+    if settings.validation:
+        read_second_file(cohort, [design.encoding for design in designs])
+
+
+def _check_outcomes(design: Design) -> None:
+    outcome = design.outcome
+    for value, rows in ((outcome.event, design.events), (outcome.non_event, ~design.events)):
+        if (count := design.counts[rows].sum()) < FEWEST_OF_AN_OUTCOME:
             raise DataError(
                 f"Only {format_count(count, 'usable row has', 'usable rows have')} {outcome.name} "
                 f"= {value}. A model cannot be validated with fewer than {FEWEST_OF_AN_OUTCOME}."
             )
-    check_profiles(study, designs)
-    for name in settings.subgroup:
-        subgroups_of(study, name)
-    if settings.validation:
-        other = settings.read(settings.validation)
-        for name in (outcome.name, *study.predictors, *study.sampling.values()):
-            if name not in other.columns and name != settings.cluster:
-                raise DataError(
-                    f"In {settings.validation.name}: " + unknown("column", name, other.columns)
-                )
-        outcome.code(other[outcome.name])
+
+
+def _check_levels(design: Design) -> None:
+    """With a level for nearly each record, the odds ratios would list people and their outcomes."""
+    people = design.counts.sum()
+    for factor in design.encoding.factors:
+        if len(factor.levels) > max(FEW_LEVELS, people / 2):
+            raise DataError(
+                f"{factor.variable!r} has {len(factor.levels):,} different values in "
+                f"{format_count(people, 'record')}, too many for a category. If it is an "
+                "identifier or free text, leave it out of the model."
+            )

@@ -32,12 +32,6 @@ class Settings(StudySettings):
     """The order of a score that is in words, lowest first: ``stage=mild,moderate,severe``."""
     threshold: list[str] = Field(default_factory=list)
     """A cut-off that was fixed beforehand: ``crp=10``, or ``10`` if there is one score."""
-    frequency: str | None = None
-    """The column that says how many identical people each row is."""
-    weights: str | None = None
-    """The column of sampling weights."""
-    cluster: str | None = None
-    """The column whose value is shared by rows that are not independent, such as a patient's."""
     partial_specificity: tuple[Share, Share] | None = None
     """A range of specificity for a partial AUC, such as ``0.8,1``."""
     partial_sensitivity: tuple[Share, Share] | None = None
@@ -91,11 +85,6 @@ class Settings(StudySettings):
         from analysis.reporting.markers.panel import read_panel
 
         read_panel(self.read(), self)
-
-    def sampling(self) -> dict[str, str]:
-        """Give the columns that say how rows stand for people, by role."""
-        roles = {"frequency": self.frequency, "weights": self.weights, "cluster": self.cluster}
-        return {role: name for role, name in roles.items() if name is not None}
 
     def partial_ranges(self) -> dict[str, tuple[float, float]]:
         """Give the ranges for partial areas, by axis."""

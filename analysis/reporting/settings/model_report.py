@@ -1,14 +1,28 @@
 """The settings of the model report."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from analysis.core.errors import DataError, SettingError
 from analysis.reporting.options import Fraction, Resamples
 from analysis.reporting.study import StudySettings
 
+if TYPE_CHECKING:
+    from analysis.inputs.readers import DataFile
+
 MAX_MODELS = 12
+# The kinds of selection that each option tunes.
+SELECTION_OPTIONS = {
+    "criterion": ("stepwise", "forward", "backward"),
+    "enter": ("stepwise", "forward"),
+    "stay": ("stepwise", "backward"),
+    "max_terms": ("auc",),
+    "force": ("stepwise", "forward", "backward", "auc"),
+}
+# These name a place in one file, and would pick the wrong one in another.
+OF_ONE_FILE = ("sheet", "skip_rows")
 
 
 class Settings(StudySettings):
@@ -23,12 +37,6 @@ class Settings(StudySettings):
     """A column of numbers that are codes for levels."""
     reference: dict[str, str] = Field({})
     """A category's reference level, as in stage=1. The default is its first."""
-    frequency: str | None = None
-    """The column that says how many people each row stands for."""
-    weights: str | None = None
-    """The column of sampling weights."""
-    cluster: str | None = None
-    """The column whose value is shared by rows that are not independent, such as a subject."""
     firth: Literal["auto", "always", "never"] = "auto"
     """When to use Firth's estimate. auto: where no ordinary estimate exists."""
     select: Literal["stepwise", "forward", "backward", "auc"] | None = None
@@ -49,12 +57,14 @@ class Settings(StudySettings):
     folds: int = Field(10, ge=2, le=100)
     """The folds of cross-validation."""
     repeats: int | None = Field(None, ge=1, le=1000)
-    """Its repeats. The default is 5, or 1 for a slow search or over 100,000 rows."""
+    """Its repeats. The default is 5, or 1 where refitting is slow."""
     n_boot: Resamples | None = None
-    """Resamples for the optimism correction. The default is 200, or 50 for a slow search or over
-    100,000 rows."""
+    """Resamples for the optimism correction. The default is 200, or 50 where refitting is slow."""
     validation: Path | None = None
     """A second file on which to test the models, with the same columns."""
+    validation_reading: dict[str, Any] = Field({})
+    """A reading option for that file alone, as in sheet=2024. Otherwise it is read with the first
+    file's options, except sheet and skip_rows."""
     cutoff: list[Fraction] = Field([], max_length=50)
     """A predicted risk at which to give sensitivity and the rest. The default is a range."""
     subgroup: list[str] = Field([], max_length=20)
@@ -62,8 +72,47 @@ class Settings(StudySettings):
     profile: list[dict[str, str]] = Field([], max_length=200)
     """A person to predict for, as in "age=65, smoker=yes". Other predictors take typical values."""
 
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        for name in self._idle_options():
+            if getattr(self, name) != type(self).model_fields[name].default:
+                methods = " or ".join(SELECTION_OPTIONS[name])
+                raise SettingError(f"{name} has no effect unless select is {methods}.")
+        if self.firth == "always" and self.select:
+            raise SettingError("Selection fits by maximum likelihood, so firth cannot be always.")
+        if self.validation_reading and not self.validation:
+            raise SettingError("validation_reading has no effect without a validation file.")
+        return self
+
+    def _idle_options(self) -> list[str]:
+        return [name for name, methods in SELECTION_OPTIONS.items() if self.select not in methods]
+
     def check(self) -> None:
         """Refuse an unknown column, a bad formula or an unclear outcome."""
-        from analysis.reporting.model_report.checks import check_study
+        from analysis.reporting.model_report.checks import check_report
 
-        check_study(self)
+        check_report(self)
+
+    def read_validation(self) -> "DataFile":
+        """Read the validation file."""
+        from analysis.inputs.readers import read_file
+
+        assert self.validation is not None
+        shared = {name: value for name, value in self.reading().items() if name not in OF_ONE_FILE}
+        try:
+            return read_file(self.validation, **shared | self.validation_reading)
+        except DataError as error:
+            advice = (
+                " For the validation file, write such an option as --validation-reading NAME=VALUE."
+            )
+            raise DataError(f"{error}{advice * ('(--' in str(error))}") from None
+
+    def validation_name(self) -> str:
+        """Name the validation data for a reader, without its folders."""
+        name, sheet = self.shareable()["validation"], self.validation_reading.get("sheet")
+        return name if sheet is None else f"{name} (sheet {sheet})"
+
+    def shareable(self) -> dict[str, Any]:
+        """Give plain values, leaving out the options that were not used."""
+        idle = self._idle_options()
+        return {name: value for name, value in super().shareable().items() if name not in idle}

@@ -1,0 +1,63 @@
+"""The works that a report's methods may cite, numbered in the order of their first use."""
+
+from dataclasses import dataclass, field
+
+from analysis.reporting.report import Report
+
+REFERENCES = {
+    "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more "
+    "correlated receiver operating characteristic curves: a nonparametric approach. Biometrics "
+    "1988;44:837–845.",
+    "firth": "Firth D. Bias reduction of maximum likelihood estimates. Biometrika 1993;80:27–38.",
+    "harrell": "Harrell FE, Lee KL, Mark DB. Multivariable prognostic models: issues in developing "
+    "models, evaluating assumptions and adequacy, and measuring and reducing errors. Statistics in "
+    "Medicine 1996;15:361–387.",
+    "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scandinavian Journal "
+    "of Statistics 1979;6:65–70.",
+    "mcclish": "McClish DK. Analyzing a portion of the ROC curve. Medical Decision Making "
+    "1989;9:190–195.",
+    "newcombe": "Newcombe RG. Confidence intervals for an effect size measure based on the "
+    "Mann-Whitney statistic. Part 2: asymptotic methods and evaluation. Statistics in Medicine "
+    "2006;25:559–573.",
+    "obuchowski": "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics "
+    "1997;53:567–578.",
+    "riley": "Riley RD, Snell KIE, Ensor J, et al. Minimum sample size for developing a "
+    "multivariable prediction model: Part II – binary and time-to-event outcomes. Statistics in "
+    "Medicine 2019;38:1276–1296.",
+    "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size "
+    "estimation for diagnostic test studies. Journal of Clinical Epidemiology 1991;44:763–770.",
+    "tripod": "Collins GS, Moons KGM, Dhiman P, et al. TRIPOD+AI statement: updated guidance for "
+    "reporting clinical prediction models that use regression or machine learning methods. BMJ "
+    "2024;385:e078378.",
+    "van calster": "Van Calster B, McLernon DJ, van Smeden M, Wynants L, Steyerberg EW. "
+    "Calibration: the Achilles heel of predictive analytics. BMC Medicine 2019;17:230.",
+    "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating "
+    "prediction models. Medical Decision Making 2006;26:565–574.",
+    "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. "
+    "Journal of the American Statistical Association 1927;22:209–212.",
+    "youden": "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32–35.",
+}
+
+
+@dataclass
+class Methods:
+    """A methods section: its paragraphs, and the keys of the works that they cite."""
+
+    paragraphs: list[str] = field(default_factory=list)
+    cited: list[str] = field(default_factory=list)
+
+    def cite(self, key: str) -> str:
+        """Give a work's number, as ``[2]``."""
+        if key not in self.cited:
+            self.cited.append(key)
+        return f"[{self.cited.index(key) + 1}]"
+
+    def show(self, report: Report) -> None:
+        """Write the paragraphs, and then the references."""
+        for paragraph in self.paragraphs:
+            report.say(paragraph)
+        if self.cited:
+            report.heading("References")
+        for key in self.cited:
+            report.say(f"{self.cite(key)} {REFERENCES[key]}")
+        report.record(methods=self.paragraphs)

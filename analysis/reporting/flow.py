@@ -1,0 +1,132 @@
+"""The account of a file's rows that both templates give: which were used, and why not the rest."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats
+from analysis.core.formatting import format_count, format_percent
+from analysis.inputs.columns import Sampling
+from analysis.inputs.outcome import Outcome
+from analysis.inputs.readers import DataFile
+
+if TYPE_CHECKING:
+    from analysis.reporting.report import Report
+
+MANY_LOST = 0.05
+FEWEST_FOR_A_RATE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """A file's rows on their way into an analysis.
+
+    Attributes
+    ----------
+    source : DataFile
+    outcome : Outcome
+    sampling : mapping of str to str
+        The frequency, weights and cluster columns, by role.
+    gaps : mapping of str to ndarray
+        The rows that the scores or predictors rule out, by reason.
+    """
+
+    source: DataFile
+    outcome: Outcome
+    sampling: Mapping[str, str]
+    gaps: Mapping[str, Bools]
+
+    @cached_property
+    def _sampling(self) -> Sampling:
+        return Sampling.read(len(self.source.data), self.source.data, **self.sampling)
+
+    @cached_property
+    def _coded(self) -> tuple[Bools, Bools]:
+        return self.outcome.code(self.source.data[self.outcome.name])
+
+    @property
+    def events(self) -> Bools:
+        """Which rows have the event."""
+        return self._coded[0]
+
+    @cached_property
+    def people(self) -> Floats:
+        """How many people each row is."""
+        return np.nan_to_num(self._sampling.people(len(self.source.data)))
+
+    @cached_property
+    def reasons(self) -> dict[str, Bools]:
+        """The rows that each reason rules out. A row may have several."""
+        no_outcome = {f"{self.outcome.name} is missing": ~self._coded[1]}
+        return no_outcome | self._sampling.unusable() | dict(self.gaps)
+
+    @cached_property
+    def used(self) -> Bools:
+        """The rows that nothing rules out."""
+        return ~np.logical_or.reduce(list(self.reasons.values()))
+
+    def event_rate(self) -> float:
+        """Give the share of those analysed that had the event, with any sampling weights."""
+        mass = self._sampling.mass(len(self.used))
+        return float(np.average(self.events[self.used], weights=mass[self.used]))
+
+    def table(self) -> pd.DataFrame:
+        """Count the rows at each stage. A lost one goes under the reason that rules out most."""
+        kept = np.ones(len(self.used), dtype=bool)
+        stages = {"In the file": kept}
+        for reason, rows in self._commonest_first():
+            stages[f"Left out: {reason}"], kept = kept & rows, kept & ~rows
+        stages["Analysed"] = kept
+        people, events = self.people, self.events
+        table = pd.DataFrame(
+            [
+                (stage, int(rows.sum()), int(people[rows].sum()), int(people[rows & events].sum()))
+                for stage, rows in stages.items()
+                if rows.any()
+            ],
+            columns=["stage", "rows", "records", "events"],
+        )
+        return table if "frequency" in self.sampling else table.drop(columns="records")
+
+    def _commonest_first(self) -> list[tuple[str, Bools]]:
+        return sorted(self.reasons.items(), key=lambda item: -self.people[item[1]].sum())
+
+    def cautions(self, of_file: str = "") -> Iterator[str]:
+        """Point out a large loss, with the event rates of those lost and of the rest."""
+        people, used = self.people, self.used
+        lost = people[~used].sum()
+        if lost < MANY_LOST * people.sum():
+            return
+        what = format_count(lost, "record" if "frequency" in self.sampling else "row")
+        words = (
+            f"The analysis leaves out {what}{of_file} ({format_percent(lost / people.sum())}), "
+            f"most often because {self._commonest_first()[0][0]}."
+        )
+        if people[comparable := ~used & self._coded[1]].sum() >= FEWEST_FOR_A_RATE:
+            theirs, others = (
+                format_percent(np.average(self.events[rows], weights=people[rows]))
+                for rows in (comparable, used)
+            )
+            words += f" The event is found in {theirs} of them and {others} of the rest."
+        yield f"{words} The results may not hold for those left out."
+
+    def show(self, report: "Report", file_name: str = "") -> None:
+        """Say what the reader left out or renamed, and then what the analysis did.
+
+        ``file_name`` is for a file other than the report's main one.
+        """
+        of_file = f" of {file_name}" * bool(file_name)
+        for note in self.source.notes:
+            report.say(note)
+        notes = ["Each row is counted once, under the commonest of its reasons."]
+        notes = notes if sum(rows.any() for rows in self.reasons.values()) > 1 else []
+        if frequency := self.sampling.get("frequency"):
+            notes.append(f"A row stands for the number of records in {frequency}.")
+        name = "external_flow" if file_name else "flow"
+        report.table(self.table(), f"Flow of rows{of_file}.", note=" ".join(notes), name=name)
+        for caution in self.cautions(of_file):
+            report.worry(caution)

@@ -1,0 +1,100 @@
+"""What the settings amount to: one set of rows, and the formulas to fit on it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from analysis.core.errors import DataError, SettingError, listing, unknown
+from analysis.inputs.design import usable_rows
+from analysis.inputs.formula import Formula, write_formula
+from analysis.inputs.outcome import Outcome, find_outcome
+from analysis.inputs.screening import screen_columns
+from analysis.reporting.flow import Flow
+from analysis.reporting.model_report.formulas import read_models
+from analysis.reporting.settings.model_report import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """A file made ready for the models.
+
+    Attributes
+    ----------
+    settings : Settings
+    flow : Flow
+        Every row of the file, and why some cannot be used.
+    rows : DataFrame
+        Those that every model can use.
+    formulas : dict of str to str
+    predictors : list of str
+        The columns that any model reads.
+    passed_over : dict of str to str
+        The columns that the default model or ``.`` left out, and why.
+    """
+
+    settings: Settings
+    flow: Flow
+    rows: pd.DataFrame
+    formulas: dict[str, str]
+    predictors: list[str]
+    passed_over: dict[str, str]
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """Every row of the file."""
+        return self.flow.source.data
+
+    @property
+    def outcome(self) -> Outcome:
+        """The outcome's column and its two values."""
+        return self.flow.outcome
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords that every way of fitting takes."""
+        coding = {"event": self.outcome.event, "reference": self.settings.reference}
+        return coding | self.settings.sampling()
+
+
+def read_cohort(settings: Settings) -> Cohort:
+    """Read the file, settle the event and the formulas, and find the rows that all models share."""
+    source, sampling = settings.read(), settings.sampling()
+    data, roles = source.data, [settings.outcome, *sampling.values()]
+    coded = [*settings.categories, *settings.reference]
+    for name in (*roles, *coded, *settings.exclude, *settings.subgroup):
+        if name not in data.columns:
+            raise SettingError(unknown("column", name, data.columns))
+        if roles.count(name) > 1:
+            raise SettingError(f"The column {name!r} is given twice.")
+    outcome = find_outcome(data[settings.outcome], settings.event)
+    data = data.astype({name: "category" for name in coded if name not in roles})
+
+    models, passed_over = _read_formulas(settings, data, [*roles, *settings.exclude])
+    predictors = list(dict.fromkeys(name for model in models.values() for name in model.columns))
+    if not predictors:
+        reasons = listing(f"{name} ({why})" for name, why in passed_over.items())
+        raise DataError("No model has a predictor." + f" Left out: {reasons}." * bool(reasons))
+
+    gaps = {f"{name} is missing": data[name].isna().to_numpy() for name in predictors}
+    flow = Flow(source, outcome, sampling, gaps)
+    usable, left_out = usable_rows(len(data), flow.reasons)
+    formulas = {name: write_formula(outcome.name, model.terms) for name, model in models.items()}
+    rows = data[usable] if left_out.rows else data
+    return Cohort(settings, flow, rows, formulas, predictors, passed_over)
+
+
+def _read_formulas(
+    settings: Settings, data: pd.DataFrame, unwanted: list[str]
+) -> tuple[dict[str, Formula], dict[str, str]]:
+    """Give the models, and the reason for each column that screening kept out of a ``.``."""
+    texts, headers = settings.model or ["."], list(data.columns)
+    unscreened = read_models(texts, settings.outcome, headers, unwanted)
+    if not any("." in text for text in texts):
+        return unscreened, {}
+    unsuitable = screen_columns(data, unwanted).left_out
+    models = read_models(texts, settings.outcome, headers, [*unwanted, *unsuitable])
+    if models == unscreened:
+        return models, {}
+    used = {name for model in models.values() for name in model.columns}
+    return models, {name: why for name, why in unsuitable.items() if name not in used}

@@ -1,0 +1,68 @@
+"""The report's account of the models on a second file."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from analysis.core.formatting import format_count
+from analysis.discrimination.overlay import plot_roc
+from analysis.regression.model import Model
+from analysis.reporting.model_report.calibration_section import show_measures, verdict
+from analysis.reporting.model_report.cohort import Cohort
+from analysis.reporting.model_report.second_file import read_second_file, repeated_rows
+from analysis.reporting.model_report.wording import opening, title
+from analysis.reporting.report import Report
+from analysis.validation.external import SEEN, validate
+
+
+def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
+    """Apply the models to the rows of the validation file that all of them can score."""
+    settings = cohort.settings
+    assert settings.validation is not None
+    file_name = settings.validation_name()
+    flow = read_second_file(cohort, [model.encoding for model in models])
+    report.data(flow.source.data, settings.validation)
+    flow.show(report, file_name)
+    rows = flow.source.data[flow.used]
+    repeats = repeated_rows(cohort.data[cohort.flow.used], rows)
+    kind = "apparent" if repeats else "held-out"
+    results = [validate(model, rows) for model in models]
+    curves = [replace(result.roc, kind=kind) for result in results]
+    measured = [replace(result.measured, kind=kind) for result in results]
+    aucs = {
+        c.name: replace(r.auc, label=c.labelled()) for c, r in zip(curves, results, strict=True)
+    }
+
+    main, auc = models[0], aucs[models[0].name]
+    if repeats:
+        report.worry(
+            f"{file_name} is not an external test: {repeats:,} of its "
+            f"{format_count(len(rows), 'usable row')} are also among those that the models were "
+            "fitted to. Its figures are apparent ones, and flatter the models."
+        )
+    else:
+        report.finding(
+            f"On the separate data in {file_name}, {title(main)} has a held-out AUC of {auc}.",
+            lead=True,
+        )
+        if main.terms:
+            report.finding(f"There, {verdict(measured[0])}", lead=True)
+    if notes := [note for note in results[0].notes if note != SEEN]:
+        report.say(" ".join(notes))
+    table = pd.DataFrame(
+        [
+            (curve.name, curve.n, curve.n_events, own.estimate, own.ci_low, own.ci_high)
+            for curve, own in zip(curves, aucs.values(), strict=True)
+        ],
+        columns=["model", "n", "events", "auc", "ci_low", "ci_high"],
+    )
+    caption = f"{opening(kind)} AUC on {file_name}, with 95% intervals."
+    report.table(table, caption, name="external_auc")
+    report.figure(
+        plot_roc(*curves),
+        f"ROC curves on {file_name}.",
+        alt=f"ROC curves. That of {title(main)} has an AUC of {auc.estimate:.3f}.",
+        name="external_roc",
+    )
+    show_measures(report, measured, f"Calibration on {file_name}", "external_calibration")
+    report.record(external_auc=aucs)

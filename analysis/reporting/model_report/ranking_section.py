@@ -1,0 +1,136 @@
+"""The report's account of how well the models rank records, and of which does it best."""
+
+import pandas as pd
+
+from analysis.core.estimate import Estimate
+from analysis.core.formatting import format_percent
+from analysis.discrimination.overlay import plot_roc
+from analysis.regression.comparison import compare_models
+from analysis.regression.model import Model
+from analysis.regression.recipe import LogisticRecipe
+from analysis.reporting.model_report.fitting import Resampled
+from analysis.reporting.model_report.wording import opening, title
+from analysis.reporting.report import Report
+from analysis.validation.leaks import repeated_row_notes
+
+OVER_FITTED = 0.05
+MOST_CHOSEN = 30
+
+
+def show_discrimination(report: Report, models: list[Model], refits: Resampled) -> None:
+    """Show each model's AUC three ways, and lead with the main model's honest one."""
+    curves = [model.roc() for model in models]
+    rows = []
+    for model, curve, fixed in zip(models, curves, refits.corrected, strict=True):
+        kinds = {
+            "Apparent": curve.auc_ci(),
+            "Cross-validated": refits.folds[model.name].auc,
+            "Optimism-corrected": fixed.auc,
+        }
+        rows += [
+            (model.name, kind, auc.estimate, auc.ci_low, auc.ci_high) for kind, auc in kinds.items()
+        ]
+    table = pd.DataFrame(rows, columns=["model", "kind", "auc", "ci_low", "ci_high"])
+    report.table(table, "AUC of each model, with 95% intervals.", name="auc")
+
+    main, auc = models[0], refits.main.auc
+    if main.terms:
+        report.finding(
+            f"{opening(title(main))} has a cross-validated AUC of {auc}. Given one record with the "
+            f"event and one without, it gives the first the higher risk "
+            f"{format_percent(auc.estimate)} of the time; a coin would manage 50%.",
+            lead=True,
+        )
+    else:
+        report.finding(
+            f"{opening(title(main))} has no predictors. It gives every record the same risk, so "
+            "its AUC is 0.5, that of a coin.",
+            lead=True,
+        )
+    if not auc.ci_low > 0.5:
+        report.worry(f"The data do not show that {title(main)} ranks records better than chance.")
+    elif curves[0].auc - auc.estimate > OVER_FITTED:
+        report.worry(
+            f"{opening(title(main))} is over-fitted: its apparent AUC of {curves[0].auc:.3f} "
+            f"falls to {auc.estimate:.3f} on records that it has not seen."
+        )
+    notes = [*(refits.comparison or refits.main).notes]
+    notes += [
+        f"{opening(title(fixed.name))}, bootstrap: {note}"
+        for fixed in refits.corrected
+        for note in fixed.notes
+        if note not in notes
+    ]
+    # The section on the data has looked for repeated subjects, in all the columns.
+    covered = repeated_row_notes(refits.main.design)
+    for note in notes:
+        if not note.endswith(covered):
+            report.say(note)
+    report.figure(
+        plot_roc(*curves),
+        "Apparent ROC curves. Each point is one cut-off of predicted risk; the diagonal is chance.",
+        alt=f"ROC curves. That of {title(main)} has an apparent AUC of {curves[0].auc:.3f}.",
+        name="roc",
+    )
+    selection = refits.main.selection
+    if len(selection) and selection["share"].min() < 1 and selection["share"].max() > 0:
+        chosen = selection[selection["share"] > 0].head(MOST_CHOSEN)
+        report.table(
+            chosen,
+            "How often selection chose each term, when repeated in each fold.",
+            name="selection_frequency",
+            decimals=2,
+        )
+    report.record(
+        cross_validated_auc={name: result.auc for name, result in refits.folds.items()},
+        apparent_auc={m.name: c.auc for m, c in zip(models, curves, strict=True)},
+    )
+
+
+def show_comparison(report: Report, models: list[Model], refits: Resampled) -> None:
+    """Compare the models on the same folds, and by their likelihoods where that is valid."""
+    assert refits.comparison is not None
+    tests = refits.comparison.tests
+    several = len(tests) > 1
+    columns = ["first", "second", "estimate", "ci_low", "ci_high", "p_value", *["p_holm"] * several]
+    report.table(
+        tests[columns].rename(columns={"estimate": "difference"}),
+        "Differences in cross-validated AUC: the first model's minus the second's.",
+        note="95% intervals." + " Holm's p-value allows for the number of pairs." * several,
+        name="cross_validated_differences",
+    )
+    report.figure(
+        refits.comparison.plot(),
+        "Each fold's AUC, and their mean with its 95% interval.",
+        alt="The cross-validated AUC of each model.",
+        name="folds",
+    )
+    against_main = tests.iloc[: len(models) - 1]
+    rival = against_main.loc[against_main["estimate"].idxmin()]
+    gap = Estimate(label="", **rival[["estimate", "ci_low", "ci_high"]])
+    first, second = title(rival["first"]), title(rival["second"])
+    second += ", the best of the others" * (len(models) > 2)
+    sentence = f"No clear difference is seen between {first} and {second}"
+    if rival["p_holm"] < 0.05:
+        how = "better" if rival["estimate"] > 0 else "worse"
+        sentence = f"{opening(first)} ranks records {how} than {second}"
+    report.finding(f"{sentence}: the difference in cross-validated AUC is {gap}.")
+
+    fixed = [
+        model for model in models if isinstance(model.require_training("").recipe, LogisticRecipe)
+    ]
+    if len(fixed) > 1:
+        apparent = compare_models(*fixed)
+        report.table(
+            apparent.models.drop(columns="n"),
+            "Fit of the models whose terms were fixed beforehand.",
+            note="A lower AIC or BIC is better." * ("aic" in apparent.models),
+            name="fit",
+        )
+        report.table(
+            apparent.tests.rename(columns={"statistic": "chi_square"}),
+            "Tests on the records that the models were fitted to.",
+            note="Where one model is a special case of the other, the test is of the extra terms; "
+            "DeLong's test of apparent AUCs is not valid there.",
+            name="tests",
+        )
