@@ -5,6 +5,7 @@ cause one.
 """
 
 import argparse
+import math
 import sys
 
 import numpy as np
@@ -29,7 +30,8 @@ def run(name: str, contest: Contest) -> bool:
         gaps = np.abs(np.subtract(np.asarray(ours.answer), theirs.answer))
         agrees = bool(np.all(gaps <= contest.tolerance))
         agreed &= agrees
-        ratios.append(theirs.seconds / ours.seconds)
+        # Rounded down, so that a near miss does not read as the goal.
+        ratios.append(math.floor(10 * theirs.seconds / ours.seconds) / 10)
         print(
             f"  {peer:<28}{format_seconds(theirs.seconds):>10}{ratios[-1]:>8.1f}x   "
             f"{'agrees' if agrees else 'DIFFERS'} (largest gap {gaps.max():.1g})"

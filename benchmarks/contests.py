@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -190,6 +192,21 @@ def optimism() -> Contest:
     return Contest("500 optimism bootstraps, 10,000 x 10", 30, ours, peers, [0.0013, 0.007, 0.0005])
 
 
+def reading() -> Contest:
+    folder = tempfile.TemporaryDirectory()
+    data = pa.Table.from_pandas(predictors(1_000_000, 20).round(4))
+    pyarrow.csv.write_csv(data, Path(folder.name, "data.csv"))
+
+    def read(reader, **options):
+        return reader(Path(folder.name, "data.csv"), **options).iloc[::1_000].to_numpy()
+
+    peers = {
+        "pandas": partial(read, pd.read_csv),
+        "pandas, pyarrow engine": partial(read, pd.read_csv, engine="pyarrow"),
+    }
+    return Contest("Reading a CSV file, 1,000,000 x 21", 2, partial(read, an.read_data), peers, 0)
+
+
 def report() -> Contest:
     def ours():
         with tempfile.TemporaryDirectory() as folder:
@@ -223,4 +240,5 @@ CONTESTS: dict[str, Callable[[], Contest]] = {
     "forward": forward,
     "optimism": optimism,
     "report": report,
+    "reading": reading,
 }
