@@ -5,7 +5,7 @@
 Predictors are independent and normal, shifted in the events, so any linear score's true AUC, slope
 and Brier score are known exactly. Width is the mean width over that of the narrowest fixed
 interval around the estimate that would have covered 95% of the runs. The exit status is 1 if
-"grid" misses its goals.
+a default interval misses its goals.
 """
 
 import argparse
@@ -52,7 +52,17 @@ OTHER = [
     )
     for auc in (0.5, 0.6, 0.75, 0.9)
 ]
-PAIRED = [Cell(n, p, auc) for n in (100, 1000) for p in (2, 6) for auc in (0.5, 0.75)]
+PAIRED = [Cell(n, p, auc) for n in (100, 1000) for p in (2, 6) for auc in (0.5, 0.75)] + [
+    Cell(400, 2, 0.6),
+    Cell(400, 6, 0.75, folds=2, repeats=1),
+    Cell(200, 6, 0.5, folds=5, repeats=2, chosen=2),
+    Cell(200, 6, 0.75, folds=5, repeats=2, chosen=2),
+]
+OPTIMISM = [cell for cell in GRID if cell.rows < 2000] + [
+    Cell(100, 1, 0.6),
+    Cell(400, 3, 0.6),
+    Cell(100, 6, 0.5, chosen=2),
+]
 
 
 def draw(cell, generator):
@@ -70,8 +80,9 @@ def draw(cell, generator):
 
 def truth(model, cell):
     """Give the model's AUC, calibration slope and Brier score in the population."""
-    intercept, *slopes = model.coefficients("wald")["estimate"]
-    spread, gap = np.linalg.norm(slopes), np.sum(slopes) * cell.shift[0]
+    estimates = model.coefficients("wald")["estimate"]
+    intercept, slopes = estimates.iloc[0], estimates.iloc[1:]
+    spread, gap = np.linalg.norm(slopes), slopes.filter(regex="^x").sum() * cell.shift[0]
     nodes, weights = np.polynomial.hermite_e.hermegauss(60)
     errors = cell.rate * special.expit(-intercept - gap - spread * nodes) ** 2
     errors += (1 - cell.rate) * special.expit(intercept + spread * nodes) ** 2
@@ -83,12 +94,15 @@ def truth(model, cell):
     }
 
 
+def fit(cell, formula, frame):
+    if cell.chosen:
+        return an.forward_select(formula, frame, n_terms=cell.chosen)
+    return an.logistic(formula, frame)
+
+
 def cross_validated(cell, generator, seed, method="adjusted"):
     frame, groups = draw(cell, generator)
-    if cell.chosen:
-        model = an.forward_select("y ~ .", frame, n_terms=cell.chosen)
-    else:
-        model = an.logistic("y ~ .", frame)
+    model = fit(cell, "y ~ .", frame)
     settings, true = (cell.folds, cell.repeats, groups, seed), truth(model, cell)["auc"]
     return {method: (an.cross_validate(model, *settings, method=method).auc, true)}
 
@@ -100,24 +114,20 @@ def ledell(cell, generator, seed):
 def paired(cell, generator, seed):
     """Compare half the predictors with all of them, with the other half, and with added noise."""
     frame, half = draw(cell, generator)[0], cell.predictors // 2
-    names = list(frame.columns[:-1])
-    base, full, rival = (
-        an.logistic(f"y ~ {' + '.join(own)}", frame) for own in (names[:half], names, names[half:])
-    )
-    noise = frame.assign(**{name: generator.standard_normal(cell.rows) for name in names[half:]})
-    padded = an.logistic("y ~ .", noise)
-    slopes = padded.coefficients("wald")["estimate"].to_numpy()[1:]
-    true = [truth(model, cell)["auc"] for model in (base, full, rival)]
-    true.append(
-        special.ndtr(slopes[:half].sum() * cell.shift[0] / np.linalg.norm(slopes) / np.sqrt(2))
-    )
-    tests = an.compare_cross_validated(base, full, rival, padded, seed=seed).tests
-    kinds = enumerate(("nested", "rival", "padded"))
-    return {kind: (tests.iloc[i], true[0] - true[i + 1]) for i, kind in kinds}
+    names, noise = list(frame.columns[:-1]), [f"noise{i}" for i in range(half)]
+    frame[noise] = generator.standard_normal((cell.rows, half))
+    base = an.logistic(f"y ~ {' + '.join(names[:half])}", frame)
+    others = {"nested": names, "rival": names[half:], "padded": names[:half] + noise}
+    models = [fit(cell, f"y ~ {' + '.join(own)}", frame) for own in others.values()]
+    tests = an.compare_cross_validated(
+        base, *models, folds=cell.folds, repeats=cell.repeats, seed=seed
+    ).tests
+    gaps = [truth(base, cell)["auc"] - truth(model, cell)["auc"] for model in models]
+    return {kind: (tests.iloc[i], gaps[i]) for i, kind in enumerate(others)}
 
 
 def optimism(cell, generator, seed):
-    model = an.logistic("y ~ .", draw(cell, generator)[0])
+    model = fit(cell, "y ~ .", draw(cell, generator)[0])
     result = an.optimism(model, 100, seed)
     return {name: (getattr(result, name), true) for name, true in truth(model, cell).items()}
 
@@ -126,8 +136,8 @@ STUDIES = {
     "grid": (cross_validated, GRID, 500),
     "ledell": (ledell, GRID, 200),
     "other": (cross_validated, OTHER, 200),
-    "paired": (paired, PAIRED, 150),
-    "optimism": (optimism, [cell for cell in GRID if cell.rows < 2000], 150),
+    "paired": (paired, PAIRED, 400),
+    "optimism": (optimism, OPTIMISM, 400),
 }
 
 
@@ -163,10 +173,11 @@ def main():
         figures = table.filter(regex="_covers|_width")
         print(f"\n{name}: {runs} runs a cell\n{table.round(3).to_string(index=False)}")
         print(figures.agg(["min", "mean", "max"]).round(3).to_string(), flush=True)
+        if name != "ledell":
+            covers = figures.filter(like="_covers")
+            met &= covers.min().min() >= LEAST_COVERAGE and covers.mean().min() >= MEAN_COVERAGE
         if name == "grid":
-            covers, width = figures["adjusted_covers"], figures["adjusted_width"].mean()
-            met = covers.min() >= LEAST_COVERAGE and covers.mean() >= MEAN_COVERAGE
-            met = met and width <= MEAN_WIDTH
+            met &= figures["adjusted_width"].mean() <= MEAN_WIDTH
     return 0 if met else 1
 
 

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from analysis.core.arrays import Floats
-from analysis.core.estimate import critical_z
 from analysis.discrimination.intervals import logit_limits
 from analysis.validation.measures import weighted_mean
 from analysis.validation.risks import Risks
@@ -33,9 +32,12 @@ def plus_632(apparent: float, out_of_bag: float, chance: float) -> float:
 
 
 def correct(
-    measure: str, apparent: float, figures: Floats, chance: float, method: str, level: float
+    measure: str, apparent: float, figures: Floats, chance: float, method: str, errors: float
 ) -> dict[str, float]:
-    """Give a row of the table from each resample's training, test and out-of-bag figure."""
+    """Give a row of the table from each resample's training, test and out-of-bag figure.
+
+    The interval reaches ``errors`` standard errors beyond the estimates.
+    """
     training, test = figures[~np.isnan(figures[:, :2]).any(axis=1), :2].T
     out_of_bag = _mean(figures[~np.isnan(figures[:, 2]), 2])
     gains = training - test
@@ -51,11 +53,15 @@ def correct(
     estimate = row["corrected" if method == "optimism" else "plus_632"]
     error = low = high = math.nan
     if len(gains) > 1 and not math.isnan(apparent):
-        error = float(gains.std(ddof=1))
+        # The second part is the noise in the fitted model, which the gains mostly cancel.
+        error = math.sqrt(gains.var(ddof=1) + test.var(ddof=1))
         # The correction falls short as over-fitting grows, and the undrawn rows go too far.
         centres = [row[name] for name in ("corrected", "plus_632", "out_of_bag")]
         low, high = np.fmin.reduce(centres), np.fmax.reduce(centres)
-        reach = critical_z(level) * error
+        if measure != "brier":
+            # A correction that ends below chance has overshot: it is no evidence of harm.
+            high = max(high, chance)
+        reach = errors * error
         if measure == "slope":
             low, high = low - reach, high + reach
         else:

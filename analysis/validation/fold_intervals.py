@@ -21,6 +21,12 @@ NEAR_CHANCE = 2.5
 Figures = dict[str, Any]
 
 
+def shortfall(area: float, apparent: float, n_folds: int) -> float:
+    """Estimate the AUC that the folds' models lose by having fewer rows than the final one."""
+    # This share of the gap follows from an error that falls as 1 / n.
+    return max(apparent - area, 0) / (2 * n_folds - 1)
+
+
 def adjusted_interval(
     design: Design, area: float, apparent: float, spread: Spread, n_folds: int, level: float
 ) -> Figures:
@@ -31,8 +37,7 @@ def adjusted_interval(
     nearness = NEAR_CHANCE**2 * spread.fixed / max(area - 0.5, 1e-9) ** 2
     error = spread.std_error(nearness**2)
     low, high = logit_limits(area, float(stdtrit(spread.df, (1 + level) / 2)) * error)
-    # With an error that falls as 1 / n, this share of the gap is due to training on fewer rows.
-    high += max(apparent - area, 0) / (2 * n_folds - 1)
+    high += shortfall(area, apparent, n_folds)
     # A fold is unlike the rest just where they are noise, so under 0.5 is no evidence of harm.
     return {"std_error": error, "ci_low": low, "ci_high": min(max(high, 0.5), 1.0)}
 
@@ -54,9 +59,9 @@ def interval_notes(figures: Figures) -> tuple[str, ...]:
     return (NO_SPREAD,) * bool(figures["ci_high"] - figures["ci_low"] < 1e-12)
 
 
-def difference_figures(difference: float, spread: Spread, level: float) -> Figures:
-    """Test a paired difference by Student's t."""
-    error = spread.std_error()
+def difference_figures(difference: float, bias: float, spread: Spread, level: float) -> Figures:
+    """Test a paired difference by Student's t, counting its likely bias as error."""
+    error = math.hypot(spread.std_error(), bias)
     reach = float(stdtrit(spread.df, (1 + level) / 2)) * error
     if error > 1e-12:
         statistic = difference / error

@@ -6,11 +6,13 @@ how well the allowance made here does.
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from analysis.core.arrays import Floats
+from analysis.discrimination.sample import Sample
 from analysis.discrimination.variance import effective_sizes, mean_covariance
 from analysis.inputs.columns import Sampling
 from analysis.inputs.design import Design
@@ -34,14 +36,22 @@ class Influence:
     sway
         A row for each of the first repeats: how its placement in the whole sample differs between
         its fold's model and the final one, scaled as the jackknife is.
+    by_repeat
+        Its placement within its fold, a row for each repeat.
     """
 
     placements: Floats
     shares: Floats
     sway: Floats
+    by_repeat: Floats
 
     def __sub__(self, other: "Influence") -> "Influence":
-        return Influence(self.placements - other.placements, self.shares, self.sway - other.sway)
+        return Influence(
+            self.placements - other.placements,
+            self.shares,
+            self.sway - other.sway,
+            self.by_repeat - other.by_repeat,
+        )
 
 
 def influence_of(
@@ -51,21 +61,21 @@ def influence_of(
     final = standing_of(design, log_odds)
     one_person = design.mass(np.ones(len(design)))
     totals, shares = np.zeros((2, len(design)))
-    sway: dict[int, Floats] = {}
+    sway, by_repeat = (defaultdict[int, Floats](lambda: np.zeros(len(design))) for _ in range(2))
     for refit in refits.done:
         fold = refit.measured.detail
         if fold is None or math.isnan(refit.measured.auc):
             continue
         events, mass = design.events[fold.rows], fold.counts * one_person[fold.rows]
-        share = class_shares(events, mass)
-        totals[fold.rows] += share * placements_of(events, fold.log_odds, mass)
+        share, repeat = class_shares(events, mass), refit.number // n_folds
+        by_repeat[repeat][fold.rows] = placed = placements_of(events, fold.log_odds, mass)
+        totals[fold.rows] += share * placed
         shares[fold.rows] += share
         if fold.standing is not None:
-            moves = sway.setdefault(refit.number // n_folds, np.zeros(len(design)))
-            moves[fold.rows] = fold.standing - final[fold.rows]
+            sway[repeat][fold.rows] = fold.standing - final[fold.rows]
     placements = np.divide(totals, shares, out=totals, where=shares > 0)
     jackknife = np.reshape(list(sway.values()), (-1, len(design))) * math.sqrt(n_folds - 1)
-    return Influence(placements, shares, jackknife)
+    return Influence(placements, shares, jackknife, np.array(list(by_repeat.values())))
 
 
 @dataclass(frozen=True)
@@ -78,34 +88,43 @@ class Spread:
         DeLong's variance, were the folds' models fixed.
     sway
         The jackknife's estimate of what the noise in the fitted model adds.
-    sizes
-        How many independent events and non-events the sample is worth.
+    ceiling
+        The most that the variance can be. The jackknife overshoots where a search picks the terms.
+    df
+        Degrees of freedom for Student's t.
     """
 
     fixed: float
     sway: float
-    sizes: tuple[float, float]
-
-    @property
-    def df(self) -> float:
-        """Degrees of freedom for Student's t: the rarer outcome carries most of the variance."""
-        return max(min(self.sizes) - 1, 1)
+    ceiling: float
+    df: float
 
     def std_error(self, extra: float = 0) -> float:
         """Add up the parts, and ``extra`` times DeLong's variance."""
-        return math.sqrt(min((1 + extra) * self.fixed + self.sway, MOST_INFLATION * self.fixed))
+        return math.sqrt(min((1 + extra) * self.fixed + self.sway, self.ceiling))
 
 
-def spread_of(design: Design, influence: Influence) -> Spread:
+def degrees_of_freedom(sample: Sample) -> float:
+    """Count the rarer outcome, which carries most of the variance, less one."""
+    return max(min(effective_sizes(sample)) - 1, 1)
+
+
+def spread_of(design: Design, influence: Influence, *, paired: bool = False) -> Spread:
     """Find the variance of a mean of folds, with groups as the independent units."""
     used = influence.shares > 0
     sampling = Sampling(design.sampling.frequency, influence.shares / design.counts, design.groups)
     classes = used & design.events, used & ~design.events
-    values = np.vstack([influence.placements, influence.sway])
-    variances = np.diag(mean_covariance(values, classes, sampling)).clip(min=0)
+
+    def variance(values: Floats) -> float:
+        each = np.diag(mean_covariance(values, classes, sampling)).clip(min=0)
+        return float(each.mean()) if len(each) else 0.0
+
+    fixed = variance(influence.placements[None])
+    # A useless term helps a row in one repeat and harms it in the next, so the mean of the repeats
+    # hides most of the noise in a difference.
+    ceiling = MOST_INFLATION * (variance(influence.by_repeat) if paired else fixed)
     rows = replace(sample_of(design, influence.placements), sampling=sampling)
-    sway = float(variances[1:].mean()) if len(influence.sway) else 0.0
-    return Spread(float(variances[0]), sway, effective_sizes(rows))
+    return Spread(fixed, variance(influence.sway), ceiling, degrees_of_freedom(rows))
 
 
 def ledell_error(design: Design, refits: Refits[HeldOut]) -> float:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
@@ -19,6 +20,7 @@ from analysis.resampling.bootstrap import Bootstrap, check_n_boot
 from analysis.validation.bootstrap_refits import MEASURES, SAMPLES, BootstrapScheme, measure_fit
 from analysis.validation.corrections import correct, no_information
 from analysis.validation.fold_intervals import limit_of_perfection
+from analysis.validation.fold_variance import degrees_of_freedom
 from analysis.validation.held_out import with_groups
 from analysis.validation.leaks import repeated_row_notes
 from analysis.validation.refits import describe_sizes, run_refits, training_of
@@ -140,9 +142,11 @@ def optimism(
     risks = Risks.of_log_odds(sample_of(design, training.fit.log_odds(design)))
     apparent = measure_fit(design, training.fit, [design.counts]).figures[0]
     chance = no_information(risks)
+    units = replace(risks.sample, sampling=replace(design.sampling, cluster=design.groups))
+    errors = float(stdtrit(degrees_of_freedom(units), (1 + level) / 2))
     table = pd.DataFrame(
         [
-            correct(name, apparent[i], figures[:, :, i], chance[name], method, level)
+            correct(name, apparent[i], figures[:, :, i], chance[name], method, errors)
             for i, name in enumerate(MEASURES)
         ],
         pd.Index(MEASURES, name="measure"),
@@ -171,7 +175,7 @@ def optimism(
     auc, slope, brier = (
         Estimate(
             label=f"{METHODS[method]} {NAMES[name]}",
-            method="Spread of the resamples' optimism, around the corrected and out-of-bag figures",
+            method="Spread of the resamples, around the corrected and out-of-bag figures",
             level=level,
             facts=facts,
             notes=(*notes, *repeated_row_notes(design)) if name == "auc" else (),

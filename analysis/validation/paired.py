@@ -22,7 +22,7 @@ from analysis.regression.model import Model
 from analysis.regression.same_rows import on_same_rows
 from analysis.validation.cross_validation import KIND, CrossValidation, plot_folds, summarize_folds
 from analysis.validation.decision import DecisionCurve, net_benefit
-from analysis.validation.fold_intervals import difference_figures
+from analysis.validation.fold_intervals import difference_figures, shortfall
 from analysis.validation.fold_variance import spread_of
 from analysis.validation.held_out import FoldScheme, HeldOut, plan_folds, with_groups
 from analysis.validation.refits import Refits, training_of
@@ -141,13 +141,7 @@ def compare_cross_validated(
         name: replace(summarize_folds(model, design, scheme, refits, "adjusted", level), name=name)
         for name, model, design, refits in zip(names, aligned, designs, runs, strict=True)
     }
-    tests = pd.DataFrame(
-        {"first": a.name, "second": b.name}
-        | difference_figures(
-            a.auc.estimate - b.auc.estimate, spread_of(first, a.influence - b.influence), level
-        )
-        for a, b in combinations(results.values(), 2)
-    )
+    tests = pd.DataFrame(_test_pair(a, b, level) for a, b in combinations(results.values(), 2))
     tests["p_holm"] = holm(tests["p_value"].to_numpy())
     table = pd.DataFrame(
         [
@@ -166,6 +160,13 @@ def compare_cross_validated(
     return CrossValidatedComparison(
         results, table, tests, level, facts, tuple(dict.fromkeys(notes))
     )
+
+
+def _test_pair(a: CrossValidation, b: CrossValidation, level: float) -> dict[str, Any]:
+    spread = spread_of(a.design, a.influence - b.influence, paired=True)
+    lost = [shortfall(r.auc.estimate, r.apparent_auc, r.n_folds) for r in (a, b)]
+    figures = difference_figures(a.auc.estimate - b.auc.estimate, lost[0] - lost[1], spread, level)
+    return {"first": a.name, "second": b.name} | figures
 
 
 def _unshared_gaps(runs: list[Refits[HeldOut]], scheme: FoldScheme) -> dict[int, Ints]:

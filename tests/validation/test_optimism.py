@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import stats
 
 import analysis as an
 from analysis.resampling.bootstrap import Bootstrap
@@ -26,6 +27,15 @@ def test_on_its_own_resamples_it_agrees_with_rms(model, r):
         expected = r["validate_many"][measure][-1]
         assert table.loc[measure, "estimate"] == approx(expected, abs=3 * noise)
         assert table.loc[measure, "ci_low"] < expected < table.loc[measure, "ci_high"]
+
+
+def test_the_interval_allows_for_the_noise_in_the_fitted_model(model):
+    found = an.optimism(model, 50)
+    training, test = found.replicates["slope_training"], found.replicates["slope_test"]
+    reach = stats.t.ppf(0.975, 127 - 1) * np.hypot((training - test).std(), test.std())
+    centres = found.table.loc["slope", ["corrected", "plus_632", "out_of_bag"]]
+    assert found.slope.ci_low == approx(centres.min() - reach)
+    assert found.slope.ci_high == approx(centres.max() + reach)
 
 
 def test_plus_632_follows_efron_and_tibshirani():

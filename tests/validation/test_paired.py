@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 
 import analysis as an
+from analysis.validation.fold_variance import spread_of
 
 
 def test_each_model_gets_the_folds_that_it_would_get_alone(model, admissions):
@@ -47,3 +48,20 @@ def test_other_outcomes_and_single_models_are_refused(model, admissions):
         an.compare_cross_validated(model)
     with pytest.raises(an.AnalysisError, match="outcomes or their event"):
         an.compare_cross_validated(model, an.logistic("admit ~ gre", admissions, event=0))
+
+
+def test_a_useless_term_is_seldom_found_to_matter(simulate):
+    # On noise every model's true AUC is 0.5. An interval that covers 82% rejects about 9 of these.
+    samples = (simulate(1000, 2, 0, seed) for seed in range(50))
+    pairs = ([an.logistic(f, data) for f in ("y ~ x0", "y ~ x0 + x1")] for data in samples)
+    assert sum(an.compare_cross_validated(*pair).difference.p_value < 0.05 for pair in pairs) <= 4
+
+
+def test_what_two_folds_cost_the_larger_model_counts_as_error(simulate):
+    data = simulate(200, 16, 0.3)
+    models = an.logistic("y ~ x0", data), an.logistic("y ~ .", data)
+    both = an.compare_cross_validated(*models, folds=2, repeats=1)
+    lost = (both.models["apparent_auc"] - both.models["cross_validated_auc"]).clip(lower=0) / 3
+    one, other = (result.influence for result in both.results.values())
+    noise = spread_of(models[0].training.design, one - other, paired=True).std_error()
+    assert both.difference.std_error == approx(np.hypot(noise, lost.diff().iloc[1]))
