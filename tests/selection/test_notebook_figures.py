@@ -55,8 +55,8 @@ def test_how_many_variables_on_another_file(simulate, tmp_path):
     train, test = an.split(data[10:], "y", 0.4)
     risk = smf.logit("ill ~ x0 + x1", train).fit(disp=0).predict(test)
     assert values["test_auc"] == approx(roc_auc_score(test["ill"], risk))
-    without_test = an.forward_select("ill ~ x0 + x1 + x2 + x3 + x4", train, rule="one_se")
-    nested = an.cross_validate(without_test, folds=10, repeats=1).auc
+    without_test = an.forward_select("ill ~ x0 + x1 + x2 + x3 + x4", train, rule="one_se", folds=3)
+    nested = an.cross_validate(without_test, folds=5, repeats=1).auc
     assert values["nested_auc"]["estimate"] == approx(nested.estimate)
 
 
