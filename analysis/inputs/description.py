@@ -88,7 +88,7 @@ class Characteristics(Result):
         name = self.outcome.name
         titles = ["All", f"{name} = {self.outcome.non_event}", f"{name} = {self.outcome.event}"]
         sizes = zip(titles, self.people.values(), strict=False)
-        heads = [f"{title} (n = {format_count(n)})" for title, n in sizes]
+        heads = [f"{title} {_unbroken(f'(n = {format_count(n)})')}" for title, n in sizes]
         records, lines, last = list(self.figures.itertuples()), [], None
         for start in range(0, len(records), len(heads)):
             groups = records[start : start + len(heads)]
@@ -262,11 +262,16 @@ def _smd(figures: ByGroup) -> float:
     return float((events["mean"] - others["mean"]) / spread) if spread > 0 else np.nan
 
 
+def _unbroken(text: str) -> str:
+    """Keep a narrow column from wrapping within these words."""
+    return text.replace(" ", "\xa0")
+
+
 def _lines(groups: list[Any]) -> Iterator[tuple[str, list[str]]]:
     """Write one variable's or level's figures as labelled lines, with a cell for each group."""
     overall = groups[0]
     if overall.kind != "number":
-        label = f"{overall.level}, n (%)" if overall.kind == "level" else "Missing, n (%)"
+        label = f"{overall.level if overall.kind == 'level' else 'Missing'}, {_unbroken('n (%)')}"
         shares = ["" if np.isnan(own.percent) else f" ({own.percent:.1f}%)" for own in groups]
         yield label, [format_count(own.n) + s for own, s in zip(groups, shares, strict=True)]
         return
@@ -289,4 +294,4 @@ def _lines(groups: list[Any]) -> Iterator[tuple[str, list[str]]]:
         ]
 
     yield "Mean (SD)", cells("{} ({})", "mean", "sd")
-    yield "Median (quartiles)", cells("{} ({} to {})", "median", "q1", "q3")
+    yield "Median (quartiles)", cells("{} " + _unbroken("({} to {})"), "median", "q1", "q3")

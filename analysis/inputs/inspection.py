@@ -88,7 +88,7 @@ def inspect_data(path: str | Path, **options: object) -> Inspection:
         *file.notes,
         *(f"{name!r}: {remark}" for name, remark in file.remarks.items() if remark),
         *(stray_words(data[name]) for name in left_out if left_out[name] == STRAY_WORDS),
-        *dependence_signs(data),
+        *dependence_signs(data, outcome=dict(outcome)["outcome"] if binary else None),
         data.shape[1] == 1 and "There is only one column. If that is wrong, give --delimiter.",
         advice,
     ]
@@ -139,7 +139,7 @@ def _suggest_outcome(data: pd.DataFrame, binary: list[str]) -> tuple[list[tuple[
 
 def _command(path: str | Path, outcome: list[tuple[str, str]], options: ReadOptions) -> str:
     flags = list(outcome)
-    for name, given in options.model_dump(exclude_defaults=True).items():
+    for name, given in options.reading().items():
         for value in given if isinstance(given, list) else [given]:
             flags.append((name.replace("_", "-"), "tab" if value == "\t" else str(value)))
     file = str(Path(path).expanduser())

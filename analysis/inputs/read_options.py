@@ -1,6 +1,6 @@
 """The options for reading a file, defined once for Python, YAML and the command line."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -43,6 +43,10 @@ class ReadOptions(BaseModel):
     numbers: list[str] = Field(
         [], description="A column to read as numbers, despite leading zeros or value labels."
     )
+
+    def reading(self) -> dict[str, Any]:
+        """Give the reading options that were used, without the other fields of a subclass."""
+        return self.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
 
     @field_validator("skip_rows", "missing", "text", "numbers", mode="before")
     @classmethod

@@ -1,6 +1,7 @@
 """Reading a data file, as people really save it, into a frame."""
 
 import csv
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from analysis.core.errors import DataError, SettingError
+from analysis.core.errors import AnalysisWarning, DataError, SettingError
 from analysis.inputs.read_options import ReadOptions, check_read_options
 from analysis.inputs.reading.column_types import type_columns
 from analysis.inputs.reading.delimited import read_delimited
@@ -38,12 +39,15 @@ class DataFile:
         Rows left out and columns renamed. They quote no cells, so a report may show them.
     remarks : mapping of str to str
         What was done to each column, or an empty string. They may quote cells.
+    empty_rows : tuple of int
+        The rows between the header and the last one that hold nothing, and were left out.
     """
 
     data: pd.DataFrame
     facts: Mapping[str, str]
     notes: tuple[str, ...]
     remarks: Mapping[str, str]
+    empty_rows: tuple[int, ...] = ()
 
 
 def read_data(path: str | Path, **options: object) -> pd.DataFrame:
@@ -64,8 +68,16 @@ def read_data(path: str | Path, **options: object) -> pd.DataFrame:
     DataFrame
         Rows are labelled as a spreadsheet numbers them, so the first is usually 2. In Parquet,
         SAS, Stata and SPSS files they count from 1.
+
+    Warns
+    -----
+    AnalysisWarning
+        If totals or footnotes were left out, columns were renamed or a code page was assumed.
     """
-    return read_file(path, **options).data
+    file = read_file(path, **options)
+    if file.notes:
+        warnings.warn(f"{Path(path).name}: {' '.join(file.notes)}", AnalysisWarning, stacklevel=2)
+    return file.data
 
 
 def read_file(path: str | Path, **options: object) -> DataFile:
@@ -73,7 +85,7 @@ def read_file(path: str | Path, **options: object) -> DataFile:
     given = check_read_options(options)
     table = _read_table(path, given)
     data, remarks = type_columns(table, given)
-    return DataFile(data, table.facts, tuple(table.notes), remarks)
+    return DataFile(data, table.facts, tuple(table.notes), remarks, table.empty_rows)
 
 
 def read_cells(path: str | Path, **options: object) -> pd.DataFrame:

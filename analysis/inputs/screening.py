@@ -16,11 +16,14 @@ IDENTIFIER = "an identifier"
 FREE_TEXT = "free text"
 DATES = "dates"
 STRAY_WORDS = "numbers mixed with text"
+INFINITE = "infinite values"
 
 # A category may always have FEW_LEVELS; past that, it needs ROWS_A_LEVEL, up to MANY_LEVELS.
 FEW_LEVELS, MANY_LEVELS, ROWS_A_LEVEL = 12, 60, 20
 LEAST_COMPLETE = 0.5
 NOTABLE_COPIES = 0.02
+# Rows are taken for copies if their outcomes differ under this share as often as by chance.
+CHANCE_SHARE = 0.25
 
 SUBJECT = (
     "subj|subject|patient|pat|pt|participant|person|respondent|customer|cust|client|member|"
@@ -103,7 +106,7 @@ def unsuitable(values: pd.Series) -> str | None:
     if known.dtype.kind in "iuf":
         if DATE_NAME.fullmatch(_words(values.name)) and known.min() > 10_000:
             return DATES
-        return "infinite values" if np.isinf(known).any() else None
+        return INFINITE if np.isinf(known).any() else None
     return _unsuitable_text(known) if known.dtype.kind == "O" else None
 
 
@@ -149,7 +152,9 @@ def _is_identifier(known: pd.Series) -> bool:
     return bool(rising or (counts_off and len(known) > 100))
 
 
-def dependence_signs(data: pd.DataFrame, exclude: Collection[str] = ()) -> list[str]:
+def dependence_signs(
+    data: pd.DataFrame, exclude: Collection[str] = (), outcome: str | None = None
+) -> list[str]:
     """Point out repeated identifiers and duplicate rows, in sentences that quote no cell.
 
     Parameters
@@ -157,6 +162,8 @@ def dependence_signs(data: pd.DataFrame, exclude: Collection[str] = ()) -> list[
     data : DataFrame
     exclude : collection of str
         Columns already allowed for, such as the cluster.
+    outcome : str, optional
+        Its column, which helps to tell copies from different people who are alike.
 
     Returns
     -------
@@ -174,21 +181,28 @@ def dependence_signs(data: pd.DataFrame, exclude: Collection[str] = ()) -> list[
                 "group, give it as cluster (--cluster): otherwise intervals are too narrow and "
                 "validation is too kind."
             )
-    if not signs and (copies := _surplus_copies(data[others])):
+    if not signs and (copies := _surplus_copies(data[others], outcome)):
         signs.append(
-            f"{format_count(copies, 'row repeats', 'rows repeat')} an earlier row in every column "
-            "but identifiers, which chance does not explain. If they are copies, remove them."
+            f"{format_count(copies, 'row repeats', 'rows repeat')} an earlier row's values, which "
+            "chance does not explain. If they are copies, remove them. If they are one subject's, "
+            "give the subject's column as cluster (--cluster)."
         )
     return signs
 
 
-def _surplus_copies(data: pd.DataFrame) -> int:
+def _surplus_copies(data: pd.DataFrame, outcome: str | None) -> int:
     """Count duplicate rows, unless the columns are so coarse that different people would match."""
     if data.empty:
         return 0
-    copies = int(pd.util.hash_pandas_object(data, index=False).duplicated().sum())
+    copies = _duplicates(data)
     if copies < max(3, NOTABLE_COPIES * len(data)):
         return 0
+    if outcome in data and data.shape[1] > 1:
+        # People who are merely alike often differ in their outcome. Copies never do.
+        differing = _duplicates(data.drop(columns=outcome)) - copies
+        by_chance = copies * (1 - (data[outcome].value_counts(normalize=True) ** 2).sum())
+        if differing > CHANCE_SHARE * by_chance:
+            return 0
     # Shuffling each column by itself shows how many rows match by chance.
     rng = np.random.default_rng(0)
     mixed = np.zeros(len(data), dtype=np.uint64)
@@ -196,3 +210,12 @@ def _surplus_copies(data: pd.DataFrame) -> int:
         hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
         mixed = mixed * np.uint64(1_000_003) + rng.permutation(hashes)
     return copies if copies > 20 * pd.Series(mixed).duplicated().sum() else 0
+
+
+def _duplicates(data: pd.DataFrame) -> int:
+    return int(pd.util.hash_pandas_object(data, index=False).duplicated().sum())
+
+
+def is_named_like_a_subject(name: object) -> bool:
+    """Tell whether a header could be that of a subject's identifier."""
+    return bool(ID_NAME.fullmatch(_words(name)) or SUBJECT_NAME.fullmatch(_words(name)))

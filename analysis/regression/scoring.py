@@ -10,7 +10,7 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.core.formatting import format_count
 from analysis.inputs.read_options import check_read_options
-from analysis.inputs.readers import read_cells, read_data, read_file
+from analysis.inputs.readers import read_cells, read_file
 from analysis.inputs.reading.numbers import is_number
 from analysis.regression.model import Model
 from analysis.regression.storage import load_model
@@ -58,10 +58,17 @@ def score_file(
         )
     model = load_model(model_path)
     source = read_file(data_path, **read_options)
-    predictions = _predict(model, source.data, data_path, read_options)[list(ADDED)].rename(
-        columns=ADDED
-    )
-    cells = read_cells(data_path, **read_options)
+    predictions = _predict(model, source.data, data_path, read_options)
+    predictions = predictions[list(ADDED)].rename(columns=ADDED)
+    cells, told = read_cells(data_path, **read_options), list(source.notes)
+    if source.empty_rows and set(cells) <= set(model.encoding.headers):
+        # In a file of predictors alone, an empty row is somebody whose values are all missing.
+        rows = cells.index.union(source.empty_rows)
+        cells = cells.astype(object).reindex(rows)
+        predictions = predictions.reindex(rows).fillna({"note": "the row is empty"})
+    elif source.empty_rows:
+        empty = format_count(len(source.empty_rows), "empty row")
+        told.append(f"Left out {empty}, from row {source.empty_rows[0]:,}.")
     while predictions.columns.isin(cells.columns).any():
         predictions = predictions.add_prefix("model_")
     write_csv(pd.concat([cells, predictions], axis=1), out_path)
@@ -76,7 +83,7 @@ def score_file(
     remarks = (
         notes[notes != ""].value_counts().head(12).rename("rows").rename_axis("note").to_frame()
     )
-    return ScoredFile(facts, remarks, source.notes)
+    return ScoredFile(facts, remarks, tuple(told))
 
 
 def _predict(
@@ -102,7 +109,7 @@ def _predict(
         "missing": given.missing + missing,
         "numbers": [*given.numbers, *words],
     }
-    predictions = model.predict(read_data(path, **options))
+    predictions = model.predict(read_file(path, **options).data)
     for name, others in words.items():
         mended = predictions["note"].str.replace(f"{name} is missing", f"{name} is not a number")
         predictions["note"] = predictions["note"].mask(data[name].isin(others), mended)

@@ -48,10 +48,6 @@ class StudySettings(ReadOptions, _Question):
 
         return read_file(self.file, **self.reading())
 
-    def reading(self) -> dict[str, Any]:
-        """Give the reading options that were used."""
-        return self.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
-
     def sampling(self) -> dict[str, str]:
         """Give the columns that say how rows stand for people, by role."""
         return self.model_dump(include={"frequency", "weights", "cluster"}, exclude_none=True)

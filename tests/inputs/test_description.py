@@ -17,8 +17,8 @@ def test_figures_agree_with_r(admissions):
     top = figures(result, "rank", "event", "1")
     assert (top["n"], top["percent"]) == pytest.approx((33, 100 * 33 / 127))
     table = result.table()
-    assert list(table["admit = 1 (n = 127)"][2:5]) == [
-        *("3.49 (0.37)", "3.54 (3.22 to 3.75)", "33 (26.0%)")
+    assert list(table["admit = 1 (n\xa0=\xa0127)"][2:5]) == [
+        *("3.49 (0.37)", "3.54 (3.22\xa0to\xa03.75)", "33 (26.0%)")
     ]
 
 

@@ -22,6 +22,7 @@ def workbook(path, **sheets):
     return path
 
 
+@pytest.mark.filterwarnings("ignore:.*row of totals")
 def test_a_sheet_as_people_keep_it(tmp_path):
     rows = [
         ["Cohort"],
@@ -123,3 +124,20 @@ def test_single_precision_reads_as_it_was_typed(tmp_path):
     single = pd.DataFrame({"x": np.float32([27.3, np.nan])})
     single.to_stata(tmp_path / "a.dta", write_index=False)
     np.testing.assert_array_equal(an.read_data(tmp_path / "a.dta")["x"], [27.3, np.nan])
+
+
+def test_a_stray_cell_far_from_the_table_adds_no_row_or_column(tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in (["y", "x"], [0, 1.5], [1, 2.5]):
+        book.active.append(row)
+    book.active["AZ20000"] = 7
+    book.save(tmp_path / "far.xlsx")
+    with pytest.warns(match="row 20,000, which is empty but for a cell outside the table"):
+        data = an.read_data(tmp_path / "far.xlsx")
+    assert data.to_dict("list") == {"y": [0, 1], "x": [1.5, 2.5]}
+    book.active["XFD1048576"] = 7
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(an.AnalysisError, match="stray one"):
+        an.read_data(tmp_path / "far.xlsx")

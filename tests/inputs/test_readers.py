@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import analysis as an
-from analysis.core.errors import DataError, LimitError, SettingError
+from analysis.core.errors import AnalysisWarning, DataError, LimitError, SettingError
 from analysis.inputs.readers import read_cells, read_file
 from analysis.inputs.stray_words import stray_words
 
@@ -23,6 +23,8 @@ CLEAN = pd.DataFrame(
         "died": ["yes", "no", "yes", "no", "yes"],
     }
 )
+
+pytestmark = pytest.mark.filterwarnings("ignore::analysis.core.errors.AnalysisWarning")
 
 
 @pytest.fixture
@@ -187,6 +189,8 @@ def test_margins_are_left_out(save, text):
 def test_rows_that_are_left_out_are_reported(save):
     notes = read_file(save("g,x\na,1\nb,2\nTotal,3\n")).notes
     assert notes == ("Left out row 4, which is a row of totals.",)
+    with pytest.warns(AnalysisWarning, match="Left out row 4"):
+        an.read_data(save("g,x\na,1\nb,2\nTotal,3\n"))
     assert len(an.read_data(save("g,x\ntotal,1\npartial,2\ntotal,3\n"))) == 3
 
 

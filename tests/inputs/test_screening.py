@@ -54,3 +54,11 @@ def test_repeated_subjects_are_pointed_out(trap):
 def test_rows_that_match_by_chance_are_not_copies(smoking, admissions):
     assert smoking.duplicated().any() and admissions.duplicated().any()
     assert dependence_signs(smoking) == dependence_signs(admissions) == []
+
+
+def test_people_who_are_alike_but_differ_in_outcome_are_not_copies():
+    caravan = an.load_example("caravan")
+    assert caravan.duplicated().sum() > 500
+    assert dependence_signs(caravan, outcome="Purchase") == []
+    twice = pd.concat([caravan, caravan])
+    assert "rows repeat" in dependence_signs(twice, outcome="Purchase")[0]

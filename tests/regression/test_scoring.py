@@ -58,3 +58,14 @@ def test_an_input_is_never_overwritten_and_a_missing_column_is_named(files, tmp_
     with pytest.raises(an.AnalysisError, match="no column 'gpa'"):
         score_file(saved, new, tmp_path / "out.csv")
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_an_empty_row_keeps_its_place_unless_other_columns_show_it_to_be_nobody(files, tmp_path):
+    _, saved, new = files
+    new.write_text("gpa,band\n,\n3.5,high\n\n2.5,low\n\n")
+    score_file(saved, new, tmp_path / "out.csv")
+    out = pd.read_csv(tmp_path / "out.csv")
+    assert list(out["note"].fillna("")) == ["the row is empty", "", "the row is empty", ""]
+    assert list(out["gpa"].fillna(0)) == [0, 3.5, 0, 2.5]
+    new.write_text("id,gpa,band\n1,3.5,high\n,,\n2,2.5,low\n")
+    assert "Left out 1 empty row, from row 3" in repr(score_file(saved, new, tmp_path / "out.csv"))

@@ -91,9 +91,9 @@ def test_subjects_stay_whole_and_count_once(trap):
 
 def test_repeated_subjects_are_pointed_out(trap, smoking):
     data = trap("23")
-    assert "subject has 30 values" in str(an.cross_validate(an.logistic(NOISE, data), repeats=1))
+    assert "'subject' looks like" in str(an.cross_validate(an.logistic(NOISE, data), repeats=1))
     unnamed = an.logistic(NOISE, data.drop(columns="subject"))
-    assert "120 of the 150 rows are exact copies" in str(an.cross_validate(unnamed, repeats=1))
+    assert "120 rows repeat" in str(an.cross_validate(unnamed, repeats=1))
     assert not an.cross_validate(an.logistic("mscd ~ eversmk + lastage", smoking), repeats=1).notes
 
 

@@ -80,6 +80,7 @@ def trim_margins(table: Table, header_row: int, options: ReadOptions) -> None:
     table.facts["Header"] = f"Row {header_row}" if header_row else "None"
     unwanted = (table.rows <= header_row) | np.isin(table.rows, options.skip_rows)
     unwanted |= _rows_reading(table, [""] * len(table.names), ~unwanted)
+    filled = table.rows[~unwanted]
     repeats = _rows_reading(table, table.names, ~unwanted)
     if repeats.any():
         count = format_count(repeats.sum(), "repeat")
@@ -92,6 +93,10 @@ def trim_margins(table: Table, header_row: int, options: ReadOptions) -> None:
         unwanted[place] = True
         table.notes.append(f"Left out row {table.rows[place]:,}, which is {kind}.")
     table.drop_rows(unwanted)
+    if len(table.rows):
+        spanned = np.arange(header_row + 1, table.rows[-1] + 1)
+        absent = spanned[~np.isin(spanned, filled) & ~np.isin(spanned, options.skip_rows)]
+        table.empty_rows = tuple(absent.tolist())
 
     kept = [
         place
@@ -120,6 +125,10 @@ def _foot_kind(table: Table, place: int) -> str | None:
     if TOTAL.fullmatch(cells[first]) and all(map(is_number, others)):
         is_level = pc.sum(pc.equal(table.columns[first], table.columns[first][place])).as_py() > 1
         return None if is_level else "a row of totals"
+    if not (others or table.names[first].strip()):
+        n_filled = pc.sum(pc.not_equal(table.columns[first], "")).as_py()
+        if n_filled == 1:
+            return "empty but for a cell outside the table"
     return "a footnote" if len(cells) > 1 and not others and is_footnote(cells) else None
 
 

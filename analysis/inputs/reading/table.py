@@ -32,6 +32,8 @@ class Table:
         The value labels of the column at each position.
     delimiter : str
         Empty unless the file is text.
+    empty_rows : tuple of int
+        The rows among the data that held nothing.
     """
 
     names: list[str]
@@ -41,6 +43,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     labels: dict[int, Mapping[Any, str]] = field(default_factory=dict)
     delimiter: str = ""
+    empty_rows: tuple[int, ...] = ()
 
     def drop_rows(self, unwanted: Bools) -> None:
         """Leave out the marked rows. Cutting off the two ends copies nothing."""

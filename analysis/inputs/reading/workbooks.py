@@ -24,20 +24,28 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             name = _choose_sheet(workbook, options.sheet)
-            grid = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            # One stray cell far out brings a great many empty rows with it.
+            rows = enumerate(sheet.iter_rows(), 1)
+            grid = {number: row for number, row in rows if row.count("") < len(row)}
     except CalamineError as error:
+        if "limit" in str(error):
+            raise DataError(
+                "A sheet spans too many cells. If a stray one lies far from the table, delete it: "
+                "in Excel, Ctrl+End goes there."
+            ) from None
         raise DataError(
             f"The file cannot be read as a workbook ({error}). If it has a password, save a copy "
             "without one; if it is really text, end its name in .csv."
         ) from None
-    top = [list(map(_as_text, row)) for row in grid[: TOP_ROWS + (options.header_row or 0)]]
+    last_top = min(max(grid, default=0), TOP_ROWS + (options.header_row or 0))
+    top = [list(map(_as_text, grid.get(number, ()))) for number in range(1, last_top + 1)]
     header_row = find_header(top, options)
+    columns = list(zip(*grid.values(), strict=True))
     table = Table(
-        top[header_row - 1] if header_row else [""] * len(top[0]),
-        [pa.chunked_array([list(map(_as_text, cells))]) for cells in zip(*grid, strict=True)],
-        np.arange(1, len(grid) + 1),
+        top[header_row - 1] if header_row else [""] * len(columns),
+        [pa.chunked_array([list(map(_as_text, cells))]) for cells in columns],
+        np.array(list(grid)),
         {"Format": "Workbook", "Sheet": name},
     )
     trim_margins(table, header_row, options)

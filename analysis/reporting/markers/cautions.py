@@ -26,8 +26,7 @@ def about_rows(panel: Panel) -> Iterator[str]:
             "cut-off chosen here may do much worse elsewhere."
         )
     if settings.cluster is None and settings.frequency is None:
-        data = panel.flow.source.data
-        yield from dependence_signs(data, exclude=[*settings.score, *settings.sampling().values()])
+        yield from dependence_signs(panel.flow.source.data, settings.score, settings.outcome)
 
 
 def about_scores(panel: Panel) -> Iterator[str]:

@@ -5,12 +5,11 @@ import pandas as pd
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_percent
 from analysis.inputs.description import characteristics, missing_values
-from analysis.inputs.screening import STRAY_WORDS, dependence_signs
+from analysis.inputs.screening import INFINITE, STRAY_WORDS, dependence_signs
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.report import Report
 
 MOST_NAMED = 5
-INFINITE = "infinite values"
 # Whole numbers with this few values are often codes for levels.
 FEW_CODES = range(3, 8)
 
@@ -37,7 +36,7 @@ def show_flow(report: Report, cohort: Cohort) -> None:
     settings = cohort.settings
     cohort.flow.show(report)
     if not (settings.cluster or settings.frequency):
-        for sign in dependence_signs(cohort.rows, list(settings.sampling().values())):
+        for sign in dependence_signs(cohort.rows, outcome=settings.outcome):
             report.worry(sign)
 
 

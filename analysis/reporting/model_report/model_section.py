@@ -24,7 +24,8 @@ from analysis.selection.model import SelectedModel
 MOST_FOREST_ROWS = 40
 MOST_UNFOLDED = 15
 FOLDED = (
-    '<details class="mathjax_ignore"><summary>The {} coefficients and the full equation</summary>'
+    "<style>@media print{{.long::details-content{{content-visibility:visible}}}}</style>"
+    '<details class="long mathjax_ignore"><summary>The {} coefficients and the equation</summary>'
     '{}<pre style="white-space:pre-wrap">{}</pre></details>'
 )
 
@@ -99,7 +100,8 @@ def _show_odds_ratios(report: Report, model: Model) -> None:
     if table.empty:
         return
     wald = f"95% Wald intervals ({model.errors})."
-    notes = ["95% profile-likelihood intervals." if method == "profile" else wald]
+    profile = "95% profile-likelihood intervals, and likelihood-ratio p-values."
+    notes = [profile if method == "profile" else wald]
     if any(not factor.levels for factor in model.encoding.factors):
         notes.append("A number's odds ratio is for a rise of 1, unless another step is given.")
     if isinstance(model, SelectedModel):
@@ -128,14 +130,15 @@ def _show_odds_ratios(report: Report, model: Model) -> None:
 
 
 def _in_readable_units(model: Model, table: pd.DataFrame) -> pd.DataFrame:
-    """Give a column such as income an odds ratio per 1,000, where per 1 would read 1.000."""
+    """Give an income's odds ratio per 1,000 and a share's per 0.1, where per 1 says little."""
     design = model.require_training("").design
     for term, columns in zip(design.encoding.terms, design.encoding.term_columns, strict=True):
         if len(columns) != 1 or len(term.factors) > 1 or term.label not in table.index:
             continue
-        spread = standard_deviation(design.xt[columns[0]], design.counts)
-        low, high = term.factors[0].span
-        if spread >= 20 or 0 < high - low < 0.5:
+        values = design.xt[columns[0]]
+        spread = standard_deviation(values, design.counts)
+        is_indicator = tuple(term.factors[0].span) == (0, 1) and len(pd.unique(values)) == 2
+        if spread >= 20 or (0 < spread < 0.25 and not is_indicator):
             step = 10.0 ** np.floor(np.log10(spread))
             with np.errstate(over="ignore"):
                 table.loc[term.label, ["estimate", "ci_low", "ci_high"]] **= step

@@ -31,7 +31,12 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
             (model.name, kind, auc.estimate, auc.ci_low, auc.ci_high) for kind, auc in kinds.items()
         ]
     table = pd.DataFrame(rows, columns=["model", "kind", "auc", "ci_low", "ci_high"])
-    report.table(table, "AUC of each model, with 95% intervals.", name="auc")
+    report.table(
+        table.assign(gini=2 * table["auc"] - 1),
+        "AUC of each model, with 95% intervals.",
+        note="Gini, or Somers' D, is 2 × AUC − 1.",
+        name="auc",
+    )
 
     main, auc = models[0], refits.main.auc
     if main.terms:
@@ -56,7 +61,7 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
         )
     notes = [*(refits.comparison or refits.main).notes]
     notes += [
-        f"{opening(title(fixed.name))}, bootstrap: {note}"
+        f"Bootstrap of {title(fixed.name)}. {note}"
         for fixed in refits.corrected
         for note in fixed.notes
         if note not in notes

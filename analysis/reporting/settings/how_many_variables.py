@@ -45,7 +45,7 @@ class Settings(ReadOptions, _Search):
 
         if self.file is None:
             return load_example("caravan")
-        return read_data(self.file, **self._reading_options())
+        return read_data(self.file, **self.reading())
 
     def screen(self, data: "pd.DataFrame") -> "Screening":
         """Find the candidates: every column that has no other role and can be a predictor."""
@@ -72,7 +72,7 @@ class Settings(ReadOptions, _Search):
         """Refuse an unknown column or an unclear outcome."""
         from analysis.inputs.design import build_design
 
-        if self.file is None and (options := self._reading_options()):
+        if self.file is None and (options := self.reading()):
             raise SettingError(f"{next(iter(options))} says how to read a file, so give file too.")
         data = self.read()
         formula = self.formula(self.screen(data).predictors)
@@ -80,8 +80,5 @@ class Settings(ReadOptions, _Search):
 
     def shareable(self) -> dict[str, Any]:
         """Give plain values, leaving out the reading options that were not used."""
-        unused = ReadOptions.model_fields.keys() - self._reading_options().keys()
+        unused = ReadOptions.model_fields.keys() - self.reading().keys()
         return {name: value for name, value in super().shareable().items() if name not in unused}
-
-    def _reading_options(self) -> dict[str, Any]:
-        return self.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
