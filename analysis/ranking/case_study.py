@@ -74,9 +74,8 @@ def solve_problem(
         if number == 3:
             return logistic
         given, start = Matrices.read(events, non_events), logistic.coefficients.to_numpy()
-        gap = given.columns[:, given.events].mean(axis=1) - given.columns[:, ~given.events].mean(
-            axis=1
-        )
+        first, second = (given.columns[:, side] for side in (given.events, ~given.events))
+        gap = first.mean(axis=1) - second.mean(axis=1)
         margin = float((gap * start).sum())
         settings |= {"start": start, "constraints": [(gap, margin, margin)]}
     if number in (1, 4):

@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.core.arrays import Floats
 from analysis.core.errors import SettingError, listing, unknown
 
-# One (low, high) for every coefficient, a pair for each, or a mapping from some names to pairs.
+# One (low, high) for all, a pair for each, a mapping from some names to pairs, or SciPy's Bounds.
 Bounds = Any
 # A list of (multipliers, low, high), or of scipy.optimize.LinearConstraint.
 LinearConstraints = Any
@@ -40,26 +40,28 @@ def read_constraints(
 ) -> Constraints:
     """Check bounds and linear constraints on the named coefficients."""
     rows, limits = list(np.eye(len(names))), _read_bounds(names, bounds)
-    alone = not isinstance(constraints, list | tuple) or (
-        len(constraints) == 3 and np.isscalar(constraints[2] or 0)
-    )
-    for constraint in [] if constraints is None else [constraints] if alone else constraints:
-        from_scipy = hasattr(constraint, "A")
-        triples = (
-            zip(constraint.A, constraint.lb, constraint.ub, strict=True)
-            if from_scipy
-            else [constraint]
-        )
-        for triple in triples:
-            if not isinstance(triple, list | tuple) or len(triple) != 3:
-                raise SettingError(
-                    "A constraint is (multipliers, low, high), as in "
-                    f"({{{names[0]!r}: 1}}, 0, None), not {triple!r}."
-                )
-            rows.append(read_vector(names, triple[0], "A constraint"))
-            limits.append(_read_limits(triple[1:], "a constraint"))
+    for multipliers, *ends in _as_triples(constraints, names[0]):
+        rows.append(read_vector(names, multipliers, "A constraint"))
+        limits.append(_read_limits(tuple(ends), "a constraint"))
     lower, upper = np.array(limits).T
     return Constraints(np.array(rows), lower, upper)
+
+
+def _as_triples(given: LinearConstraints, example: str) -> list[Any]:
+    """Flatten one constraint, or a list of them, to ``(multipliers, low, high)`` for each row."""
+    if given is None:
+        return []
+    if hasattr(given, "A"):
+        matrix = given.A.toarray() if hasattr(given.A, "toarray") else given.A
+        return list(zip(matrix, given.lb, given.ub, strict=True))
+    if not isinstance(given, list | tuple):
+        raise SettingError(
+            f"A constraint is (multipliers, low, high), as in ({{{example!r}: 1}}, 0, None), or "
+            f"a scipy.optimize.LinearConstraint. {given!r} is neither."
+        )
+    if len(given) == 3 and (given[2] is None or np.isscalar(given[2])):
+        return [given]
+    return [triple for item in given for triple in _as_triples(item, example)]
 
 
 def read_vector(names: Sequence[str], given: Vector, role: str) -> Floats:
@@ -75,7 +77,7 @@ def read_vector(names: Sequence[str], given: Vector, role: str) -> Floats:
     return vector
 
 
-def _in_order(names: Sequence[str], given: Mapping[Any, Any], default: Any) -> list[Any]:
+def _in_order(names: Sequence[str], given: Any, default: Any) -> list[Any]:
     for name in given.keys():  # noqa: SIM118 (a Series iterates over its values)
         if name not in names:
             raise SettingError(unknown("coefficient", name, names))
@@ -83,8 +85,11 @@ def _in_order(names: Sequence[str], given: Mapping[Any, Any], default: Any) -> l
 
 
 def _read_bounds(names: Sequence[str], bounds: Bounds) -> list[tuple[float, float]]:
-    if bounds is None or isinstance(bounds, Mapping):
-        bounds = _in_order(names, bounds or {}, (None, None))
+    if bounds is None or isinstance(bounds, Mapping | pd.Series):
+        bounds = _in_order(names, {} if bounds is None else bounds, (None, None))
+    elif hasattr(bounds, "lb"):
+        bounds = list(zip(bounds.lb, bounds.ub, strict=True))
+        bounds *= len(names) if len(bounds) == 1 else 1
     elif not np.iterable(bounds) or not any(np.iterable(item) for item in bounds):
         bounds = [bounds] * len(names)
     if len(bounds) != len(names):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Floats
+from analysis.core.arrays import Floats, Ints
 from analysis.core.display import Summary
-from analysis.core.errors import FitError, FormulaError, SettingError, listing
+from analysis.core.errors import FitError, FormulaError, SettingError
 from analysis.core.formatting import format_number
 from analysis.discrimination.area import area
 from analysis.inputs.columns import Column
@@ -16,10 +16,12 @@ from analysis.inputs.design import Design, build_design
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
 from analysis.ranking.constraints import Bounds, Constraints, LinearConstraints, Vector
+from analysis.ranking.exact_sums import summing_exactly
 from analysis.ranking.likelihood import fit_columns
 from analysis.ranking.pairs import TwoSamples
 from analysis.ranking.plan import Plan
 from analysis.ranking.solution import TIE_WORDS
+from analysis.regression.degeneracy import NO_PART
 from analysis.regression.model import Model
 from analysis.regression.recipe import Fit, fit_terms
 
@@ -38,7 +40,7 @@ class RankingRecipe:
         try:
             return self.solve(design, counts)[0]
         except SettingError as error:
-            # A resample can lack a level that the constraints need.
+            # A resample can lack all the variation that the constraints leave.
             raise FitError(str(error)) from None
 
     @one_thread()
@@ -47,7 +49,8 @@ class RankingRecipe:
         logistic = fit_terms(design, counts, range(len(design.encoding.terms)))
         patterns = design.patterns
         mass = patterns.gather(design.mass(counts))
-        plan = replace(self.plan, constraints=self._without_redundant(design, logistic))
+        redundant = np.setdiff1d(np.arange(len(design.xt)), logistic.free)
+        plan = replace(self.plan, constraints=self._holding(redundant, logistic, patterns.reach))
         pairs = TwoSamples(patterns.xt[1:], mass * patterns.y, mass * (1 - patterns.y))
         pairs.reach += np.abs(design.encoding.centres[1:])
         score = plan.search(pairs, logistic.coefficients[1:])
@@ -64,15 +67,22 @@ class RankingRecipe:
             slope = flat
             intercept = np.log(share / (1 - share)) - flat * np.average(values, weights=mass)
             notes.append("Risk does not rise with the score, so the probabilities are nearly flat.")
-        if plan.constraints.hold(slope * score):
-            score, slope = slope * score, 1.0
+        coefficients = np.array([intercept, *(slope * score)])
+        won, tied = pairs.tally(score, pairs.blur(score))
+        if tied:
+            coefficients = summing_exactly(coefficients, patterns.reach)
+        if plan.constraints.hold(coefficients[1:]):
+            score = coefficients[1:].copy()
         else:
             notes.append(
                 "The bounds and constraints hold for the score's coefficients. The estimates are "
                 f"log-odds: those coefficients times {format_number(slope)}."
             )
-        coefficients = np.array([intercept, *(slope * score)])
-        won, tied = pairs.tally(score, pairs.blur(score))
+        if coefficients[redundant].any():
+            repeats = logistic.unidentified
+            coefficients -= coefficients[redundant] / repeats[:, redundant].diagonal() @ repeats
+            coefficients[redundant] = 0
+            notes.append("The estimates of the other terms take up the redundant ones' part.")
         exact = won + (tied + pairs.identical) / 2
         if abs(area(patterns.y > 0, linear_score(patterns.xt, coefficients), mass) - exact) > 1e-9:
             notes.append(
@@ -81,16 +91,14 @@ class RankingRecipe:
             )
         return replace(logistic, coefficients=coefficients, firth=False), score, tuple(notes)
 
-    def _without_redundant(self, design: Design, logistic: Fit) -> Constraints:
-        """Hold at zero the columns that repeat others or do not vary, as a logistic fit does."""
+    def _holding(self, redundant: Ints, logistic: Fit, reach: Floats) -> Constraints:
+        """Hold at zero each redundant column, unless a limit stops others from replacing it."""
         given = self.plan.constraints
-        dropped = np.setdiff1d(np.arange(len(design.xt) - 1), logistic.free - 1)
-        needed = dropped[(given.lower[dropped] > 0) | (given.upper[dropped] < 0)]
-        if len(needed):
-            names = listing(design.encoding.names[column + 1] for column in needed)
-            raise SettingError(f"The bounds keep {names} from 0, but it is redundant here.")
+        limited = given.matrix[np.isfinite(given.lower) | np.isfinite(given.upper)].any(axis=0)
+        related = (np.abs(logistic.unidentified) * reach)[:, 1:] > NO_PART
+        idle = redundant[~(related & limited).any(axis=1)] - 1
         lower, upper = given.lower.copy(), given.upper.copy()
-        lower[dropped] = upper[dropped] = 0
+        lower[idle] = upper[idle] = 0
         return replace(given, lower=lower, upper=upper)
 
 
@@ -161,7 +169,7 @@ def maximize_auc(
         As for ``logistic``.
     bounds : pair, list of pairs or dict, optional
         ``(low, high)`` for every coefficient but the intercept, for each in order, or for some by
-        name. None is no limit, so ``{"age": (0, None)}`` forces a sign.
+        name, or a ``scipy.optimize.Bounds``. None is no limit: ``{"age": (0, None)}`` is a sign.
     constraints : list, optional
         Each is ``(multipliers, low, high)``, as in ``({"a": 1, "b": -1}, 0, None)`` for
         ``a >= b``, or a ``scipy.optimize.LinearConstraint``.

@@ -11,6 +11,9 @@ from analysis.regression.newton import inverse_root
 TOUCHING = 1e-10
 # Past this multiple of its shortest point, an equality would be lost in the rounding of its terms.
 LONGEST = 1e6
+REFINEMENTS = 4
+# Predictors whose spreads differ by more than this can be too much for a constraint to relate.
+WIDEST_UNITS = 1e11
 INFEASIBLE = "No coefficients satisfy all the bounds and constraints. Loosen or remove one."
 
 
@@ -49,6 +52,9 @@ class Region:
         root, redundant = inverse_root(square)
         # A column that adds no variation gets an axis of its own, along which no margin moves.
         spread = np.sqrt(np.where(square.diagonal() > 0, square.diagonal(), 1))
+        self._lopsided = (
+            len(constraints.matrix) > len(spread) and spread.max() > WIDEST_UNITS * spread.min()
+        )
         root[redundant] /= spread[redundant, None]
         self._colour = colour = root.T
         self.whiten = np.einsum("ij,jk", root, square + np.diag(redundant * spread**2))
@@ -72,14 +78,23 @@ class Region:
         sizes = np.linalg.norm(walls, axis=1)
         movable = sizes > 1e-13
         if (room[~movable] < -TOUCHING * self.offset).any():
-            raise SettingError(INFEASIBLE)
+            raise self.refusal(INFEASIBLE)
         kept = movable & np.isfinite(room)
         self.walls, self.room = walls[kept] / sizes[kept, None], room[kept] / sizes[kept]
         self.n_free = self.basis.shape[1]
         shortest = self.project(np.zeros(self.n_free))
         if shortest is None:
-            raise SettingError(INFEASIBLE)
+            raise self.refusal(INFEASIBLE)
         self.shortest = shortest
+
+    def refusal(self, reason: str) -> SettingError:
+        """Give the error for an empty region, unless the predictors' units may be to blame."""
+        if self._lopsided:
+            reason = (
+                "No score was found that satisfies the constraints, but the predictors' spreads "
+                f"differ by a factor of over {WIDEST_UNITS:g}. Put them in more similar units."
+            )
+        return SettingError(reason)
 
     def length(self, point: Floats) -> float:
         """Give the root mean square margin of a point's score."""
@@ -102,7 +117,29 @@ class Region:
         values[np.abs(values) <= near] = 0
         to_lower, to_upper = values - lower, upper - values
         bound = np.where(to_lower < to_upper, lower, upper)
-        return np.where(np.minimum(to_lower, to_upper) <= near, bound, values)
+        values = np.where(np.minimum(to_lower, to_upper) <= near, bound, values)
+        return self._mend(values) if len(self._units) > n else values
+
+    def _mend(self, values: Floats) -> Floats:
+        """Restore the constraints by the moves that change the score least.
+
+        A point fixes the coefficient of a predictor in tiny units only roughly, since it hardly
+        moves the score. A constraint that ties it to others needs all of its digits.
+        """
+        given, n = self.constraints, len(values)
+        for _ in range(REFINEMENTS):
+            if given.hold(values):
+                break
+            rows, levels = given.matrix @ self._colour, given.matrix @ values
+            room = np.concatenate([given.upper - levels, levels - given.lower])
+            kept = np.isfinite(room) & np.tile(self._units > 0, 2)
+            move = nearest_inside(np.zeros(n), np.vstack([rows, -rows])[kept], room[kept])
+            if move is None:
+                break
+            moved = values + self._colour @ move
+            moved[np.abs(moved) <= TOUCHING * np.abs(values)] = 0
+            values = moved.clip(given.lower[:n], given.upper[:n])
+        return values
 
     def admits(self, point: Floats) -> bool:
         """Say whether a point is feasible."""

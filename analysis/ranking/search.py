@@ -77,7 +77,7 @@ class Search:
             for axis in np.kron([[1.0], [-1.0]], np.eye(len(starts[0]))):
                 self.offer(self.region.towards(axis))
         if self.record == -np.inf:
-            raise SettingError(
+            raise self.region.refusal(
                 "The bounds and constraints allow only a constant score, which ranks nothing."
             )
 

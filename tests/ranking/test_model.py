@@ -3,11 +3,11 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import Bounds
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 import analysis as an
-from analysis.core.errors import FitError
 
 FORMULA = "admit ~ gre + gpa + C(rank)"
 
@@ -96,14 +96,30 @@ def test_the_recipe_sees_only_the_counted_rows(admissions):
     assert roc_auc_score(admissions.admit[half], scores[half]) == pytest.approx(alone.roc().auc)
 
 
-def test_a_level_that_a_resample_lacks_is_not_scored_or_fails_the_fit(admissions):
+@pytest.mark.parametrize("bounds", [None, {"rank[4]": (-2, -1)}])
+def test_a_level_that_a_resample_lacks_is_not_scored(admissions, bounds):
     kept = (admissions["rank"] != 4).to_numpy()
-    training = an.maximize_auc(FORMULA, admissions, effort=0).training
+    training = an.maximize_auc(FORMULA, admissions, effort=0, bounds=bounds).training
     scores = training.recipe(training.design, kept * 1.0).log_odds(training.design)
     np.testing.assert_array_equal(np.isnan(scores), ~kept)
-    bounded = an.maximize_auc(FORMULA, admissions, effort=0, bounds={"rank[4]": (-2, -1)}).training
-    with pytest.raises(FitError, match=r"rank\[4\]"):
-        bounded.recipe(bounded.design, kept * 1.0)
+
+
+def test_a_redundant_column_is_used_where_the_bounds_need_it():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.normal(size=(150, 2)), columns=["a", "b"]).eval("gap = a - b")
+    data["y"] = 2 * data.gap + random.logistic(size=150) > 0
+    model = an.maximize_auc("y ~ .", data, bounds=(0, None), start={"gap": 1}, effort=0)
+    assert model.score_coefficients.min() >= 0
+    assert model.roc().auc >= roc_auc_score(data.y, data.gap)
+    by_hand = roc_auc_score(data.y, data[["a", "b", "gap"]] @ model.score_coefficients)
+    assert model.roc(data).auc == pytest.approx(by_hand, abs=1e-12)
+
+
+def test_bounds_are_read_by_name_or_from_scipy(admissions):
+    by_name = pd.Series({"gpa": (0, 0), "gre": (0, 1)})
+    for bounds in (by_name, Bounds([0, 0], [1, 0])):
+        found = an.maximize_auc("admit ~ gre + gpa", admissions, bounds=bounds).score_coefficients
+        assert found["gre"] > found["gpa"] == 0
 
 
 def test_a_redundant_column_gains_nothing_by_cancellation(admissions):
@@ -140,10 +156,29 @@ def test_cross_validation_searches_afresh_in_each_fold(admissions):
     assert found.auc.estimate == pytest.approx(np.mean(areas))
 
 
-def test_cancellation_that_the_bounds_force_is_pointed_out():
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("points", [(2, 1), (3, 1), (0.7, 1.3)])
+def test_fixed_points_keep_their_ties(seed, points, tmp_path):
+    random = np.random.default_rng(seed)
+    data = pd.DataFrame(random.integers(0, 15, (200, 2)), columns=["a", "b"])
+    data["y"] = data.a + data.b + random.logistic(size=200) * 4 > 14
+    expected = roc_auc_score(
+        data.y, round(10 * points[0]) * data.a + round(10 * points[1]) * data.b
+    )
+    fixed = {"bounds": [(value, value) for value in points]}
+    in_ratio = {"constraints": ([points[1], -points[0]], 0, 0)}
+    for settings in (fixed, in_ratio):
+        an.maximize_auc("y ~ a + b", data, **settings).save(tmp_path / "m.json")
+        assert an.load_model(tmp_path / "m.json").roc(data).auc == pytest.approx(
+            expected, abs=1e-14
+        )
+
+
+def test_cancellation_in_decimals_is_pointed_out():
     random = np.random.default_rng(1)
-    data = pd.DataFrame(random.integers(0, 6, (200, 2)), columns=["a", "b"])
-    data["y"] = 3 * data.a + data.b + random.logistic(size=200) * 4 > 10
+    whole = pd.DataFrame(random.integers(0, 30, (200, 2)), columns=["a", "b"])
+    y = whole.a + whole.b + random.logistic(size=200) * 9 > 30
+    data = (whole / 10).assign(y=y)
     model = an.maximize_auc("y ~ a + b", data, bounds={"a": (3, 3), "b": (1, 1)})
-    assert f"{roc_auc_score(data.y, 3 * data.a + data.b):.4f}" in model.notes[-1]
+    assert f"{roc_auc_score(y, 3 * whole.a + whole.b):.4f}" in model.notes[-1]
     assert not an.maximize_auc("y ~ a + b", data).notes

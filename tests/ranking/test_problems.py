@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import LinearConstraint, linprog
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 import analysis as an
@@ -135,6 +136,26 @@ def test_units_and_origins_do_not_matter(bounds):
     assert ranking.solve_two_matrices(*moved, bounds=bounds).auc == pytest.approx(best, abs=1e-12)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_ordered_shares_are_found_across_very_different_units(seed):
+    units = 10.0 ** np.random.default_rng(seed).permutation([-5, -1, 2, 5])
+    events, others = (side * units for side in draw(seed, p=4))
+    falling = LinearConstraint(csr_array(-np.diff(np.eye(4), axis=0)), 0, np.inf)
+    found = ranking.solve_two_matrices(
+        events, others, bounds=(0, None), constraints=[falling, ([1] * 4, 1, 1)], effort=0
+    )
+    w = found.coefficients.to_numpy()
+    assert w.sum() == pytest.approx(1, abs=1e-9)
+    assert (w[1:] <= w[:-1] * (1 + 2e-9)).all()
+    assert found.auc >= counted([0.25] * 4, events, others) - 1e-12
+
+
+def test_units_too_far_apart_for_a_constraint_are_named():
+    events, others = (side * [1e9, 1e-9] for side in draw(0))
+    with pytest.raises(SettingError, match="more similar units"):
+        ranking.solve_two_matrices(events, others, constraints=[([1, -1], 0, None), ([1, 1], 1, 1)])
+
+
 def test_rescaled_predictors_give_the_same_score():
     events, others = draw(5, (30, 30), 4)
     units = 2.0 ** np.array([-30, 30, 0, 10])  # exact, so that the same path is taken
@@ -201,6 +222,7 @@ def test_the_sigmoid_baseline_is_at_a_top_of_the_sigmoid():
         ({"constraints": [([1, 1], 1, 1), ([2, 2], 3, 3)]}, "No coefficients satisfy"),
         ({"constraints": [([0, 0], 1, 2)]}, "No coefficients satisfy"),
         ({"constraints": "x1 > 0"}, "multipliers, low, high"),
+        ({"constraints": (np.eye(2), np.zeros(2), np.ones(2))}, "LinearConstraint"),
         ({"start": [1, np.nan]}, "one finite number"),
         ({"ties": "win"}, "rule for ties"),
         ({"effort": -1}, "effort"),
