@@ -101,6 +101,12 @@ def compare_models(*models: Model) -> ModelComparison:
             "These tests take no account of the search that found a model, and so favour it. "
             "Compare such models by cross-validation."
         )
+    if tests["p_value"][tests["method"] == "DeLong"].isna().any():
+        notes.append(
+            "DeLong's test is withheld where a difference has no variance, or one model has all "
+            "the other's terms. If such a pair lacks a likelihood-ratio test, check that no "
+            "column was changed between the fits."
+        )
     facts = {"Event": str(aligned[0].outcome), "Left out": str(aligned[0].left_out)}
     return ModelComparison(table, tests, facts, tuple(notes))
 

@@ -10,6 +10,7 @@ from analysis.core.arrays import Floats
 from analysis.discrimination.curve import RocCurve, roc
 from analysis.inputs.columns import get_column
 from analysis.inputs.design import Design, with_text_headers
+from analysis.regression.overlap import has_training_rows, has_tuning_rows
 from analysis.regression.prediction import score_rows
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ def model_roc(
     else:
         data = with_text_headers(data)
         kind = "apparent" if has_training_rows(model, data) else "held-out"
+        if has_tuning_rows(model, data):
+            name = name or f"{model.name} (size chosen on these rows)"
         log_odds = score_rows(model, data)[0]
         own = {role: name for role, name in model.sampling_columns.items() if name in data}
     outcome = get_column(model.outcome.name, data, "outcome")
@@ -77,16 +80,3 @@ def _on_all_rows(design: Design, values: Any) -> Floats:
     spread = np.full(len(design.data), np.nan)
     spread[design.rows] = values
     return spread
-
-
-def has_training_rows(model: "Model", data: pd.DataFrame) -> bool:
-    """Tell whether a frame holds rows that the model was fitted on: the same labels and values."""
-    if model.training is None:
-        return False
-    design = model.training.design
-    headers = [name for name in (model.outcome.name, *design.encoding.headers) if name in data]
-    seen = design.data[headers].iloc[design.rows]
-    if not (seen.index.is_unique and data.index.is_unique):
-        return design.data[headers].equals(data[headers])
-    shared = seen.index.intersection(data.index)
-    return len(shared) > 0 and seen.loc[shared].equals(data.loc[shared, headers])

@@ -78,6 +78,8 @@ class Model(Result):
     estimated: Bools
     unidentified: Floats
     training: Training | None = field(default=None)
+    # Test rows that chose the size. Kept only to say so if they are scored again.
+    tuned_on: pd.DataFrame | None = None
 
     @classmethod
     @one_thread()

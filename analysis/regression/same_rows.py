@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_pandas_object
 
 from analysis.core.errors import DataError
 from analysis.inputs.design import Design
@@ -39,7 +40,8 @@ def on_same_rows(models: Sequence[Model]) -> list[Model]:
                 name=model.name,
                 with_covariance=model.centred_covariance is not None,
             )
-        _check_alike(design, aligned[0].require_training("").design if aligned else design)
+        if aligned:
+            _check_alike(design, aligned[0].require_training("").design)
         aligned.append(model)
     return aligned
 
@@ -47,8 +49,23 @@ def on_same_rows(models: Sequence[Model]) -> list[Model]:
 def _check_alike(design: Design, first: Design) -> None:
     if not np.array_equal(design.events, first.events):
         raise DataError(
-            "The models differ in their outcomes or their event, so they cannot be compared."
+            "The models differ in their outcomes or their event, so they cannot be compared. "
+            "Fit them to one frame, without sorting or renumbering its rows in between."
         )
     for role, values in vars(design.sampling).items():
         if not np.array_equal(values, getattr(first.sampling, role)):
             raise DataError(f"The models differ in their {role}, so they cannot be compared.")
+    for header in dict.fromkeys([*first.encoding.headers, *design.encoding.headers]):
+        if header in first.data and header in design.data and _reordered(header, first, design):
+            raise DataError(
+                f"{header!r} has the same values in another order in the models' data, so their "
+                "rows are not the same people. Fit the models to one frame."
+            )
+
+
+def _reordered(header: str, *designs: Design) -> bool:
+    columns = [design.column(header, "predictor") for design in designs]
+    if columns[0].equals(columns[1]):
+        return False
+    first, second = (hash_pandas_object(column, index=False).to_numpy() for column in columns)
+    return bool((first != second).any() and (np.sort(first) == np.sort(second)).all())

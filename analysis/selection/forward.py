@@ -12,7 +12,7 @@ from analysis.core.checks import check_choice, check_count, check_fraction, chec
 from analysis.core.errors import FitError, SettingError, listing
 from analysis.core.formatting import format_count
 from analysis.inputs.columns import Column, check_frame
-from analysis.inputs.design import Design, build_design
+from analysis.inputs.design import Design, build_design, with_text_headers
 from analysis.kernels.blas import one_thread
 from analysis.regression.logistic import fit_whole
 from analysis.regression.model import Model
@@ -217,6 +217,7 @@ def forward_select(
         name=name,
         notes=tuple(notes),
         steps=steps.assign(kept=steps.index <= size),
+        tuned_on=with_text_headers(test) if test is not None and n_terms is None else None,
         stopped=_why_this_size(recipe, path, size, MEASURES[measure]),
         **search_record(path.search, terms),
     )

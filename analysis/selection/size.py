@@ -14,6 +14,7 @@ from analysis.discrimination.variance import delong_covariance
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import linear_score
 from analysis.regression.model import Model
+from analysis.regression.overlap import shared_clusters
 from analysis.regression.prediction import score_rows
 from analysis.resampling.batches import run_resamples
 from analysis.resampling.folds import Folds
@@ -50,6 +51,11 @@ def on_test_rows(path: Path, largest: Model, test: pd.DataFrame) -> SizeCurve:
         raise DataError(
             "The test frame holds rows that the model is trained on, so its AUC would be too "
             "high. Divide the data with split(), or leave test out."
+        )
+    if shared := shared_clusters(largest, test):
+        raise DataError(
+            f"The test frame shares {format_count(shared, 'cluster')} with the training rows, so "
+            "its AUC would be too high. Divide the data with split(groups=...), or leave test out."
         )
     xt = score_rows(largest, test)[1].xt.compress(curve.sample.used, axis=1)
     columns = path.search.encoding.columns_of(path.fits[-1].terms)

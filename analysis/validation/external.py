@@ -15,6 +15,7 @@ from analysis.discrimination.curve import RocCurve
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.design import with_text_headers
 from analysis.regression.model import Model
+from analysis.regression.overlap import has_tuning_rows, shared_clusters
 from analysis.regression.prediction import score_rows
 from analysis.validation.calibration import Calibration, calibrate, measure_table
 from analysis.validation.decision import DecisionCurve, net_benefit
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 # The usual rule for how many of each outcome a validation needs (Vergouwe and others, 2005).
 ENOUGH = 100
 SEEN = "The model was fitted on some or all of these rows, so these figures are apparent ones."
+TUNED = "These rows chose the model's size, so the figures are optimistic. Use cross_validate."
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -149,6 +151,12 @@ def validate(
     auc = replace(curve.auc_ci(level=level), label=curve.labelled())
 
     notes = [SEEN] * (curve.kind == "apparent")
+    notes += [TUNED] * has_tuning_rows(model, data)
+    if curve.kind != "apparent" and (shared := shared_clusters(model, data)):
+        notes.append(
+            f"These rows share {format_count(shared, 'cluster')} with the training rows. If those "
+            "are the same subjects the figures are too good: use split(groups=...)."
+        )
     for why, where in rows.extrapolated.items():
         if count := int(np.count_nonzero(where & sample.used)):
             notes.append(f"In {format_count(count, 'row')}, {why}.")
