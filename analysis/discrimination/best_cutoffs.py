@@ -146,11 +146,11 @@ def cutoff_optimism(
     low, high = thresholds_of(sample, ends[::-1] if sample.sign > 0 else ends)
     thresholds = np.asarray(thresholds_of(sample, points))
 
-    span = f"{format_threshold(low)} to {format_threshold(high)}"
+    span = f"{format_threshold(sample, low)} to {format_threshold(sample, high)}"
     tied = f" and {len(points) - 1:,} more, averaged" * (len(points) > 1)
     facts = sample.facts() | {
         "Chosen by": criterion.name,
-        "Cut-off": format_threshold(thresholds[0]) + tied,
+        "Cut-off": format_threshold(sample, thresholds[0]) + tied,
         f"{format_level(level)} of replicates chose": span,
         "Method": replicates.method,
     }

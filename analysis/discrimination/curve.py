@@ -15,6 +15,7 @@ from analysis.core.display import Summary
 from analysis.core.estimate import Estimate
 from analysis.discrimination import cutoffs, screening
 from analysis.discrimination.area import area
+from analysis.discrimination.arguments import one_of
 from analysis.discrimination.band import Band, band
 from analysis.discrimination.best_cutoffs import Criterion, CutoffOptimism, cutoff_optimism
 from analysis.discrimination.cutoff_intervals import cutoff_intervals
@@ -124,8 +125,10 @@ class RocCurve(Curve):
 
     def at_ci(
         self,
-        threshold: Any,
+        threshold: Any = None,
         *,
+        specificity: Any = None,
+        sensitivity: Any = None,
         prevalence: float | None = None,
         method: str | None = None,
         level: float = 0.95,
@@ -139,8 +142,11 @@ class RocCurve(Curve):
         ----------
         threshold, prevalence
             As in ``at``.
+        specificity, sensitivity : float or list, optional
+            In place of a threshold: the place on the drawn curve with exactly this rate, as in
+            ``sensitivity_ci``. It is found afresh in each bootstrap replicate.
         method : {"wilson", "exact", "bootstrap"}, optional
-            The default is Wilson's, or the bootstrap if there are sampling weights or clusters.
+            The default is Wilson's, or the bootstrap with sampling weights, clusters or a rate.
         level, n_boot, seed
             As in ``auc_ci``.
         stratified : bool
@@ -150,11 +156,11 @@ class RocCurve(Curve):
         Returns
         -------
         DataFrame
-            ``threshold, estimate, ci_low, ci_high``, indexed by measure.
+            ``threshold`` (or the fixed rate), ``estimate, ci_low, ci_high``, indexed by measure.
         """
-        points, thresholds = cutoffs.locate(self.sample, threshold)
+        fixed, given = one_of(threshold=threshold, specificity=specificity, sensitivity=sensitivity)
         return cutoff_intervals(
-            self.sample, points, thresholds, prevalence, method, level, n_boot, seed, stratified
+            self.sample, fixed, given, prevalence, method, level, n_boot, seed, stratified
         )
 
     def two_by_two(self, threshold: Any) -> pd.DataFrame:

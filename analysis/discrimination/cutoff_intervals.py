@@ -1,5 +1,6 @@
-"""Confidence intervals for the measures at a cut-off."""
+"""Confidence intervals for the measures at a cut-off, or at a fixed specificity or sensitivity."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,13 @@ import pandas as pd
 from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.estimate import critical_z
-from analysis.discrimination.cutoffs import cell_counts, measures
+from analysis.discrimination.arguments import as_shares
+from analysis.discrimination.cutoffs import cell_counts, locate, measures
+from analysis.discrimination.quantities import OTHER_AXIS, Height
 from analysis.discrimination.replicates import Measurement, bootstrap
 from analysis.discrimination.sample import Sample
+from analysis.discrimination.tally import straight_runs
+from analysis.kernels.ranks import ROUNDING
 
 Limits = dict[str, Floats]
 
@@ -33,8 +38,8 @@ def proportion_limits(hits: Floats, misses: Floats, level: float, method: str) -
 
 def cutoff_intervals(
     sample: Sample,
-    points: Ints,
-    thresholds: Any,
+    fixed: str,
+    given: Any,
     prevalence: float | None,
     method: str | None,
     level: float,
@@ -42,29 +47,44 @@ def cutoff_intervals(
     seed: int,
     stratified: bool,
 ) -> pd.DataFrame:
-    """Give a row for each measure at each point."""
-    if method is None:
+    """Give a row for each measure at each given value of the ``fixed`` threshold or rate."""
+    if fixed == "threshold":
+        points, shown = locate(sample, given)
+        # A replicate is tallied only between the points.
+        cuts = np.unique([0, *points, len(sample.ranking.levels)])
+        cells = partial(_cells_at_points, np.searchsorted(cuts, points))
+        measurement, counts = (
+            Measurement.between(sample, cells, cuts),
+            cell_counts(sample.tally, points),
+        )
         simple = sample.sampling.weights is None and sample.sampling.cluster is None
-        method = "wilson" if simple else "bootstrap"
-    check_choice("method", method, ("wilson", "exact", "bootstrap"))
+        method = method or ("wilson" if simple else "bootstrap")
+        check_choice("method", method, ("wilson", "exact", "bootstrap"))
+    else:
+        shown = as_shares(fixed, given)
+        cells = partial(_cells_on_curve, Height(fixed, shown))
+        measurement = Measurement.of(sample, cells, straight_runs(sample.tally))
+        counts, method = _by_cell(cells(sample.tally)), method or "bootstrap"
+        check_choice(f"method at a fixed {fixed}", method, ("bootstrap",))
     check_fraction("level", level)
-    counts = cell_counts(sample.tally, points)
     estimates = measures(counts, prevalence)
     with np.errstate(invalid="ignore", divide="ignore"):
         if method == "bootstrap":
-            replicates = measures(_resample(sample, points, n_boot, seed, stratified), prevalence)
-            limits = {name: _percentiles(values, level) for name, values in replicates.items()}
+            drawn = _by_cell(bootstrap(sample, [measurement], n_boot, seed, stratified).values)
+            limits = {
+                name: _percentiles(v, level) for name, v in measures(drawn, prevalence).items()
+            }
         else:
             sample.refuse_design(f'method="{method}"', 'Use method="bootstrap".')
             limits = _closed_form(counts, prevalence, level, method)
     low, high = np.stack([limits[name] for name in estimates], axis=-1).reshape(2, -1)
     columns = {
-        "threshold": pd.Index(thresholds).repeat(len(estimates)),
+        fixed: pd.Index(shown).repeat(len(estimates)),
         "estimate": np.column_stack(list(estimates.values())).ravel(),
         "ci_low": low,
         "ci_high": high,
     }
-    return pd.DataFrame(columns, pd.Index(list(estimates) * len(points), name="measure"))
+    return pd.DataFrame(columns, pd.Index(list(estimates) * len(shown), name="measure"))
 
 
 def _closed_form(
@@ -107,14 +127,20 @@ def _closed_form(
     return limits
 
 
-def _resample(
-    sample: Sample, points: Ints, n_boot: int, seed: int, stratified: bool
-) -> dict[str, Floats]:
-    """Give the four cells at each point in each replicate, tallying only between the points."""
-    cuts = np.unique([0, *points, len(sample.ranking.levels)])
-    measurement = Measurement.between(sample, np.asarray, cuts)
-    tallies = bootstrap(sample, [measurement], n_boot, seed, stratified).values
-    return cell_counts(tallies, np.searchsorted(cuts, points))
+def _cells_at_points(points: Ints, tallies: Floats) -> Floats:
+    return np.hstack(list(cell_counts(tallies, points).values()))
+
+
+def _cells_on_curve(height: Height, tallies: Floats) -> Floats:
+    """Give the cells where the drawn curve has a fixed rate. Between points they are fractions."""
+    rates = {height.axis: height.values, OTHER_AXIS[height.axis]: height(tallies)}
+    events, non_events = (tallies[..., side::2].sum(axis=-1, keepdims=True) for side in (1, 0))
+    tp, tn = events * rates["sensitivity"], non_events * rates["specificity"]
+    return np.hstack([tp, non_events - tn, events - tp, tn])
+
+
+def _by_cell(cells: Floats) -> dict[str, Floats]:
+    return dict(zip(("tp", "fp", "fn", "tn"), np.hsplit(cells, 4), strict=True))
 
 
 def _percentiles(values: Floats, level: float) -> Floats:
@@ -122,7 +148,7 @@ def _percentiles(values: Floats, level: float) -> Floats:
     limits = np.full((2, values.shape[1]), np.nan)
     for point, column in enumerate(values.T):
         defined = column[~np.isnan(column)]
-        if len(defined) and defined.min() < defined.max():
+        if len(defined) and defined.min() + ROUNDING < defined.max():
             tails = [(1 - level) / 2, (1 + level) / 2]
             limits[:, point] = np.quantile(defined, tails, method="inverted_cdf")
     return limits

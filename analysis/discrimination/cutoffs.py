@@ -8,7 +8,6 @@ import pandas as pd
 from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_fraction
 from analysis.core.errors import SettingError, unknown
-from analysis.core.formatting import format_number
 from analysis.discrimination.arguments import as_shares, as_values, one_of
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import positives, rates
@@ -27,6 +26,12 @@ def thresholds_of(sample: Sample, points: Ints) -> Any:
     return pd.Categorical.from_codes(codes, sample.grades, ordered=True)
 
 
+def point_of(sample: Sample, threshold: Any) -> Any:
+    """Count the distinct scores that a threshold, or a grade's position, calls positive."""
+    rising = sample.ranking.levels[::-1]
+    return len(rising) - np.searchsorted(rising, sample.sign * threshold)
+
+
 def locate(
     sample: Sample, threshold: Any = None, specificity: Any = None, sensitivity: Any = None
 ) -> tuple[Ints, Any]:
@@ -43,8 +48,7 @@ def locate(
             values = sample.grades.get_indexer(shown)
             if (values < 0).any():
                 raise SettingError(unknown("grade", shown[values.argmin()], sample.grades))
-        rising = sample.ranking.levels[::-1]
-        return len(rising) - np.searchsorted(rising, sample.sign * values.astype(np.float64)), shown
+        return point_of(sample, values.astype(np.float64)), shown
     targets = as_shares(name, given)
     tpr, fpr = rates(sample.tally)
     if name == "specificity":
@@ -101,9 +105,14 @@ def cutoff_frame(
     return pd.DataFrame(columns | shown_counts(sample, counts), copy=False)
 
 
-def format_threshold(threshold: Any) -> str:
-    """Show a threshold, which is a number or a grade."""
-    return format_number(threshold) if isinstance(threshold, float) else str(threshold)
+def format_threshold(sample: Sample, threshold: Any) -> str:
+    """Write a threshold briefly, but with enough digits to reproduce its own table."""
+    if sample.grades is not None:
+        return str(threshold)
+    point = point_of(sample, threshold)
+    shortened = (float(f"{threshold:.{digits}g}") for digits in range(6, 18))
+    value = next(value for value in shortened if point_of(sample, value) == point)
+    return repr(value).removesuffix(".0").replace("inf", "∞")
 
 
 def two_by_two(sample: Sample, threshold: Any) -> pd.DataFrame:
@@ -113,7 +122,7 @@ def two_by_two(sample: Sample, threshold: Any) -> pd.DataFrame:
         raise SettingError("A 2x2 table is for one threshold. at() takes several.")
     tp, fp, fn, tn = shown_counts(sample, cell_counts(sample.tally, points)).values()
     cells = np.column_stack([np.r_[tp, fn, tp + fn], np.r_[fp, tn, fp + tn]])
-    cut = f"{thresholds[0]:g}" if sample.grades is None else thresholds[0]
+    cut = format_threshold(sample, thresholds[0])
     reached, short = "≥<" if sample.sign > 0 else "≤>"
     rows = [f"Positive ({reached} {cut})", f"Negative ({short} {cut})", "Total"]
     outcome = sample.outcome

@@ -14,7 +14,7 @@ from analysis.core.errors import DataError, SettingError
 from analysis.discrimination.sample import Sample, Source
 from analysis.discrimination.shape import Curve
 
-# Outcomes that change and repeat this often are no layout that two studies could share by design.
+# Outcomes in this many runs of unequal lengths are no layout that two studies could share.
 IRREGULAR = 8
 
 
@@ -67,16 +67,25 @@ def pair_curves(curves: list[Curve], paired: bool | None) -> Pairing:
             raise DataError(f"These curves cannot be paired: {reason}.")
         _check_independent(sources)
         return Pairing(curves, False, reason)
+    notes = _check_layout(sources) if paired is None else ()
     samples = _on_common_rows(curves, [link for link in links if not isinstance(link, str)])
-    notes: tuple[str, ...] = ()
-    one_frame = all(source.index.is_(sources[0].index) for source in sources)
-    if paired is None and not one_frame and np.count_nonzero(np.diff(samples[0].events)) == 1:
-        notes = (
-            "The rows are sorted by outcome, so two separate samples of these sizes would look "
-            "the same. If these are different people, pass paired=False.",
-        )
     aligned = [replace(curve, sample=s) for curve, s in zip(curves, samples, strict=True)]
     return Pairing(aligned, True, "the same rows and outcomes", notes)
+
+
+def _check_layout(sources: Sequence[Source]) -> tuple[str, ...]:
+    """Refuse separate tables that have only their layout in common, and give a note for arrays."""
+    first = sources[0]
+    apart = [source for source in sources if not source.index.is_(first.index)]
+    if not apart or _is_irregular(first.events) or not all(map(_is_numbered, sources)):
+        return ()
+    doubt = "The outcomes follow a pattern that separate samples of this size could share."
+    if first.labelled and any(source.labelled for source in apart):
+        raise DataError(
+            f"{doubt} As the curves come from different tables, say whether they are the same "
+            "people with paired=True or paired=False."
+        )
+    return (f"{doubt} If these are different people, pass paired=False.",)
 
 
 def _link(first: Source, other: Source, insist: bool) -> Ints | slice | str:
@@ -115,12 +124,15 @@ def _agree(first: Source, other: Source, here: Bools | slice, there: Ints | slic
 
 
 def _is_numbered(source: Source) -> bool:
-    return bool(source.index.equals(pd.RangeIndex(len(source.index))))
+    """Tell whether the labels only count the rows, from 0 or from 1."""
+    size = len(source.index)
+    return any(source.index.equals(pd.RangeIndex(start, start + size)) for start in (0, 1))
 
 
 def _is_irregular(events: Bools) -> bool:
-    changes = np.count_nonzero(np.diff(events))
-    return bool(min(changes, len(events) - 1 - changes) >= IRREGULAR)
+    """Tell outcomes from a sorted or matched layout, such as one case to every four controls."""
+    runs = np.diff(np.flatnonzero(np.diff(events))[:1000])
+    return len(runs) >= IRREGULAR and len(np.unique(runs)) > 2
 
 
 def _is_evidence(first: Source, other: Source, shared: Bools) -> bool:

@@ -174,7 +174,7 @@ def ks_distance(curve: Curve) -> KsDistance:
         estimate=distance,
         statistic=statistic,
         p_value=p_value,
-        facts=sample.facts() | {"Widest at": format_threshold(threshold)},
+        facts=sample.facts() | {"Widest at": format_threshold(sample, threshold)},
         notes=tuple(notes),
         curve=curve,
         threshold=threshold,

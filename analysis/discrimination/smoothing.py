@@ -1,9 +1,10 @@
 """Smoothed ROC curves."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 
 import numpy as np
@@ -25,40 +26,20 @@ METHODS = ("binormal", "density", *densities.FAMILIES)
 # The fineness of the steps. A replicate needs less, as its error is far below the bootstrap's.
 POINTS, REPLICATE_POINTS = 2**14, 2**8
 
-
-@dataclass(frozen=True, eq=False)
-class _Smoother:
-    method: str
-    bandwidth: float | None
-    levels: Floats
-    sign: float
-    people: int
-
-    def fit(self, tally: Floats, points: int) -> tuple[Floats, dict[str, float]]:
-        if self.method == "binormal":
-            return densities.binormal(tally, points)
-        if self.method == "density":
-            return densities.kernel_density(tally, self.levels, self.people, self.bandwidth, points)
-        return densities.fitted_distribution(tally, self.levels, self.sign, self.method, points)
+# Takes a tally and a number of points, and gives the smooth tally and what was fitted.
+Smoother = Callable[..., tuple[Floats, dict[str, float]]]
 
 
-@dataclass(frozen=True, eq=False)
-class _AfterSmoothing:
-    """Smooths each replicate afresh and measures it. One that cannot be smoothed gives NaN."""
+def _after_smoothing(smoother: Smoother, statistic: Statistic, tallies: Floats) -> Floats:
+    """Smooth each replicate afresh and measure it. One that cannot be smoothed gives NaN."""
 
-    smoother: _Smoother
-    statistic: Statistic
-
-    def __call__(self, tallies: Floats) -> Floats:
-        return np.concatenate([self.statistic(self._smooth(tally)[None]) for tally in tallies])
-
-    def _smooth(self, tally: Floats) -> Floats:
-        try:
+    def smoothed(tally: Floats) -> Floats:
+        with suppress(FitError):
             if tally[0::2].any() and tally[1::2].any():
-                return self.smoother.fit(tally, REPLICATE_POINTS)[0]
-        except FitError:
-            pass
+                return smoother(tally, points=REPLICATE_POINTS)[0]
         return np.zeros(2)
+
+    return np.concatenate([statistic(smoothed(tally)[None]) for tally in tallies])
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -76,14 +57,20 @@ class SmoothCurve(Curve):
     bandwidth: float | None
 
     @property
-    def _smoother(self) -> _Smoother:
-        sample = self.sample
-        return _Smoother(self.method, self.bandwidth, sample.ranking.levels, sample.sign, self.n)
+    def _smoother(self) -> Smoother:
+        levels, sign = self.sample.ranking.levels, self.sample.sign
+        if self.method == "binormal":
+            return densities.binormal
+        if self.method == "density":
+            return partial(
+                densities.kernel_density, levels=levels, people=self.n, bandwidth=self.bandwidth
+            )
+        return partial(densities.fitted_distribution, levels=levels, sign=sign, name=self.method)
 
     @cached_property
     def _fit(self) -> tuple[Floats, dict[str, float]]:
         try:
-            return self._smoother.fit(self.sample.tally, POINTS)
+            return self._smoother(self.sample.tally, points=POINTS)
         except FitError as error:
             raise FitError(f"There is no curve for {self.name}: {error}.") from None
 
@@ -104,7 +91,7 @@ class SmoothCurve(Curve):
 
     def measurement(self, statistic: Statistic) -> Measurement:
         """Say how to take a statistic of the line in a bootstrap replicate."""
-        return Measurement.of(self.sample, _AfterSmoothing(self._smoother, statistic))
+        return Measurement.of(self.sample, partial(_after_smoothing, self._smoother, statistic))
 
     def auc_ci(
         self,

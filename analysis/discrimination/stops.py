@@ -5,6 +5,7 @@ from decimal import ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
+from analysis.discrimination.cutoffs import format_threshold, point_of
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import rates
 
@@ -29,29 +30,12 @@ def round_threshold(sample: Sample, first: int, last: int) -> float:
     return sample.sign * roundest(levels[last], levels[first - 1]) + 0.0
 
 
-def point_of(sample: Sample, threshold: float) -> int:
-    """Count the distinct scores that a threshold, or a grade's position, calls positive."""
-    levels = sample.ranking.levels
-    return len(levels) - int(np.searchsorted(levels[::-1], sample.sign * threshold))
-
-
-def threshold_text(sample: Sample, threshold: float) -> str:
-    """Write a threshold briefly, but with enough digits to reproduce its own table."""
-    if sample.grades is not None:
-        return str(sample.grades[int(threshold)])
-    point = point_of(sample, threshold)
-    shortened = (float(f"{threshold:.{digits}g}") for digits in range(6, 18))
-    value = next(value for value in shortened if point_of(sample, value) == point)
-    return repr(value).removesuffix(".0").replace("inf", "∞")
-
-
 def rule_text(sample: Sample, threshold: float) -> str:
     """Write which scores count as positive: ``≥ 0.25``."""
     two_grades = sample.grades is not None and len(sample.grades) == 2
     alone = two_grades and threshold == (sample.sign > 0)
-    return (
-        f"{'=' if alone else '≥' if sample.sign > 0 else '≤'} {threshold_text(sample, threshold)}"
-    )
+    shown = threshold if sample.grades is None else sample.grades[int(threshold)]
+    return f"{'=' if alone else '≥' if sample.sign > 0 else '≤'} {format_threshold(sample, shown)}"
 
 
 def inner_stops(sample: Sample, through: int | None = None) -> dict[int, float]:
@@ -77,6 +61,6 @@ def inner_stops(sample: Sample, through: int | None = None) -> dict[int, float]:
         while (first := onward(point)) <= furthest:
             # Anywhere short of the step after will do, so take the roundest threshold there.
             threshold = round_threshold(sample, first, min(onward(first) - 1, furthest))
-            point = point_of(sample, threshold)
+            point = int(point_of(sample, threshold))
             stops[point] = threshold
     return stops

@@ -74,6 +74,11 @@ def test_venkatraman_equals_proc(proc, admissions, design):
     assert found.p_value == approx(expected["p_value"], abs=0.04)
     if design == "paired":
         assert found.statistic == expected["statistic"]
+    else:
+        # pROC's figure is that for a prevalence of 127 events over twice the first sample's size,
+        # less the first of the 400 steps.
+        ratio = (127 / 300 * 173 / 300) / (127 / 400 * 273 / 400)
+        assert found.statistic * ratio == approx(expected["statistic"], abs=1e-5)
 
 
 def test_unpaired_venkatraman_statistic_is_the_scaled_area_between_the_curves():
@@ -182,7 +187,25 @@ def test_samples_sorted_by_outcome_are_not_paired_in_silence(admissions):
 
     assert not an.compare_auc(study(0, 50), study(50, 70)).paired
     assert not an.compare_auc(study(0, 50, False), study(50, 50, False)).paired
-    assert "paired=False" in an.compare_auc(study(0, 50), study(50, 50)).notes[0]
+    with pytest.raises(an.AnalysisError, match="paired=True or paired=False"):
+        an.compare_auc(study(0, 50), study(50, 50))
+    assert an.compare_auc(study(0, 50), study(50, 50), paired=True).paired
+
+
+@pytest.mark.parametrize("outcomes", [np.arange(100) < 50, np.arange(100) % 5 == 0])
+@pytest.mark.parametrize("first_label", [0, 1])
+def test_a_shared_layout_pairs_one_table_but_not_two(admissions, outcomes, first_label):
+    one, other = (
+        admissions[start : start + 100].assign(y=outcomes).set_axis(np.arange(100) + first_label)
+        for start in (0, 100)
+    )
+    found = an.compare_auc(an.roc("y", "gre", one), an.logistic("y ~ gpa", one.assign(z=1)).roc())
+    assert found.paired
+    assert not found.notes
+    with pytest.raises(an.AnalysisError, match="different tables"):
+        an.compare_auc(an.roc("y", "gre", one), an.roc("y", "gre", other))
+    arrays = an.compare_auc([an.roc(outcomes, part["gre"].to_numpy()) for part in (one, other)])
+    assert "paired=False" in arrays.notes[0]
 
 
 def test_designs_that_cannot_be_honoured_are_refused(admissions, gre, gpa, halves):

@@ -138,6 +138,24 @@ def test_bootstrap_at_a_threshold_equals_proc(proc, gpa):
         assert found.loc[name, ["ci_low", "ci_high"]].tolist() == approx([low, high], abs=error)
 
 
+@pytest.mark.parametrize("fixed", ["specificity", "sensitivity"])
+def test_measures_at_a_fixed_rate_equal_proc(proc, gpa, fixed):
+    found = gpa.at_ci(**{fixed: [0.8, 0.5]}, n_boot=proc["n_boot"])
+    found = found[found[fixed] == 0.8]
+    assert found.loc[fixed, ["ci_low", "ci_high"]].isna().all()
+    for name, (estimate, low, high) in proc["at_fixed_rate"][fixed].items():
+        assert found.loc[name, "estimate"] == approx(estimate, abs=1e-9)
+        error = 0.15 * (high - low) / 3.92
+        assert found.loc[name, ["ci_low", "ci_high"]].tolist() == approx([low, high], abs=error)
+
+
+def test_a_printed_threshold_reproduces_its_table():
+    curve = an.roc([0, 0, 1, 1], [0.5, 0.50000011, 0.50000014, 0.6])
+    for shown in (curve.cutoff_optimism(n_boot=9).facts["Cut-off"], curve.ks().facts["Widest at"]):
+        assert curve.at(float(shown))[["tp", "fp"]].to_numpy().tolist() == [[2, 0]]
+    assert curve.two_by_two(0.50000014).index[0] == "Positive (≥ 0.50000014)"
+
+
 def test_an_empty_cell_still_has_an_interval(trap):
     curve = an.roc("y", "perfect", trap("07"))
     found = curve.at_ci(curve.best_cutoffs()["threshold"])
@@ -185,6 +203,7 @@ def test_optimism_equals_a_plain_loop(admissions, gre):
         lambda curve: curve.at(np.nan),
         lambda curve: curve.at(specificity=90),
         lambda curve: curve.at(1, prevalence=0),
+        lambda curve: curve.at_ci(specificity=0.9, method="wilson"),
         lambda curve: curve.two_by_two([1, 2]),
         lambda curve: curve.best_cutoffs(cost=2),
         lambda curve: curve.best_cutoffs("cost", cost=-1),

@@ -50,6 +50,13 @@ class_scores <- with(admissions, cbind(gre / 800, gpa / 4, 1 - admit / 2 - gpa /
 colnames(class_scores) <- 1:4
 at_threshold <- ci.coords(gpa, 3.395, input = "threshold", ret = measures[1:5],
                           boot.n = n_boot, boot.stratified = FALSE)
+at_fixed_rate <- function(input) {
+  set.seed(2)
+  wanted <- setdiff(measures[1:5], input)
+  estimates <- coords(gpa, 0.8, input = input, ret = wanted)
+  found <- ci.coords(gpa, 0.8, input = input, ret = wanted, boot.n = n_boot, boot.stratified = FALSE)
+  sapply(wanted, function(name) c(estimates[[name]], number(found[[name]])[-2]), simplify = FALSE)
+}
 
 figures <- list(
   versions = list(R = as.character(getRversion()), pROC = as.character(packageVersion("pROC"))),
@@ -124,6 +131,7 @@ figures <- list(
     pilot = power(gpa)
   ),
   two_curve_sizes = c(power.roc.test(gre, rank, power = 0.8)$ncases,
-                      power.roc.test(rank, gre, power = 0.8)$ncases)
+                      power.roc.test(rank, gre, power = 0.8)$ncases),
+  at_fixed_rate = sapply(c("specificity", "sensitivity"), at_fixed_rate, simplify = FALSE)
 )
 write_json(figures, "tests/reference/proc.json", digits = NA, auto_unbox = TRUE, pretty = TRUE)
