@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -65,8 +66,19 @@ def test_bad_input_is_refused_in_one_line_before_a_kernel_starts(words, message,
 def test_build_gives_a_parameter_to_the_notebooks_that_take_it(planned):
     assert main(["build", "-p", "n_optimism", "50", "--out", "pages"]) == 0
     jobs = {job.files.html.as_posix(): job.injected for job in planned}
-    assert len(jobs) == len(list(bundled("notebooks").glob("0*.ipynb")))
+    assert len(jobs) == 5
     assert jobs["pages/03_smoking.html"] == {"n_optimism": 50}
+
+
+def test_a_users_notebooks_are_neither_built_nor_copied_out(planned, tmp_path, monkeypatch):
+    folder = tmp_path / "notebooks"
+    folder.mkdir()
+    for name in ("03_smoking", "03_smoking-Copy1", "2024_trial"):
+        shutil.copy(bundled("notebooks") / "03_smoking.ipynb", folder / f"{name}.ipynb")
+    monkeypatch.setattr("analysis.reporting.notebook.bundled", lambda name: folder)
+    assert main(["build"]) == main(["init", "mine"]) == 0
+    assert [job.files.html.name for job in planned] == ["03_smoking.html"]
+    assert [path.name for path in (tmp_path / "mine/notebooks").iterdir()] == ["03_smoking.ipynb"]
 
 
 def test_flags_a_study_file_and_python_give_the_same_settings(planned, tmp_path, admissions):

@@ -11,7 +11,7 @@ from typing import Any
 
 from analysis.core.bundled import PACKAGE, bundled
 from analysis.core.errors import DataError, SettingError, unknown
-from analysis.reporting.parameters import assignments, parameters_source, short_name
+from analysis.reporting.parameters import assignments, bundled_names, parameters_source, short_name
 from analysis.reporting.protocol import METADATA_KEY
 
 Notebook = dict[str, Any]
@@ -21,14 +21,20 @@ INJECTED = "injected-parameters"
 _OPENS_REPORT = re.compile(r"""^[^#\n]*Report\(\s*globals\(\),[^)]*?["'](\w+)["']""", re.MULTILINE)
 
 
+def bundled_notebooks() -> list[Path]:
+    """List the notebooks that have settings. A checkout's folder may hold a user's own as well."""
+    paths = sorted(bundled("notebooks").glob("*.ipynb"))
+    return [path for path in paths if short_name(path.stem) in bundled_names()]
+
+
 def worked_notebooks() -> list[Path]:
     """List the numbered notebooks. The others are templates, which need a file."""
-    return sorted(bundled("notebooks").glob("[0-9]*.ipynb"))
+    return [path for path in bundled_notebooks() if path.stem[0].isdigit()]
 
 
 def find_notebook(name: str) -> Path:
     """Find a bundled notebook by its name, with or without the number, or by the number alone."""
-    paths = sorted(bundled("notebooks").glob("*.ipynb"))
+    paths = bundled_notebooks()
     for path in paths:
         number = path.stem.partition("_")[0]
         if name in (path.stem, short_name(path.stem)) or (
@@ -113,10 +119,12 @@ def is_unedited_output(notebook: Notebook) -> bool:
 
 def shareable(notebook: Notebook, values: Mapping[str, Any], folders: Iterable[Path]) -> Notebook:
     """Take out what differs from run to run or tells of this machine: times, addresses, paths."""
-    known = {str(f) for f in (*folders, PACKAGE.parent, Path(sys.prefix), Path.home()) if f.name}
+    private = [f for f in (*folders, PACKAGE.parent, Path(sys.prefix), Path.home()) if f.name]
+    # Python prints a Windows path in three ways.
+    known = {text for f in private for text in (str(f), f.as_posix(), repr(str(f))[1:-1])}
     prefixes = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
     # The look-behind keeps clear of base64, in which a slash is a digit.
-    local = re.compile(rf"(?<![\w+/<])(?:{prefixes})(?:[/\\]|(?![\w.-]))| at 0x[0-9a-fA-F]+(?=>)")
+    local = re.compile(rf"(?<![\w+/<])(?:{prefixes})(?:/|\\+|(?![\w.-]))| at 0x[0-9a-fA-F]+(?=>)")
 
     def scrub(value: Any) -> Any:
         if isinstance(value, dict):

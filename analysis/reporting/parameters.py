@@ -35,6 +35,11 @@ def short_name(notebook: str) -> str:
     return notebook.lstrip("0123456789_")
 
 
+def bundled_names() -> list[str]:
+    """List the short names of the bundled notebooks, each of which has a module of settings."""
+    return [module.name for module in pkgutil.iter_modules(settings_package.__path__)]
+
+
 def assignments(source: str) -> dict[str, Any]:
     """Give the names that a cell assigns, with ``...`` for a value that is not a literal."""
     lines = [line for line in source.splitlines() if not line.startswith(("%", "!"))]
@@ -80,9 +85,8 @@ def settings_class(notebook: str | None, declared: Mapping[str, Any]) -> type[No
 
 
 def _bundled_class(notebook: str) -> type[NotebookSettings]:
-    known = [module.name for module in pkgutil.iter_modules(settings_package.__path__)]
-    if short_name(notebook) not in known:
-        raise SettingError(unknown("set of settings called", notebook, known))
+    if short_name(notebook) not in bundled_names():
+        raise SettingError(unknown("set of settings called", notebook, bundled_names()))
     return importlib.import_module(f"{settings_package.__name__}.{short_name(notebook)}").Settings
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from analysis.core.bundled import bundled
 from analysis.core.files import replacing
+from analysis.reporting.notebook import bundled_notebooks
 
 # Named one by one, since the data folder of a checkout may also hold private files.
 EXAMPLE_FILES = ("README.md", "admissions.csv", "caravan.csv", "smoking_counts.csv", "spam.csv")
@@ -12,7 +13,7 @@ EXAMPLE_FILES = ("README.md", "admissions.csv", "caravan.csv", "smoking_counts.c
 
 def copy_starter(folder: Path) -> tuple[list[Path], list[Path]]:
     """Copy the bundled files, and give those written and those kept as they already were."""
-    sources = sorted(bundled("notebooks").glob("*.ipynb"))
+    sources = bundled_notebooks()
     sources += [path for path in sorted(bundled("data").iterdir()) if path.name in EXAMPLE_FILES]
     written, kept = [], []
     for source in sources:

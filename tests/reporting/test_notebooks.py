@@ -1,16 +1,16 @@
 """Rules that every bundled notebook keeps."""
 
 import json
+import tomllib
 
 import nbformat
 import pytest
 
-from analysis.core.bundled import bundled
 from analysis.reporting.jobs import Job, Source
-from analysis.reporting.notebook import has_tag, settings_name
+from analysis.reporting.notebook import bundled_notebooks, has_tag, settings_name
 from analysis.reporting.parameters import HEADER, short_name
 
-PATHS = sorted(bundled("notebooks").glob("*.ipynb"))
+PATHS = bundled_notebooks()
 pytestmark = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 
 
@@ -25,6 +25,11 @@ def test_it_is_stripped_and_opens_and_closes_a_report(path):
     assert "an.Report(globals()" in code[1]["source"]
     assert code[-1]["source"].endswith("report.close()")
     assert settings_name(notebook) == short_name(path.stem)
+
+
+def test_it_is_packed(path):
+    project = tomllib.loads((path.parents[1] / "pyproject.toml").read_text("utf-8"))
+    assert f"notebooks/{path.name}" in project["tool"]["hatch"]["build"]["only-include"]
 
 
 def test_its_parameters_cell_agrees_with_its_settings(path, tmp_path):
