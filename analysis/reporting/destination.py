@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,9 +68,10 @@ def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
 @contextmanager
 def drafting(files: ReportFiles) -> Iterator[Path]:
     """Yield a hidden folder beside the report, from which files can be moved in one step."""
+    # Not mkdtemp: on Windows, what is made in its folder stays unreadable to other users.
+    draft = files.html.absolute().with_name(f".{secrets.token_hex(4)}.draft")
     try:
-        files.html.parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(".draft", ".", files.html.parent)).absolute()
+        draft.mkdir(parents=True)
     except OSError as error:
         raise _unwritable(files, error) from None
     try:
@@ -89,17 +91,26 @@ def publish(files: ReportFiles, draft: Path, contents: Mapping[Path, str]) -> No
         # Two runs with one destination take turns, so that their files are never mixed.
         with FileLock(Path(tempfile.gettempdir()) / f"workbook-{key}.lock", mode=0o666):
             stale = set(_earlier_side_files(files)) - set(moves.values())
-            for target in moves.values():
-                target.parent.mkdir(parents=True, exist_ok=True)
-            for path, target in moves.items():
-                path.replace(target)
-            for path in stale:
-                path.unlink()
+            _move_all({path: draft / f"stale-{n}" for n, path in enumerate(stale)} | moves, draft)
             for folder in [*{path.parent for path in stale}, files.side_files] if stale else []:
                 with suppress(OSError):
                     folder.rmdir()
     except OSError as error:
         raise _unwritable(files, error) from None
+
+
+def _move_all(moves: Mapping[Path, Path], draft: Path) -> None:
+    """Make every move or none. Windows refuses one if a program such as Excel has the file open."""
+    with ExitStack() as undo:
+        for place, (path, target) in enumerate(moves.items()):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            earlier = target.exists() and shutil.copy2(target, draft / f"earlier-{place}")
+            path.replace(target)
+            if earlier:
+                undo.callback(Path(earlier).replace, target)
+            else:
+                undo.callback(target.replace, path)
+        undo.pop_all()
 
 
 def _earlier_side_files(files: ReportFiles) -> list[Path]:
@@ -122,4 +133,7 @@ def _same(first: Path, second: Path) -> bool:
 
 
 def _unwritable(files: ReportFiles, error: OSError) -> AnalysisError:
-    return AnalysisError(f"Cannot write {files.html}: {error.strerror or error}.")
+    advice = ""
+    if isinstance(error, PermissionError):
+        advice = " If one of the report's files is open in another program, close it."
+    return AnalysisError(f"Cannot write {files.html}: {error.strerror or error}.{advice}")

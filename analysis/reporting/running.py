@@ -22,6 +22,10 @@ def running_settings(notebook: str | None, namespace: dict[str, Any]) -> Noteboo
     in_cells = (declared | injected) or namespace
     names = [name for name in model.model_fields if name in in_cells and name in namespace]
     settings = model.checked({name: namespace[name] for name in names})
+    for name, value in injected.items():
+        # The bundled notebooks match an event by its meaning, so there 7 finds 007.
+        if not (notebook and name == "event"):
+            _refuse_lost_text(name, value, getattr(settings, name))
     namespace.update({name: getattr(settings, name) for name in names})
     return settings
 
@@ -60,6 +64,16 @@ def _refuse_untagged(history: Sequence[str]) -> None:
                 "A later cell resets the parameters that were passed. "
                 'Give the cell with the defaults the tag "parameters".'
             )
+
+
+def _refuse_lost_text(name: str, given: object, checked: object) -> None:
+    """papermill makes 7 of 007 and 1.1 of 1.10, which may name another column, level or sheet."""
+    texts = checked if isinstance(checked, list | tuple) else [checked]
+    if type(given) in (int, float) and any(isinstance(text, str) for text in texts):
+        raise SettingError(
+            f"{name} is text, but papermill passed the number {given}, dropping any zeros at its "
+            f"ends. Pass it as text: -r {name} VALUE in place of -p."
+        )
 
 
 def _may_be_injected(source: str) -> bool:

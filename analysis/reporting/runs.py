@@ -5,7 +5,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -68,13 +68,16 @@ def run_jobs(
             for place, (job, kernel) in enumerate(zip(jobs, kernels, strict=True))
         }
         try:
-            for future in as_completed(running):
-                try:
-                    future.result()
-                except AnalysisError as error:
-                    yield running[future], error
-                else:
-                    yield running[future], None
+            while running:
+                # On Windows, Ctrl-C cannot break a wait that has no timeout.
+                for future in wait(running, 0.5, FIRST_COMPLETED).done:
+                    job = running.pop(future)
+                    try:
+                        future.result()
+                    except AnalysisError as error:
+                        yield job, error
+                    else:
+                        yield job, None
         finally:
             stopped.set()
             pool.shutdown(wait=False, cancel_futures=True)

@@ -83,6 +83,23 @@ def test_a_full_disk_leaves_the_earlier_report_whole(tmp_path, monkeypatch):
     assert {name: (tmp_path / name).read_bytes() for name in listed(tmp_path)} == before
 
 
+@pytest.mark.parametrize("held", ["b.csv", "stale.csv", "r.html"])
+def test_a_file_held_open_leaves_the_earlier_report_whole(tmp_path, monkeypatch, held):
+    write_report(tmp_path / "r.html", "old", ["tables/a.csv", "tables/b.csv", "tables/stale.csv"])
+    before = {name: (tmp_path / name).read_bytes() for name in listed(tmp_path)}
+    replace = Path.replace
+
+    def as_on_windows(path, target):
+        if held in (path.name, target.name):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(an.AnalysisError, match="open in another program"):
+        write_report(tmp_path / "r.html", "new", ["tables/a.csv", "tables/a2.csv", "tables/b.csv"])
+    assert {name: (tmp_path / name).read_bytes() for name in listed(tmp_path)} == before
+
+
 def test_a_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(an.AnalysisError, match="Cannot write"):

@@ -21,11 +21,25 @@ def run(*cells, settings=None):
 
 
 def test_what_papermill_passes_as_text_takes_the_type_of_its_default():
-    injected = """# Parameters\nstepwise = "false"\npredictors = '["a","b"]'\nevent = 2"""
+    injected = """# Parameters\nstepwise = "false"\npredictors = '["a","b"]'\nevent = '2'"""
     settings, namespace = run(DEFAULTS, injected + '\nformula = "y ~ x"\nlimit = "0.5"')
     assert namespace["stepwise"] is False
     assert namespace["predictors"] == settings.predictors == ["a", "b"]
     assert (settings.event, settings.formula, settings.limit) == ("2", "y ~ x", 0.5)
+
+
+@pytest.mark.parametrize("injected", ["event = 7", "data_path = 1.1", "predictors = 7"])
+def test_text_that_papermill_made_a_number_is_refused(injected):
+    with pytest.raises(an.AnalysisError, match=f"-r {injected.split()[0]} VALUE"):
+        run(DEFAULTS, f"# Parameters\n{injected}")
+
+
+def test_a_template_takes_a_number_for_the_event_but_not_for_a_column():
+    cell = '# Parameters.\nfile = "d.csv"\noutcome = "1.10"'
+    settings, _ = run(cell, "# Parameters\nevent = 7", settings="model_report")
+    assert an.roc(["007", "070"], [1, 0], event=settings.event).auc == 1
+    with pytest.raises(an.AnalysisError, match="-r outcome VALUE"):
+        run(cell, "# Parameters\noutcome = 1.1", settings="model_report")
 
 
 @pytest.mark.parametrize("defaults", [DEFAULTS, DEFAULTS.partition("\n")[2]])
