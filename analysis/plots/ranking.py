@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from analysis.plots.style import BLUE, MUTED, RED, WIDE, add_legend, series_style, styled_axes
 
-GAIN = "AUC less that of logistic regression"
+GAIN = "Gain in AUC over logistic regression"
 
 
 def draw_pair_losses(ax: Axes | None = None) -> Axes:
