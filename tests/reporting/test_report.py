@@ -162,3 +162,10 @@ def test_a_picture_beside_the_notebook_is_embedded(page_of, tmp_path):
     (tmp_path / "my logo.png").write_bytes(b"pixels")
     page, _ = page_of("![Logo](my%20logo.png)")
     assert soup(page).img["src"] == f"data:image/png;base64,{base64.b64encode(b'pixels').decode()}"
+
+
+def test_only_long_labels_keep_room_on_a_phone(report, page_of):
+    frame = pd.DataFrame({"n": [1, 2]}, index=["gpa", "Counting pairs in bins"])
+    page, _ = page_of(lambda: report.table(frame, "Terms"))
+    assert 'class="short">gpa<' in page
+    assert '"text-align:left">Counting pairs in bins<' in page

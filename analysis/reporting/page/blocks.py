@@ -20,6 +20,8 @@ from analysis.reporting.protocol import TERMINAL_COLOURS
 
 IMAGE_SOURCE = re.compile(r'(<img [^>]*?src=")([^"]{1,250})"')
 HEADING = re.compile(r"(<h([1-6])>(.*?)</h\2>)", re.DOTALL)
+# CSS cannot tell a short label, which needs no room kept for it on a phone, from a long one.
+SHORT_CELL = re.compile(r'(<t[hd] (?:scope="row" )?style="text-align:left")(?=>[^<]{0,12}</t)')
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def _output_html(output: Mapping[str, Any]) -> str:
         return f'<p class="warning">{_terminal_text(output["ename"] + ": " + output["evalue"])}</p>'
     data = output["data"]
     if "text/html" in data:
-        return data["text/html"]
+        return SHORT_CELL.sub(r'\1 class="short"', data["text/html"])
     for mime in ("text/markdown", "text/latex"):
         if mime in data:
             return markdown_html(data[mime])
