@@ -52,6 +52,7 @@ class Kernel(KernelManager):
             "IPYTHONDIR": str(scratch),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
             "PYTHONHASHSEED": "0",
+            "TQDM_DISABLE": "1",
         }
         self.start_kernel(cwd=str(folder), env=os.environ | fixed | variables)
 

@@ -14,6 +14,8 @@ from analysis.core.audience import QUIET_VARIABLE
 from analysis.kernels.jit import notice
 from analysis.reporting.protocol import ANNOUNCED_VARIABLE, SCHEDULER_VARIABLE, plain_warning
 
+MAX_SHOWN_WHOLE = 200
+
 
 def _tell_terminal(words: str) -> None:
     """Speak once for all the kernels of a command."""
@@ -37,6 +39,7 @@ def main() -> None:
     # Imports make many objects and no garbage.
     gc.disable()
     import matplotlib.pyplot  # noqa: F401
+    import pandas as pd
 
     import analysis.reporting.report  # noqa: F401
 
@@ -46,6 +49,9 @@ def main() -> None:
     gc.enable()
     # Last, so that a notebook finds its own modules but none of them hides a package.
     sys.path.append("")
+    # A page's reader cannot ask for what pandas left out. Longer frames are data, not tables.
+    pd.options.display.max_rows = pd.options.display.max_columns = MAX_SHOWN_WHOLE
+    pd.options.display.max_colwidth = None
     warnings.formatwarning = plain_warning
     notice.tell = _tell_terminal
     with _cluster():

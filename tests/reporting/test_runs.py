@@ -20,7 +20,8 @@ CELLS = (
     "import matplotlib.pyplot as plt\nreport = an.Report(globals())",
     "print(Path(path).read_text(), Path(path).absolute(), sizes, label, object(), set('abcdef'))\n"
     "warnings.warn('Few events.')\nreport.figure(plt.figure().gca(), 'Empty', alt='Empty')",
-    "plt.plot([0, 1]);",
+    "plt.plot([0, 1])",
+    "import pandas, tqdm\npandas.DataFrame({'n': [f'row {n}' for n in tqdm.trange(100)]})",
     "report.close()",
 )
 
@@ -49,6 +50,8 @@ def test_the_same_input_gives_the_same_bytes_from_any_folder(tmp_path, write_not
     assert "read me data.csv (1, 2) 007 &lt;object object&gt;" in page
     assert '<p class="warning">Few events.</p>' in page
     assert page.count("<img ") == 2
+    assert "<td>row 50</td>" in page
+    assert "Line2D" not in page
     assert json.loads(record)["settings"] == {"path": "data.csv", "sizes": [1, 2], "label": "007"}
     nbformat.validate(json.loads(notebook))
     assert jobs[0].files.notebook.name == "mine.executed.ipynb"

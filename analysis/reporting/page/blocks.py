@@ -20,6 +20,8 @@ from analysis.reporting.protocol import TERMINAL_COLOURS
 
 IMAGE_SOURCE = re.compile(r'(<img [^>]*?src=")([^"]{1,250})"')
 HEADING = re.compile(r"(<h([1-6])>(.*?)</h\2>)", re.DOTALL)
+# What a cell that ends with a plot shows beside the picture.
+PLOT_HANDLE = re.compile(r"\[?<(Axes\b|matplotlib\.)")
 # CSS cannot tell a short label, which needs no room kept for it on a phone, from a long one.
 SHORT_CELL = re.compile(r'(<t[hd] (?:scope="row" )?style="text-align:left")(?=>[^<]{0,12}</t)')
 
@@ -110,7 +112,8 @@ def _output_html(output: Mapping[str, Any]) -> str:
     for mime in ("image/svg+xml", "image/png", "image/jpeg"):
         if mime in data:
             return _image_html(mime, data[mime], output["metadata"].get(mime, {}))
-    return f"<pre>{_terminal_text(data['text/plain'])}</pre>" if "text/plain" in data else ""
+    text = data.get("text/plain", "")
+    return f"<pre>{_terminal_text(text)}</pre>" if text and not PLOT_HANDLE.match(text) else ""
 
 
 def _image_html(mime: str, content: str, metadata: Mapping[str, Any]) -> str:
