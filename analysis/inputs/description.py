@@ -294,4 +294,4 @@ def _lines(groups: list[Any]) -> Iterator[tuple[str, list[str]]]:
         ]
 
     yield "Mean (SD)", cells("{} ({})", "mean", "sd")
-    yield "Median (quartiles)", cells("{} " + _unbroken("({} to {})"), "median", "q1", "q3")
+    yield "Median (IQR)", cells("{} " + _unbroken("({} to {})"), "median", "q1", "q3")

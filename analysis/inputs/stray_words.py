@@ -13,10 +13,11 @@ MOST_CODES = 12
 RARE = 0.02
 
 
-def stray_words(values: pd.Series) -> str | None:
+def stray_words(values: pd.Series, *, only_slips: bool = False) -> str | None:
     """Say why a text column must not be taken for a category, or give None if it is one.
 
-    The message names the values, their rows and the fix.
+    The message names the values, their rows and the fix. With ``only_slips``, it is given just
+    where the words are so few that the column is plainly one of numbers.
     """
     if isinstance(values.dtype, pd.CategoricalDtype) or values.dtype.kind != "O":
         return None
@@ -37,6 +38,9 @@ def stray_words(values: pd.Series) -> str | None:
     is_number = max(fits, key=lambda fit: counts[fit].sum())
     n_numbers, n_words = counts[is_number].sum(), counts[~is_number].sum()
     measured = is_number.sum() > max(MOST_CODES, (~is_number).sum())
+    slips = 0 < n_words <= max(2, RARE * n_numbers)
+    if only_slips and not slips:
+        return None
     if not n_words:
         if not (measured or found.str.contains(f"[{UNITS}]").any()):
             return None
@@ -45,7 +49,6 @@ def stray_words(values: pd.Series) -> str | None:
             f"write them alike and name it under numbers (--numbers). {as_category}"
         )
     # 0, 1, 2 and "3+" are levels, unless so few rows have "3+" that it looks like a slip.
-    slips = n_words <= max(2, RARE * n_numbers)
     are_levels = is_number.sum() < 2 or found[~is_number].str.contains(r"\d").all()
     if not measured and (n_words >= n_numbers or (are_levels and not slips)):
         return None

@@ -246,3 +246,15 @@ def test_a_wide_model_by_firths_method_takes_the_quicker_ways(admissions):
     small = an.logistic("admit ~ gre", admissions, firth=True)
     assert (interval_method(wide), default_effort(settings, [wide])) == ("wald", (1, 50))
     assert (interval_method(small), default_effort(settings, [small])) == ("profile", (5, 200))
+
+
+def test_a_slip_stops_the_default_model_but_a_mixed_column_is_left_out(tmp_path, admissions):
+    data = admissions.astype({"gre": object})
+    data["ticket"] = [row if row % 5 else f"PC {row % 3}" for row in range(400)]
+    data.loc[10, "gre"] = "n.d."
+    data.to_csv(tmp_path / "a.csv", index=False)
+    given = {"file": tmp_path / "a.csv", "outcome": "admit"}
+    with pytest.raises(an.AnalysisError, match=r"'gre' holds numbers, but also 'n.d.' \(row 12\)"):
+        read_cohort(Settings.checked(given))
+    cohort = read_cohort(Settings.checked(given | {"missing": "n.d."}))
+    assert (cohort.predictors, list(cohort.passed_over)) == (["gre", "gpa", "rank"], ["ticket"])

@@ -9,9 +9,8 @@ from analysis.core.errors import listing
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import (
     format_count,
-    format_interval,
+    format_estimate,
     format_level,
-    format_number,
     format_p,
     format_percent,
 )
@@ -87,10 +86,8 @@ def difference(comparison: Comparison, what: str = "AUC") -> str:
             return f"{listing(names)} have the same {what}, with nothing to choose between them."
         if gap < 0:
             names, gap, low, high = names[::-1], -gap, -high, -low
-        figures = (
-            f"its {what} is higher by {format_number(gap)} ({format_level(comparison.level)} CI "
-            f"{format_interval(low, high)}; {p_value})"
-        )
+        shown = format_estimate(gap, low, high, comparison.level)
+        figures = f"its {what} is higher by {shown}, with {p_value}"
         if clear:
             return (
                 f"{names[0]} does better than {names[1]} by more than chance explains: {figures}."

@@ -9,7 +9,8 @@ from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.inputs.design import usable_rows
 from analysis.inputs.formula import Formula, write_formula
 from analysis.inputs.outcome import Outcome, find_outcome
-from analysis.inputs.screening import screen_columns
+from analysis.inputs.screening import STRAY_WORDS, screen_columns
+from analysis.inputs.stray_words import stray_words
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.formulas import read_models
 from analysis.reporting.settings.model_report import Settings
@@ -71,6 +72,10 @@ def read_cohort(settings: Settings) -> Cohort:
     data = data.astype({name: "category" for name in coded if name not in roles})
 
     models, passed_over = _read_formulas(settings, data, [*roles, *settings.exclude])
+    for name, why in passed_over.items():
+        # A slip in one cell must not quietly cost the model a predictor.
+        if why == STRAY_WORDS and (slip := stray_words(data[name], only_slips=True)):
+            raise DataError(f"{slip} To do without it, name it under exclude (--exclude).")
     predictors = list(dict.fromkeys(name for model in models.values() for name in model.columns))
     if not predictors:
         reasons = listing(f"{name} ({why})" for name, why in passed_over.items())

@@ -35,9 +35,13 @@ def show_flow(report: Report, cohort: Cohort) -> None:
     """Show which rows were used, and worry if they may not be independent."""
     settings = cohort.settings
     cohort.flow.show(report)
-    if not (settings.cluster or settings.frequency):
-        for sign in dependence_signs(cohort.rows, outcome=settings.outcome):
-            report.worry(sign)
+    if settings.cluster or settings.frequency:
+        return
+    rows, outcome = cohort.rows, settings.outcome
+    # One subject's rows may differ in a column that no model reads, such as the visit.
+    signs = dependence_signs(rows, outcome=outcome)
+    for sign in signs or dependence_signs(rows[[outcome, *cohort.predictors]], outcome=outcome):
+        report.worry(sign)
 
 
 def show_columns(report: Report, cohort: Cohort) -> None:

@@ -25,8 +25,9 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     flow.show(report, file_name)
     rows = flow.source.data[flow.used]
     repeats = repeated_rows(cohort.data[cohort.flow.used], rows)
-    kind = "apparent" if repeats else "held-out"
     results = [validate(model, rows) for model in models]
+    seen = repeats or any(result.roc.kind == "apparent" for result in results)
+    kind = "apparent" if seen else "held-out"
     curves = [replace(result.roc, kind=kind) for result in results]
     measured = [replace(result.measured, kind=kind) for result in results]
     aucs = {
@@ -34,11 +35,12 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     }
 
     main, auc = models[0], aucs[models[0].name]
-    if repeats:
+    if seen:
         report.worry(
-            f"{file_name} is not an external test: {repeats:,} of its "
-            f"{format_count(len(rows), 'usable row')} are also among those that the models were "
-            "fitted to. Its figures are apparent ones, and flatter the models."
+            f"{file_name} is not an external test: "
+            f"{format_count(repeats) if repeats else 'some'} of its {len(rows):,} usable rows are "
+            "among those that the models were fitted to. "
+            "Its figures are apparent ones, and flatter the models."
         )
     else:
         report.finding(

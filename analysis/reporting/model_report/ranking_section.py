@@ -66,7 +66,7 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
         for note in fixed.notes
         if note not in notes
     ]
-    # The section on the data has looked for repeated subjects, in all the columns.
+    # The section on the data has already pointed out repeated subjects.
     covered = repeated_row_notes(refits.main.design)
     for note in notes:
         if not note.endswith(covered):
