@@ -94,7 +94,7 @@ def test_cross_validation_repeats_the_search_in_each_fold(simulate):
     ],
 )
 def test_the_cut_off(rule, tolerance, least, size):
-    areas = np.array([0.60, 0.68, 0.69, 0.70, 0.70, 0.65])
+    areas = np.array([0.66, 0.68, 0.69, 0.70, 0.70, 0.65])
     errors = np.array([0.2, 0, 0, 0.025, 0, 0])
     assert SizeCurve(areas, errors).cut_off(rule, tolerance, least) == size
 
