@@ -14,7 +14,7 @@ ROUNDING = 1e-13
 
 def frozen(values: NDArray[Any], dtype: type) -> NDArray[Any]:
     """View an input as contiguous and read-only, so that a kernel is compiled for one type."""
-    view = np.ascontiguousarray(values, dtype).view()
+    view: NDArray[Any] = np.ascontiguousarray(values, dtype).view()
     view.setflags(write=False)
     return view
 
@@ -82,7 +82,7 @@ def count_wins(higher: Floats, lower: Floats) -> tuple[int, bool]:
             while beats < size and lower[beats] < higher[rest]:
                 beats += one
             total += beats
-            tied |= beats < size and lower[beats] == higher[rest]
+            tied |= bool(beats < size and lower[beats] == higher[rest])
     return int(np.int64(total)), tied
 
 
