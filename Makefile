@@ -3,6 +3,9 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := $(VENV)/.installed
+# No one NumPy or SciPy has wheels for both 3.11 and 3.15, so from 3.15 on the newest are taken.
+PINS := $$($(BIN)/python -c "import sys; print('-c constraints.txt' * (sys.version_info < (3, 15)), end='')")
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS)
 
 .PHONY: help reports lab test lint format bench clean
 
@@ -19,7 +22,8 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and \
 		'Python 3.11 or later is needed. Name one with: make PYTHON=python3.12')"
 	$(BIN)/python -c "import pip" 2>/dev/null || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	@echo "Installing the libraries into $(VENV). This takes a few minutes, once."
+	@$(INSTALL) -e ".[dev]"
 	touch $@
 
 reports: $(INSTALLED)
@@ -43,7 +47,7 @@ format: $(INSTALLED)
 	$(BIN)/ruff format
 
 bench: $(INSTALLED)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -r benchmarks/requirements.txt
+	@$(INSTALL) -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ROWS)
 
 clean:
