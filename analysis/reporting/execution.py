@@ -27,6 +27,8 @@ KERNEL_COMMAND = [
 _SILENCE = logging.NullHandler()
 # The path of a Unix socket must fit in about 100 bytes.
 MAX_SOCKET_FOLDER = 90
+# papermill's own limits, 60 s to start and 4 s for a cell's outputs, can fail a busy machine.
+PATIENCE_SECONDS = 300
 
 
 class NotebookError(AnalysisError):
@@ -77,6 +79,8 @@ class Kernel(KernelManager):
                 language="python",
                 progress_bar=False,
                 km=self,
+                start_timeout=PATIENCE_SECONDS,
+                iopub_timeout=PATIENCE_SECONDS,
                 record_timing=False,
                 coalesce_streams=True,
             )
