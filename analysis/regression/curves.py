@@ -32,6 +32,8 @@ def model_roc(
             for role, values in vars(design.sampling).items()
             if values is not None
         }
+        # By name, a cluster keeps its own label, by which another curve can recognise it.
+        own |= design.sampling_columns
     else:
         data = with_text_headers(data)
         kind = "apparent" if has_training_rows(model, data) else "held-out"

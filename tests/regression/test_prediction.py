@@ -129,3 +129,15 @@ def test_the_forest_plot_shows_reference_levels_and_leaves_out_splines(applicant
         "band: low (reference)",
         "band: high",
     ]
+
+
+def test_curves_know_their_clusters_by_label(applicants):
+    applicants["school"] = "s" + applicants["school"].astype(str)
+    north = applicants["school"] < "s3"
+    first, second = (
+        an.logistic("admit ~ gpa", applicants[rows], cluster="school") for rows in (north, ~north)
+    )
+    assert not an.compare_auc(first.roc(), second.roc()).paired
+    early = an.logistic("admit ~ gpa", applicants.iloc[:200], cluster="school")
+    with pytest.raises(an.AnalysisError, match="cluster"):
+        an.compare_auc(early.roc(), early.roc(applicants.iloc[200:]))

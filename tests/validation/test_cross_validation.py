@@ -203,3 +203,17 @@ def test_only_a_model_with_its_rows_can_be_cross_validated(model, tmp_path):
         an.cross_validate(an.load_model(tmp_path / "m.json"))
     with pytest.raises(an.AnalysisError, match="needs a fitted model"):
         an.cross_validate("admit ~ gre")
+
+
+def test_a_few_oversampled_events_are_pointed_out():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(300, 3)), columns=list("abc")).assign(
+        y=rng.random(300) < 0.1
+    )
+    oversampled = pd.concat([data, data[data["y"]]], ignore_index=True)
+    notes = [
+        an.cross_validate(an.logistic("y ~ .", rows), repeats=1).notes
+        for rows in (data, oversampled)
+    ]
+    assert notes[0] == ()
+    assert f"{data['y'].sum()} rows repeat" in notes[1][0]
