@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from pytest import approx
 
 import analysis as an
@@ -176,14 +176,21 @@ def test_the_mouse_drags_the_point_and_the_slider(open_page):
 def test_a_finger_drags_the_point_on_a_phone(open_page):
     page, first, _ = open_page(viewport={"width": 340, "height": 700}, has_touch=True)
     assert page.evaluate("document.documentElement.scrollWidth") == 340
+    # The tap comes first: just after a quick drag, Chromium takes one for "stop scrolling".
+    slider = first.locator("input")
+    start = slider.input_value()
+    page.touchscreen.tap(*place(first, 0.7, 0.94))
+    expect(slider).not_to_have_value(start)
+    assert float(checked_rule(first)[2:]) == approx(-0.52, abs=0.2)
+
     touch = page.context.new_cdp_session(page)
     path = [centre(first.locator(".ce-point")), place(first, 0.2, 0.5), place(first, 0.07, 0.3)]
     for kind, (x, y) in zip(["touchStart", "touchMove", "touchMove"], path, strict=True):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    # Moves reach the page with its next frame.
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     assert float(checked_rule(first)[2:]) == approx(1.5, abs=0.25)
-    page.touchscreen.tap(*place(first, 0.7, 0.94))
-    assert float(checked_rule(first)[2:]) == approx(-0.52, abs=0.2)
 
 
 @pytest.mark.parametrize("scripts", [True, False])
