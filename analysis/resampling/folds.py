@@ -196,10 +196,13 @@ def _merge_small(strata: Ints, n_folds: int) -> Ints:
 
 
 def _stratified_folds(strata: Ints, n_folds: int, generator: np.random.Generator) -> Ints:
-    from sklearn.model_selection import StratifiedKFold
+    """Shuffle each stratum and deal it round the folds, like cards.
 
-    splitter = StratifiedKFold(n_folds, shuffle=True, random_state=generator.integers(2**32))
+    scikit-learn's StratifiedKFold gives folds of the same sizes, but takes a third of the time of
+    a whole cross-validation, and half a second to import.
+    """
+    shuffled = generator.permutation(len(strata))
+    order = shuffled[strata[shuffled].astype(np.uint8).argsort(kind="stable")]
     folds = np.empty(len(strata), np.int64)
-    for fold, (_, held_out) in enumerate(splitter.split(strata, strata)):
-        folds[held_out] = fold
+    folds[order] = np.arange(len(strata)) % n_folds
     return folds
