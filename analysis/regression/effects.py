@@ -35,9 +35,12 @@ def effect_table(
         grid = pd.DataFrame({by: _values(model, design, by, [0.25, 0.5, 0.75])}).merge(
             grid, how="cross"
         )
-    for name in headers:
-        if name not in grid:
-            grid[name] = at[name] if name in at else typical_value(model, design, name)
+    held = {
+        name: at[name] if name in at else typical_value(model, design, name)
+        for name in headers
+        if name not in grid
+    }
+    grid = grid.join(pd.DataFrame(held, index=grid.index))
     figures = model.predict(grid, level)[["estimate", "ci_low", "ci_high", "log_odds"]]
     if clash := set(figures) & set(grid):
         raise SettingError(

@@ -141,3 +141,11 @@ def test_curves_know_their_clusters_by_label(applicants):
     early = an.logistic("admit ~ gpa", applicants.iloc[:200], cluster="school")
     with pytest.raises(an.AnalysisError, match="cluster"):
         an.compare_auc(early.roc(), early.roc(applicants.iloc[200:]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_effect_in_a_wide_model_raises_no_warning():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(1000, 110))).add_prefix("x")
+    table = an.logistic("y ~ .", data.assign(y=rng.random(1000) < 0.5)).effect("x0")
+    assert_allclose(table[data.columns[1:]].iloc[0], data.median()[1:])
