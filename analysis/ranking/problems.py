@@ -20,6 +20,7 @@ from analysis.ranking.matrices import (
 from analysis.ranking.pairs import Differences, Pairs
 from analysis.ranking.plan import Plan
 from analysis.ranking.solution import Solution
+from analysis.regression.firth import BY_FIRTH
 
 
 def solve_two_matrices(
@@ -124,7 +125,7 @@ def solve_logistic(events: Matrix, non_events: Matrix, *, ties: str = "half") ->
     """
     given = Matrices.read(events, non_events)
     fitted, separated = fit_columns(given.columns, given.events.astype(np.float64), given.mass)
-    method = "Logistic regression" + ", by Firth's method" * separated
+    method = "Logistic regression" + BY_FIRTH * separated
     return given.judge(fitted[1:], method, ties)
 
 

@@ -22,6 +22,8 @@ from analysis.regression.newton import (
     solve,
 )
 
+# Ends the name of any method that used the penalty.
+BY_FIRTH = ", by Firth's method"
 MAX_ROUNDS = 500
 # Rounds that Anderson's acceleration remembers; the plain iteration crawls on separated data.
 MEMORY = 5

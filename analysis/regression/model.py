@@ -21,6 +21,7 @@ from analysis.kernels.blas import one_thread
 from analysis.regression.coefficients import can_profile, coefficient_table, uncentring
 from analysis.regression.covariance import covariance_of, describe_errors
 from analysis.regression.degeneracy import redundancy_notes, separating_terms
+from analysis.regression.firth import BY_FIRTH
 from analysis.regression.newton import deviance
 from analysis.regression.prediction import prediction_table
 from analysis.regression.recipe import Fit, Recipe, Training
@@ -120,7 +121,7 @@ class Model(Result):
         totals = np.array([events, weights.sum() - events])
         return cls(
             name=name or " + ".join(encoding.labels) or "Intercept only",
-            method=f"{method}, by Firth's method" if fit.firth else method,
+            method=method + BY_FIRTH if fit.firth else method,
             outcome=design.outcome,
             n=int(design.counts.sum()),
             events=int(np.einsum("i,i", design.counts, design.events)),

@@ -8,6 +8,7 @@ from pandas.util import hash_pandas_object
 
 from analysis.core.errors import DataError
 from analysis.inputs.design import Design
+from analysis.regression.firth import BY_FIRTH
 from analysis.regression.model import Model
 
 
@@ -36,7 +37,7 @@ def on_same_rows(models: Sequence[Model]) -> list[Model]:
                 design,
                 training.recipe,
                 training.recipe(design, design.counts),
-                method=model.method.removesuffix(", by Firth's method"),
+                method=model.method.removesuffix(BY_FIRTH),
                 name=model.name,
                 with_covariance=model.centred_covariance is not None,
             )
