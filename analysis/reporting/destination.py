@@ -44,12 +44,29 @@ def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
     if _same(executed, source):
         executed = out.with_suffix(".executed.ipynb")
     files = ReportFiles(out, executed, out.with_suffix(".json"), out.parent / f"{out.stem}_files")
-    replaced = [files.html, files.notebook, files.json, *_earlier_side_files(files)]
-    for path in (source, *inputs):
-        if any(_same(path, target) for target in replaced):
-            raise SettingError(
-                f"The report would overwrite its input {path.name}. Choose another name for it."
-            )
+    with _turn(files):
+        replaced = [files.html, files.notebook, files.json, *_earlier_side_files(files)]
+        for path in (source, *inputs):
+            if any(_same(path, target) for target in replaced):
+                raise SettingError(
+                    f"The report would overwrite its input {path.name}. Choose another name for it."
+                )
+        _refuse_foreign(files)
+    return files
+
+
+@contextmanager
+def _turn(files: ReportFiles) -> Iterator[None]:
+    """Runs with one destination take turns, so that none sees or leaves a mix of two reports."""
+    key = hashlib.sha256(bytes(files.html.resolve())).hexdigest()[:20]
+    try:
+        with FileLock(Path(tempfile.gettempdir()) / f"workbook-{key}.lock", mode=0o666):
+            yield
+    except OSError as error:
+        raise _unwritable(files, error) from None
+
+
+def _refuse_foreign(files: ReportFiles) -> None:
     foreign = {
         files.html: files.html.is_dir(),
         files.notebook: not is_unedited_output(_peek(files.notebook)),
@@ -62,7 +79,6 @@ def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
                 f"The report would overwrite {path}, which is not as an earlier report left it. "
                 "Move it, or choose another name for the report."
             )
-    return files
 
 
 @contextmanager
@@ -83,20 +99,17 @@ def drafting(files: ReportFiles) -> Iterator[Path]:
 def publish(files: ReportFiles, draft: Path, contents: Mapping[Path, str]) -> None:
     """Write the contents, then move them and the draft's side files into place, the page last."""
     moves = {path: files.side_files / path.relative_to(draft) for path in sorted(draft.glob("*/*"))}
-    key = hashlib.sha256(bytes(files.html.resolve())).hexdigest()[:20]
-    try:
+    with _turn(files):
+        # The earlier notebook may have been edited and saved while this report ran.
+        _refuse_foreign(files)
         for target in (files.json, files.notebook, files.html):
             (draft / target.name).write_bytes(contents[target].encode(errors="replace"))
             moves[draft / target.name] = target
-        # Two runs with one destination take turns, so that their files are never mixed.
-        with FileLock(Path(tempfile.gettempdir()) / f"workbook-{key}.lock", mode=0o666):
-            stale = set(_earlier_side_files(files)) - set(moves.values())
-            _move_all({path: draft / f"stale-{n}" for n, path in enumerate(stale)} | moves, draft)
-            for folder in [*{path.parent for path in stale}, files.side_files] if stale else []:
-                with suppress(OSError):
-                    folder.rmdir()
-    except OSError as error:
-        raise _unwritable(files, error) from None
+        stale = set(_earlier_side_files(files)) - set(moves.values())
+        _move_all({path: draft / f"stale-{n}" for n, path in enumerate(stale)} | moves, draft)
+        for folder in [*{path.parent for path in stale}, files.side_files] if stale else []:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def _move_all(moves: Mapping[Path, Path], draft: Path) -> None:

@@ -2,6 +2,7 @@ import errno
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -116,3 +117,32 @@ def test_runs_at_once_never_mix_their_files(tmp_path):
     winner = files.html.read_text()
     assert json.loads(files.json.read_text())["title"] == winner
     assert listed(tmp_path) == ["r.html", "r.ipynb", "r.json", f"r_files/tables/{winner}.csv"]
+
+
+def test_a_report_that_appears_during_the_checks_is_not_taken_for_the_users(tmp_path, monkeypatch):
+    read_bytes, rivals = Path.read_bytes, []
+
+    def let_a_rival_in(path):
+        try:
+            return read_bytes(path)
+        finally:
+            if path.suffix == ".ipynb" and not rivals:
+                rivals.append(Thread(target=write_report, args=(tmp_path / "r.html", "rival")))
+                rivals[0].start()
+                # A rival that has to wait its turn does not finish.
+                rivals[0].join(0.3)
+
+    monkeypatch.setattr(Path, "read_bytes", let_a_rival_in)
+    files = plan_files(tmp_path / "r.html", tmp_path / "source.ipynb", [])
+    rivals[0].join()
+    assert files.html.read_text() == "rival"
+
+
+def test_a_notebook_edited_while_the_report_runs_is_never_replaced(tmp_path):
+    files = write_report(tmp_path / "r.html", "old")
+    with drafting(files) as draft:
+        files.notebook.write_text(files.notebook.read_text().replace("Hello", "My notes"))
+        with pytest.raises(an.AnalysisError, match="would overwrite"):
+            publish(files, draft, dict.fromkeys([files.html, files.json, files.notebook], "new"))
+    assert "My notes" in files.notebook.read_text()
+    assert files.html.read_text() == "old"
