@@ -2,16 +2,28 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.patterns import Patterns, linear_score
 from analysis.regression.curvature import Curvature
 from analysis.regression.firth import penalize, solve_firth
-from analysis.regression.newton import CLOSE, Likelihood, Status, deviance, solve
+from analysis.regression.newton import Likelihood, Status, deviance, solve
 
 MAX_TRIALS = 80
+# A refit ends with the first step that gains less deviance than this, and leaves far less to gain.
+LAST_GAIN = 1e-8
+
+
+class _Point(NamedTuple):
+    """Some coefficients with their deviance, and each row's share of the score."""
+
+    coefficients: Floats
+    deviance: float
+    residuals: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,32 +39,42 @@ class Profile:
     @cached_property
     def least(self) -> float:
         """The deviance of the fit itself."""
-        return self._deviance(self.coefficients)
+        return self._at(self.coefficients).deviance
 
     @cached_property
     def _curvature(self) -> Curvature:
         return Curvature(Likelihood(self.patterns, self.weights, self.free), self.coefficients)
 
-    def _deviance(self, coefficients: Floats) -> float:
+    def _at(self, coefficients: Floats) -> _Point:
+        log_odds = linear_score(self.patterns.xt, coefficients)
         if self.firth:
-            return penalize(self.patterns, self.weights, self.free, coefficients).deviance
-        return deviance(linear_score(self.patterns.xt, coefficients), self.patterns.y, self.weights)
+            rows = penalize(self.patterns, self.weights, self.free, coefficients)
+            total, y, weights = rows.deviance, rows.patterns.y, rows.weights
+        else:
+            y, weights = self.patterns.y, self.weights
+            total = deviance(log_odds, y, weights)
+        return _Point(coefficients, total, weights * (y - expit(log_odds)))
 
-    def hold(self, held: Ints, start: Floats) -> tuple[float, Floats]:
-        """Refit with ``held`` at their values in ``start``. Give the rise in deviance, or NaN."""
+    def _hold(self, held: Ints, start: Floats) -> _Point | None:
+        """Refit with ``held`` at their values in ``start``, if that converges."""
         others = self.free[(self.free[:, None] != held).all(axis=1)]
         solver = solve_firth if self.firth else partial(solve, nearby=self._curvature.of(others))
-        solution = solver(self.patterns, self.weights, others, start, held=held, tolerance=CLOSE)
+        enough = LAST_GAIN / self.weights.sum()
+        solution = solver(self.patterns, self.weights, others, start, held=held, tolerance=enough)
         if solution.status is not Status.CONVERGED or len(solution.free) < len(others):
-            return np.nan, start
-        return max(self._deviance(solution.coefficients) - self.least, 0.0), solution.coefficients
+            return None
+        return self._at(solution.coefficients)
+
+    def _rise(self, point: _Point) -> float:
+        return max(point.deviance - self.least, 0.0)
 
     def ratio_statistic(self, tested: Ints) -> float:
         """Give the likelihood-ratio chi-square for the tested coefficients being zero."""
         start = np.zeros(len(self.coefficients))
         if not self.firth:
             start = self._curvature.without(tested)
-        return self.hold(tested, start)[0]
+        point = self._hold(tested, start)
+        return np.nan if point is None else self._rise(point)
 
     def limit(self, column: int, z: float, tangent: Floats) -> float:
         """Find the value of a coefficient at which the signed root of the rise in deviance is z.
@@ -64,14 +86,14 @@ class Profile:
         inside, outside, distance = 0.0, np.inf, abs(z)
         reached, fitted, held = 0.0, self.coefficients, np.array([column])
         for _ in range(MAX_TRIALS):
-            rise, refitted = self.hold(held, fitted + (distance - reached) * per_error)
-            if np.isnan(rise):
+            point = self._hold(held, fitted + (distance - reached) * per_error)
+            if point is None:
                 distance = (reached + distance) / 2
                 continue
             moved = abs(distance - reached)
-            reached, fitted, root = distance, refitted, np.sqrt(rise)
+            reached, fitted, root = distance, point.coefficients, np.sqrt(self._rise(point))
             inside, outside = (distance, outside) if root < abs(z) else (inside, distance)
-            slope = -self._score(column, fitted) * per_error[column]
+            slope = -np.einsum("i,i", self.patterns.xt[column], point.residuals) * per_error[column]
             step = (abs(z) - root) * root / slope if slope > 0 else np.inf
             # Newton's method squares the error, so a step this small leaves none that matters.
             if abs(step) < 1e-5 or outside - inside < 1e-9:
@@ -80,11 +102,3 @@ class Profile:
             if not (inside < distance < min(outside, 4 * reached) and abs(step) < moved / 2):
                 distance = min((inside + outside) / 2, 4 * reached)
         return np.nan
-
-    def _score(self, column: int, coefficients: Floats) -> float:
-        patterns, weights = self.patterns, self.weights
-        if self.firth:
-            augmented = penalize(patterns, weights, self.free, coefficients)
-            patterns, weights = augmented.patterns, augmented.weights
-        score = Likelihood(patterns, weights, self.free).derivatives(coefficients, second=False)[0]
-        return float(score[self.free == column][0])
