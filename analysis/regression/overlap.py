@@ -2,17 +2,20 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 from pandas.util import hash_pandas_object
 from scipy.special import bdtrc
 
+from analysis.inputs.screening import CHANCE_SHARE, IDENTIFIER, unsuitable
+
 if TYPE_CHECKING:
     from analysis.regression.model import Model
 
-# Rows are taken for copies only if chance would match so many less often than this,
+# Rows are taken for copies only if chance would match so many less often than this.
 UNLIKELY = 1e-6
-# and if their outcomes differ under this share as often as those of unrelated rows would.
-CHANCE_SHARE = 0.25
+# The same for two whole frames whose every kind of row is equally common.
+UNLIKELY_TWINS = 1e-3
 
 
 def has_training_rows(model: "Model", data: pd.DataFrame) -> bool:
@@ -37,32 +40,75 @@ def shared_clusters(model: "Model", data: pd.DataFrame) -> int:
     return int(own.drop_duplicates().isin(data[header]).sum())
 
 
+def repeated_rows(seen: pd.DataFrame, data: pd.DataFrame, outcome: str | None = None) -> int:
+    """Count the second frame's rows that the first has too, or give 0 if chance explains them.
+
+    Order, row labels, types of number and identifiers play no part, since an export changes them.
+    """
+    names = [name for name in seen if name in data and unsuitable(seen[name]) != IDENTIFIER]
+    return _count_copies(*_hashes(seen, data, names, outcome)) if names else 0
+
+
 def _overlap(model: "Model", seen: pd.DataFrame, data: pd.DataFrame) -> bool:
-    design = model.require_training("").design
+    design, outcome = model.require_training("").design, model.outcome.name
     # The two sides of a split table of counts have the same rows, and differ in their counts.
-    names = model.outcome.name, *design.encoding.headers, model.sampling_columns.get("frequency")
+    names = outcome, *design.encoding.headers, model.sampling_columns.get("frequency")
     headers = [name for name in dict.fromkeys(names) if name in data and name in seen]
-    seen, data = seen[headers], data[headers]
-    if seen.index.is_unique and data.index.is_unique:
-        shared = seen.index.intersection(data.index)
-        if len(shared) and seen.loc[shared].equals(data.loc[shared]):
-            return True
-    elif seen.equals(data):
+    if _same_labelled_rows(seen[headers], data[headers]):
         return True
-    return design.sampling.frequency is None and len(headers) > 1 and _are_copies(seen, data)
+    if design.sampling.frequency is not None or not headers:
+        return False
+    old, new = _hashes(seen, data, headers, outcome)
+    if not new["row"].isin(old["row"]).any():
+        return False
+    # Where the model's own columns are too coarse to tell people apart, the others may do it.
+    return bool(_count_copies(old, new) or repeated_rows(seen, data, outcome))
 
 
-def _are_copies(seen: pd.DataFrame, data: pd.DataFrame) -> bool:
-    """Know rows by their values, whatever their labels. The first column is the outcome."""
-    old, new = (hash_pandas_object(frame.iloc[:, 1:], index=False) for frame in (seen, data))
-    matched = new.isin(old).to_numpy()
-    if not matched.any():
-        return False
-    # A new row matches by chance about as often as a seen row matches another. Allow twice that.
-    chance = min(2 * (old.duplicated(keep=False).sum() + 1) / len(old), 1)
-    if bdtrc(new[matched].nunique() - 1, len(new), chance) > UNLIKELY:
-        return False
+def _same_labelled_rows(seen: pd.DataFrame, data: pd.DataFrame) -> bool:
+    if not (seen.index.is_unique and data.index.is_unique):
+        return seen.equals(data)
+    shared = seen.index.intersection(data.index)
+    return len(shared) > 0 and seen.loc[shared].equals(data.loc[shared])
+
+
+def _hashes(
+    seen: pd.DataFrame, data: pd.DataFrame, names: list[str], outcome: str | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Give each frame's rows a hash of their outcome, of their other values, and of both."""
+    # Stacking gives each column one type, so that 1 and 1.0 hash alike.
+    both = pd.concat([seen[names], data[names]], ignore_index=True)
+    parts = {
+        "outcome": [n for n in names if n == outcome],
+        "rest": [n for n in names if n != outcome],
+    }
+    hashes = pd.DataFrame(
+        {
+            part: hash_pandas_object(both[own], index=False) if own else 0
+            for part, own in parts.items()
+        }
+    )
+    hashes["row"] = hash_pandas_object(hashes, index=False)
+    return hashes[: len(seen)], hashes[len(seen) :]
+
+
+def _count_copies(old: pd.DataFrame, new: pd.DataFrame) -> int:
+    if _are_twins(old["row"], new["row"]):
+        return len(new)
+    # A new row matches by chance about as often as a seen row matches another. Double the odds.
+    chance = (old["row"].duplicated(keep=False).sum() + 1) / (len(old) + 2)
+    kinds = new["row"].drop_duplicates().isin(old["row"])
+    if not kinds.any() or bdtrc(kinds.sum() - 1, len(kinds), 2 * chance / (1 + chance)) > UNLIKELY:
+        return 0
     # A planned grid of doses also repeats, but its outcomes do not.
-    old, new = (hash_pandas_object(frame, index=False) for frame in (seen, data[matched]))
-    unrelated = 1 - (seen.iloc[:, 0].value_counts(normalize=True) ** 2).sum()
-    return bool(1 - new.isin(old).mean() < CHANCE_SHARE * unrelated)
+    copies, alike = (int(new[part].isin(old[part]).sum()) for part in ("row", "rest"))
+    unrelated = 1 - (old["outcome"].value_counts(normalize=True) ** 2).sum()
+    return copies if 1 - copies / alike <= CHANCE_SHARE * unrelated else 0
+
+
+def _are_twins(old: pd.Series, new: pd.Series) -> bool:
+    """Tell whether two frames hold the same rows, in more detail than an even split would give."""
+    if len(old) != len(new) or not np.array_equal(np.sort(old), np.sort(new)):
+        return False
+    # 2k like rows fall evenly about once in sqrt(pi k). A stratified split fixes two such counts.
+    return bool(np.log(np.pi * old.value_counts().iloc[2:]).sum() / 2 > -np.log(UNLIKELY_TWINS))

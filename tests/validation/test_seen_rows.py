@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis as an
+from analysis.regression.overlap import repeated_rows
 
 
 @pytest.mark.parametrize("part", [slice(None), slice(40)])
@@ -74,3 +75,28 @@ def test_a_column_edited_between_two_fits_explains_the_missing_test(admissions):
     )
     assert both.tests["p_value"].isna().all()
     assert "changed between the fits" in both.notes[0]
+
+
+def test_training_rows_are_known_as_other_types_of_number(formula, admissions):
+    again = admissions.sample(frac=0.5, random_state=0).astype(float).reset_index(drop=True)
+    assert an.logistic(formula, admissions).roc(again).kind == "apparent"
+
+
+def test_a_coarse_model_knows_its_rows_by_their_other_columns(admissions):
+    train, test = (side.reset_index(drop=True) for side in an.split(admissions, "admit"))
+    model = an.logistic("admit ~ factor(rank)", train)
+    assert model.roc(train[100:].reset_index(drop=True)).kind == "apparent"
+    assert model.roc(test).kind == "held-out"
+
+
+def test_halves_with_equal_tables_are_not_copies():
+    half = pd.DataFrame({"y": [0, 0, 1, 1], "x": [0, 1, 0, 1]}).loc[
+        np.repeat(range(4), [9, 5, 4, 8])
+    ]
+    assert repeated_rows(half, half[::-1], "y") == 0
+
+
+def test_a_subject_who_repeats_in_a_table_of_counts_is_pointed_out(simulate):
+    data = simulate(200, 2, 1).assign(subject=np.arange(200) % 50, count=2)
+    model = an.logistic("y ~ . - subject", data, frequency="count")
+    assert "'subject' looks like an identifier" in an.cross_validate(model, repeats=1).notes[0]
