@@ -92,7 +92,6 @@ def _profile_columns(model: "Model", z: float) -> Floats:
             shift = uncentring(centres)
             profile = replace(centred, patterns=raw, coefficients=shift @ fit.coefficients)
             tangents = shift @ covariance @ shift.T
-        limits = [profile.limit(column, side, tangents[column]) for side in (-z, z)]
-        return [*limits, profile.ratio_statistic(np.array([column]))]
+        return profile.limits_and_test(column, z, tangents[column])
 
     return np.array(run_locally(profile_one, len(columns), "Profile intervals")).T

@@ -5,6 +5,9 @@ non-event (Heinze and Schemper 2002), so the ordinary solver does the work.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +30,12 @@ BY_FIRTH = ", by Firth's method"
 MAX_ROUNDS = 500
 # Rounds that Anderson's acceleration remembers; the plain iteration crawls on separated data.
 MEMORY = 5
+# The leverage above which a row counts as far out.
+FAR_OUT = 0.2
+# The weight, per coefficient, that a hardly shrunk fit gives to outcomes that did not happen.
+WEAK_PULL = 0.02
+# Two tops whose deviances are closer than this count as one.
+SAME_TOP = 1e-4
 
 
 def leverage(xt: Floats, columns: Ints, root: Floats, log_odds: Floats, weights: Floats) -> Floats:
@@ -63,53 +72,91 @@ def penalize(patterns: Patterns, weights: Floats, columns: Ints, coefficients: F
     return Penalized(plain + penalty, Patterns(patterns.xt, y), total)
 
 
+class _Top(NamedTuple):
+    """Where a climb ended. The deviance is infinite if that is not a top."""
+
+    coefficients: Floats
+    deviance: float = np.inf
+    largest_leverage: float = 1.0
+
+
 def solve_firth(
-    patterns: Patterns,
-    weights: Floats,
-    columns: Ints,
-    start: Floats | None = None,
-    *,
-    held: Ints = NO_COLUMNS,
-    tolerance: float = EXACT,
+    patterns: Patterns, weights: Floats, columns: Ints, *, tolerance: float = EXACT
 ) -> Solution:
-    """As ``solve``, for the penalized likelihood. The held columns count in the penalty."""
+    """As ``solve``, for the penalized likelihood."""
     # Every row as half an event has a finite fit at zero, which finds the redundant columns.
     shape = solve(Patterns(patterns.xt, np.full(len(weights), 0.5)), weights, columns)
-    penalized_columns = np.concatenate([shape.free, held])
-    coefficients = np.zeros(len(patterns.xt))
-    if start is not None:
-        coefficients[penalized_columns] = start[penalized_columns]
+    top = highest_top(patterns, weights, shape.free, np.zeros(len(patterns.xt)), tolerance)
+    return replace(shape, status=Status.FAILED) if top is None else replace(shape, coefficients=top)
 
-    state = penalize(patterns, weights, penalized_columns, coefficients)
+
+def highest_top(
+    patterns: Patterns,
+    weights: Floats,
+    free: Ints,
+    start: Floats,
+    tolerance: float,
+    held: Ints = NO_COLUMNS,
+) -> Floats | None:
+    """Maximize over ``free``, none of them redundant. The held columns count in the penalty.
+
+    A few far-out rows can hold the climb from ``start`` at a lower top. Where such rows exist,
+    climbs also come from both extremes: from a fit that is hardly shrunk at all, and from zero.
+    """
+    climb = partial(_climb, patterns, weights, free, held)
+    best = climb(start, tolerance)
+    if best.largest_leverage > FAR_OUT:
+        rough = SAME_TOP / weights.sum()
+        # A faint copy of each row with the other outcome keeps the ordinary estimate finite.
+        both = Patterns(np.tile(patterns.xt, 2), np.concatenate([patterns.y, 1 - patterns.y]))
+        faint = weights * WEAK_PULL * (len(free) + len(held)) / weights.sum()
+        beyond = solve(both, np.append(weights, faint), free, start, held=held, tolerance=rough)
+        origins = [beyond.coefficients]
+        if start[free].any():
+            origins.append(start * np.isin(np.arange(len(start)), held))
+        for origin in origins:
+            other = climb(origin, rough)
+            if other.deviance < best.deviance - SAME_TOP:
+                best = min(best, climb(other.coefficients, tolerance), key=lambda top: top.deviance)
+    return best.coefficients if np.isfinite(best.deviance) else None
+
+
+def _climb(
+    patterns: Patterns, weights: Floats, free: Ints, held: Ints, start: Floats, tolerance: float
+) -> _Top:
+    columns, size, coefficients = np.concatenate([free, held]), len(free), start
+    state = penalize(patterns, weights, columns, coefficients)
     enough = np.sqrt(tolerance * weights.sum())
     targets: list[Floats] = []
     gaps: list[Floats] = []
     for _ in range(MAX_ROUNDS):
         if np.isinf(state.deviance):
             break
-        likelihood = Likelihood(state.patterns, state.weights, penalized_columns)
-        score, information = likelihood.derivatives(coefficients)
-        size = len(shape.free)
-        root = inverse_root(information[:size, :size])[0]
+        largest_leverage = float((state.weights - weights).max())
+        # Close to the top the information hardly changes, and the last one serves again.
+        fresh = not gaps or float(np.linalg.norm(gaps[-1])) > 0.1
+        likelihood = Likelihood(state.patterns, state.weights, columns)
+        score, information = likelihood.derivatives(coefficients, second=fresh)
+        if fresh:
+            root = inverse_root(information[:size, :size])[0]
         gap = root @ score[:size]
         target = coefficients.copy()
-        target[shape.free] += gap @ root
+        target[free] += gap @ root
         if np.linalg.norm(gap) < enough:
-            return replace(shape, coefficients=target)
+            return _Top(target, state.deviance, largest_leverage)
         targets, gaps = [*targets[-MEMORY:], target], [*gaps[-MEMORY:], gap]
         halved = (coefficients + (target - coefficients) / 2**k for k in range(30))
-        for trial in (*_accelerated(targets, gaps), *halved):
-            tried = penalize(patterns, weights, penalized_columns, trial)
+        for trial in chain(_accelerated(targets, gaps), halved):
+            tried = penalize(patterns, weights, columns, trial)
             if tried.deviance <= state.deviance + 1e-12 * (1 + abs(state.deviance)):
                 coefficients, state = trial, tried
                 break
         else:
             # Nothing is better within rounding: this is the top if the slope is nearly flat.
-            flat = np.linalg.norm(gap) < 1e-4
-            return replace(
-                shape, coefficients=coefficients, status=shape.status if flat else Status.FAILED
-            )
-    return replace(shape, status=Status.FAILED)
+            if np.linalg.norm(gap) < 1e-4:
+                return _Top(coefficients, state.deviance, largest_leverage)
+            break
+    return _Top(coefficients)
 
 
 def _accelerated(targets: list[Floats], gaps: list[Floats]) -> list[Floats]:

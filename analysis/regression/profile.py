@@ -1,7 +1,7 @@
 """Profile-likelihood intervals and likelihood-ratio tests, penalized where the fit is Firth's."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.special import expit
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.patterns import Patterns, linear_score
 from analysis.regression.curvature import Curvature
-from analysis.regression.firth import penalize, solve_firth
+from analysis.regression.firth import highest_top, penalize
 from analysis.regression.newton import Likelihood, Status, deviance, solve
 
 MAX_TRIALS = 80
@@ -58,33 +58,49 @@ class Profile:
     def _hold(self, held: Ints, start: Floats) -> _Point | None:
         """Refit with ``held`` at their values in ``start``, if that converges."""
         others = self.free[(self.free[:, None] != held).all(axis=1)]
-        solver = solve_firth if self.firth else partial(solve, nearby=self._curvature.of(others))
-        enough = LAST_GAIN / self.weights.sum()
-        solution = solver(self.patterns, self.weights, others, start, held=held, tolerance=enough)
+        problem, enough = (
+            (self.patterns, self.weights, others, start),
+            LAST_GAIN / self.weights.sum(),
+        )
+        if self.firth:
+            top = highest_top(*problem, enough, held)
+            return None if top is None else self._at(top)
+        solution = solve(*problem, held=held, tolerance=enough, nearby=self._curvature.of(others))
         if solution.status is not Status.CONVERGED or len(solution.free) < len(others):
             return None
         return self._at(solution.coefficients)
 
-    def _rise(self, point: _Point) -> float:
-        return max(point.deviance - self.least, 0.0)
+    def _rise(self, point: _Point | None) -> float:
+        return np.nan if point is None else max(point.deviance - self.least, 0.0)
+
+    def _without(self, tested: Ints) -> _Point | None:
+        if self.firth:
+            return self._hold(tested, np.zeros(len(self.coefficients)))
+        return self._hold(tested, self._curvature.without(tested))
 
     def ratio_statistic(self, tested: Ints) -> float:
         """Give the likelihood-ratio chi-square for the tested coefficients being zero."""
-        start = np.zeros(len(self.coefficients))
-        if not self.firth:
-            start = self._curvature.without(tested)
-        point = self._hold(tested, start)
-        return np.nan if point is None else self._rise(point)
+        return self._rise(self._without(tested))
 
-    def limit(self, column: int, z: float, tangent: Floats) -> float:
-        """Find the value of a coefficient at which the signed root of the rise in deviance is z.
+    def limits_and_test(self, column: int, z: float, tangent: Floats) -> list[float]:
+        """Give a coefficient's two limits, and the chi-square for its being zero.
 
         ``tangent`` is that coefficient's row of the covariance, along which the others follow it.
         """
+        null = self._without(np.array([column]))
+        low, high = (self._limit(column, side, tangent, self.coefficients) for side in (-z, z))
+        # With a second penalized top, the test can accept a zero that lies past the first limit.
+        if null is not None and self._rise(null) < z**2:
+            low = self._limit(column, -z, tangent, null.coefficients) if low > 0 else low
+            high = self._limit(column, z, tangent, null.coefficients) if high < 0 else high
+        return [low, high, self._rise(null)]
+
+    def _limit(self, column: int, z: float, tangent: Floats, fitted: Floats) -> float:
+        """Go outwards from ``fitted`` until the signed root of the rise in deviance is z."""
         # Distances count standard errors from the estimate, so the Wald limit is at |z|.
         per_error = np.sign(z) * tangent / np.sqrt(tangent[column])
-        inside, outside, distance = 0.0, np.inf, abs(z)
-        reached, fitted, held = 0.0, self.coefficients, np.array([column])
+        reached = (fitted[column] - self.coefficients[column]) / per_error[column]
+        inside, outside, distance, held = reached, np.inf, reached + abs(z), np.array([column])
         for _ in range(MAX_TRIALS):
             point = self._hold(held, fitted + (distance - reached) * per_error)
             if point is None:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog, minimize
+from scipy.special import expit
 
 import analysis as an
 
@@ -82,3 +83,28 @@ def test_a_far_point_is_not_separation(trap, far):
     data.loc[0, "x_far"] = far
     model = an.logistic("y ~ x_far", data, firth=False)
     assert_allclose(model.coefficients()["estimate"], [0.0554493737, 1.0218777246], atol=1e-9)
+
+
+def penalized_profile(x, y, slopes):
+    """The least penalized deviance at each slope, over a fine grid of intercepts."""
+    least = []
+    for slope in slopes:
+        eta = np.linspace(-8, 8, 4001)[:, None] + slope * x
+        w = expit(eta) * expit(-eta)
+        determinant = w.sum(axis=1) * (w @ x**2) - (w @ x) ** 2
+        least.append((2 * (np.logaddexp(0, eta) - y * eta).sum(axis=1) - np.log(determinant)).min())
+    return np.array(least)
+
+
+@pytest.mark.parametrize("far", [24, 60, 120])
+def test_firth_passes_the_lower_top_that_a_far_point_makes(far):
+    x, y = np.array([-4, -3, -2, -1, -0.5, 0.5, 1, 2, 3, far]), np.repeat([0, 1], 5)
+    row = an.logistic("y ~ x", pd.DataFrame({"x": x, "y": y})).coefficients("profile").loc["x"]
+    slopes = np.r_[np.linspace(-0.2, 0.2, 81), np.linspace(0.25, 8, 156)]
+    grid = penalized_profile(x, y, slopes)
+    top, low, high, zero = penalized_profile(x, y, [row.estimate, row.ci_low, row.ci_high, 0])
+    assert top <= grid.min() + 1e-5
+    assert_allclose([low - top, high - top], 3.841459, atol=1e-4)
+    assert row.statistic**2 == pytest.approx(zero - top, abs=1e-4)
+    accepted = slopes[grid < top + 3.84]
+    assert row.ci_low < accepted.min() < accepted.max() < row.ci_high
