@@ -6,10 +6,8 @@ import pandas as pd
 from analysis.core.errors import listing
 from analysis.inputs.columns import name_rows
 from analysis.inputs.reading.dates import DATE
-from analysis.inputs.reading.numbers import NUMBER, UNITS
+from analysis.inputs.reading.numbers import LEDGER_NEGATIVE, MOST_CODES, NUMBER, UNITS
 
-# More distinct numbers than this are measurements rather than codes.
-MOST_CODES = 12
 RARE = 0.02
 
 
@@ -54,6 +52,10 @@ def stray_words(values: pd.Series, *, only_slips: bool = False) -> str | None:
         return None
     shown = listing(map(repr, found[~is_number]), 3)
     rows = name_rows(values, np.append(~is_number, False)[codes])
+    if found[~is_number].str.match(LEDGER_NEGATIVE).all():
+        as_category = (
+            f"If those are negative, name the column under numbers (--numbers). {as_category}"
+        )
     return (
         f"{values.name!r} holds numbers, but also {shown} ({rows}). Correct the file, read such a "
         "value as a gap with missing (--missing), or leave a row out with skip_rows "

@@ -1,5 +1,6 @@
 import gzip
 import itertools
+import re
 from pathlib import Path
 
 import numpy as np
@@ -97,12 +98,30 @@ def test_numbers_round_trip_exactly(tmp_path_factory, numbers, decimal):
         (["0,123", "1,234"], [0.123, 1.234]),
         (["$1,200.50", "-$3"], [1200.5, -3]),
         (["10,5 %", "3%"], [10.5, 3]),
+        (["\u200b3", "4\u202f"], [3, 4]),
         (["1e3", "-Inf"], [1000, -np.inf]),
         (["1", "?", ".a", "#DIV/0!", "n/a", " "], [1, *[np.nan] * 5]),
     ],
 )
 def test_ways_of_writing_a_number(save, cells, expected):
     np.testing.assert_array_equal(column(save, cells), expected)
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative"), [("{}", "({})"), ("{}", "{}-"), ("${}", "(${})"), ("$ {}", "$ ({})")]
+)
+def test_negative_amounts_as_accounts_write_them(save, positive, negative):
+    amounts = [(-1) ** i * (95 * i + 0.25) for i in range(1, 31)]
+    cells = [(negative if x < 0 else positive).format(f"{abs(x):,}") for x in amounts]
+    assert column(save, cells).tolist() == amounts
+    assert column(save, cells[:2], numbers="x").tolist() == amounts[:2]
+
+
+def test_bands_and_slips_are_not_taken_for_negative_amounts(save):
+    bands = ["0", *(f"{age}-" for age in range(5, 90, 5))]
+    assert column(save, bands).tolist() == bands
+    ages = column(save, [*range(20, 60), "45-"])
+    assert re.search(r"'45-' \(row 42\).*negative.*--numbers", stray_words(ages))
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -154,6 +173,7 @@ def test_text_keeps_a_column_as_written(save):
 def test_spellings_of_a_level_are_merged_but_genotypes_are_not(save):
     cells = ["yes", "Yes", "Yes", "YES.", "Co\u0302te", "Côte", "Côte"]
     assert column(save, cells).tolist() == ["Yes"] * 4 + ["Côte"] * 3
+    assert column(save, ["St Mary's", "St Mary’s", "18-24", "18–24"]).nunique() == 2
     assert column(save, ["AA", "Aa", "aa"]).nunique() == 3
     assert column(save, ["kXa", "kxA", *(f"k{i}" for i in range(30))]).nunique() == 32
     assert column(save, ["TRUE", "false", "True"]).tolist() == [True, False, True]
@@ -162,6 +182,7 @@ def test_spellings_of_a_level_are_merged_but_genotypes_are_not(save):
 def test_dates_are_read_only_where_certain(save):
     for cells in (["2024-01-31", "2024-02-01"], ["31/01/2024", "01/02/2024"], ["31JAN2024"]):
         assert column(save, cells).iloc[0] == pd.Timestamp(2024, 1, 31)
+    assert column(save, ["31JAN2024:09:30:00"]).iloc[0] == pd.Timestamp(2024, 1, 31, 9, 30)
     assert "not all certain" in stray_words(column(save, ["01/02/2024", "03/04/2024"]))
 
 
@@ -179,6 +200,9 @@ def test_dates_are_read_only_where_certain(save):
         "y,x,g\n0,1.5,a\ny,x,g\n1,2.5,b\n1,3.5,a",
         'y, x, "g"\n0, 1.5, "a"\n1, 2.5, "b"\n1, 3.5, "a"\n',
         ",,,\n,y,x,g\n,0,1.5,a\n,1,2.5,b\n,1,3.5,a\n",
+        ",y,x,g\n,0,1.5,a\n,1,2.5,b\n,1,3.5,a\n,Total,7.5,\n,Source: a,,\n",
+        ",y,x,g\n,0,1.5,a\n,1,2.5,b\n,1,3.5,a\n,Source: a\n",
+        "y,x,g\n0,1.5,a\n1,2.5,b\n1,3.5,a\n* * *,,\nSource: a,,\n* * *,,\n",
     ],
 )
 def test_margins_are_left_out(save, text):
@@ -192,6 +216,7 @@ def test_rows_that_are_left_out_are_reported(save):
     with pytest.warns(AnalysisWarning, match="Left out row 4"):
         an.read_data(save("g,x\na,1\nb,2\nTotal,3\n"))
     assert len(an.read_data(save("g,x\ntotal,1\npartial,2\ntotal,3\n"))) == 3
+    assert len(an.read_data(save("g,x\nNew York,1\nBern,2\nNew York,\n"))) == 3
 
 
 @pytest.mark.parametrize("header", ['"","y","x"', '"y","x"'])

@@ -25,6 +25,7 @@ from analysis.inputs.reading.numbers import (
     plain_numbers,
     read_numbers,
     settle_mark,
+    sign_negatives,
     strip_unit,
 )
 from analysis.inputs.reading.table import Table, contains
@@ -101,21 +102,23 @@ def _is_text(cells: pa.ChunkedArray) -> bool:
 
 
 def _find_numbers(column: _Column) -> None:
-    cells, unit = column.cells, ""
-    plain = plain_numbers(cells)
-    if plain is None:
-        cells = pc.ascii_trim_whitespace(cells)
-        if contains(cells, "\u00a0") or contains(cells, "\0"):
-            cells = pc.utf8_trim(cells, BLANKS)
+    cells, unit, note = column.cells, "", ""
+    if (plain := plain_numbers(cells)) is not None:
+        readings = read_numbers(cells, plain)
+    else:
+        cells = pc.utf8_trim(cells, BLANKS)
         gaps = pc.is_in(cells, pa.array([*NUMBER_GAPS, *column.missing], cells.type))
-        cells = pc.if_else(gaps, None, cells)
-        if cells.null_count == len(cells):
+        written = pc.if_else(gaps, None, cells)
+        if written.null_count == len(written):
             return
-        cells, unit = strip_unit(cells)
-    readings = read_numbers(cells, plain)
+        cells, unit = strip_unit(written)
+        readings = read_numbers(cells)
+        if not readings and (signed := sign_negatives(written, column.as_numbers)) is not None:
+            cells, unit = strip_unit(signed)
+            readings, note = read_numbers(cells), "Read (12) or 12- as -12."
     if readings and (column.as_numbers or not _is_code(cells, next(iter(readings.values())))):
         column.cells, column.readings = cells, readings
-        column.notes.append(f"Read without its {unit} sign." if unit else "")
+        column.notes += [note, unit and f"Read without its {unit} sign."]
 
 
 def _is_code(cells: pa.ChunkedArray, numbers: Floats) -> bool:

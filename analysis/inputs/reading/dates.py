@@ -15,7 +15,10 @@ DAYS = (
     *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y"),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d%b%Y", "%b %d, %Y", "%B %d, %Y"),
 )
-FORMATS = ("ISO8601", *(day + time for day in DAYS for time in ("", " %H:%M", " %H:%M:%S")))
+FORMATS = (
+    *("ISO8601", "%d%b%Y:%H:%M:%S"),
+    *(day + time for day in DAYS for time in ("", " %H:%M", " %H:%M:%S")),
+)
 
 
 def read_dates(found: pd.Index) -> pd.DatetimeIndex | None:

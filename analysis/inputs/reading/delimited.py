@@ -143,11 +143,12 @@ def _parse(
         filled = [place for place, cell in enumerate(cells) if cell.strip()]
         if row.number <= header_row or row.number in unwanted or not filled:
             cells = []
-        elif filled[-1] >= width or (1 < len(cells) < n_named and not is_footnote(cells)):
+        elif filled[-1] >= width or (1 < len(cells) < n_named and not is_footnote(cells, names)):
             faults.append(_ragged(row.number, len(cells), width))
             return "error"
         elif len(cells) < n_named:
-            short[row.number], cells = len(cells), [delimiter.join(cells)]
+            short[row.number] = len(cells)
+            cells[filled[0] :] = [delimiter.join(cells[filled[0] :])]
         odd[row.number] = cells
         return "skip"
 

@@ -70,9 +70,14 @@ def find_header(top: list[list[str]], options: ReadOptions) -> int:
     return header
 
 
-def is_footnote(cells: list[str]) -> bool:
-    """Tell whether a row is a remark: words in its first cell, and no numbers after them."""
-    return bool(FOOTNOTE.match(cells[0].strip())) and not any(map(is_number, cells[1:]))
+def is_footnote(cells: list[str], names: list[str]) -> bool:
+    """Tell whether a row is a remark: words no further in than the first name, and no numbers."""
+    first = next(place for place, cell in enumerate(cells) if cell.strip())
+    return (
+        (first == 0 or (any(map(str.strip, names)) and not any(map(str.strip, names[:first]))))
+        and FOOTNOTE.match(cells[first].strip()) is not None
+        and not any(map(is_number, cells[first + 1 :]))
+    )
 
 
 def trim_margins(table: Table, header_row: int, options: ReadOptions) -> None:
@@ -123,13 +128,24 @@ def _foot_kind(table: Table, place: int) -> str | None:
     first = next(position for position, cell in enumerate(cells) if cell)
     others = [cell for cell in cells[first + 1 :] if cell]
     if TOTAL.fullmatch(cells[first]) and all(map(is_number, others)):
-        is_level = pc.sum(pc.equal(table.columns[first], table.columns[first][place])).as_py() > 1
-        return None if is_level else "a row of totals"
-    if not (others or table.names[first].strip()):
+        kind = "a row of totals"
+    elif len(cells) > 1 and not others and is_footnote(cells, table.names):
+        kind = "a footnote"
+    elif others or table.names[first].strip():
+        return None
+    else:
         n_filled = pc.sum(pc.not_equal(table.columns[first], "")).as_py()
-        if n_filled == 1:
-            return "empty but for a cell outside the table"
-    return "a footnote" if len(cells) > 1 and not others and is_footnote(cells) else None
+        return "empty but for a cell outside the table" if n_filled == 1 else None
+    return None if _is_level(table, first, place) else kind
+
+
+def _is_level(table: Table, position: int, place: int) -> bool:
+    """Tell whether a cell's words also stand in another row that has more in it."""
+    same = pc.equal(table.columns[position], table.columns[position][place]).to_numpy()
+    same[place] = False
+    alone = [""] * len(table.names)
+    alone[position] = table.columns[position][place].as_py()
+    return bool((same & ~_rows_reading(table, alone, same)).any())
 
 
 def tidy_name(name: str) -> str:

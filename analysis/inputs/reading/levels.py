@@ -15,10 +15,12 @@ from analysis.inputs.outcome import value_label
 FEWEST_CODES = 20
 # AA, Aa and aa are three genotypes.
 GENOTYPE = re.compile(r"(?:([a-z])/?\1)+")
+# What a word processor makes of quotation marks and hyphens.
+TYPED = str.maketrans("\u2018’“”–—\u2010", "''\"\"---")
 
 
 def merge_spellings(found: list[str], counts: Ints) -> tuple[list[str], str]:
-    """Respell levels that differ in case, spacing or a full stop as the commonest; say which."""
+    """Respell levels that differ in case, spacing or punctuation as the commonest; say which."""
     if len(found) > max(FEWEST_CODES, counts.sum() / 2):
         return found, ""
     keys = [_key(level) for level in found]
@@ -32,7 +34,7 @@ def merge_spellings(found: list[str], counts: Ints) -> tuple[list[str], str]:
 
 
 def _key(level: str) -> str:
-    words = " ".join(unicodedata.normalize("NFKC", level).casefold().split())
+    words = " ".join(unicodedata.normalize("NFKC", level).casefold().split()).translate(TYPED)
     return re.sub(r"(?<=[^\W\d])\.$", "", words)
 
 

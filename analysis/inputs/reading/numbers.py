@@ -14,6 +14,10 @@ from analysis.inputs.reading.table import contains
 SPACERS = " \u00a0\u202f\u2009'’"
 UNITS = "%$€£¥"
 FIRST_CELLS = 200
+# More distinct numbers than this are measurements rather than codes.
+MOST_CODES = 12
+# (12.50) and 12.50-, as accounts write a negative amount.
+LEDGER_NEGATIVE = rf"^([{UNITS}]?) *(?:\((.*[0-9].*)\)|([0-9].*)-)$"
 
 
 def _pattern(mark: str, other: str) -> str:
@@ -51,6 +55,17 @@ def as_floats(cells: pa.ChunkedArray) -> Floats:
         numbers[first : first + len(block)] = block.cast(pa.float64()).to_numpy(False)
         first += len(block)
     return numbers
+
+
+def sign_negatives(cells: pa.ChunkedArray, is_amount: bool) -> pa.ChunkedArray | None:
+    """Write ``(12)`` and ``12-`` as ``-12``, or give None if they may be codes, bands or slips."""
+    if not is_number(_first_cells(cells)[0].as_py().strip(f"()-{UNITS} ")):
+        return None
+    negative = pc.or_(pc.ends_with(cells, ")"), pc.ends_with(cells, "-"))
+    sides = (cells.filter(side) for side in (negative, pc.invert(negative)))
+    if not (is_amount or all(len(side.unique()) > MOST_CODES for side in sides)):
+        return None
+    return pc.replace_substring_regex(cells, LEDGER_NEGATIVE, r"-\1\2\3")
 
 
 def strip_unit(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
