@@ -13,6 +13,7 @@ from analysis.inputs.design import build_design
 from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.fitting import default_effort, interval_method
 from analysis.reporting.model_report.formulas import read_models
+from analysis.reporting.model_report.odds_ratios import in_words, odds_ratio_table
 from analysis.reporting.model_report.second_file import read_second_file, repeated_rows
 from analysis.reporting.model_report.terms import leak_cautions
 from analysis.reporting.settings.model_report import Settings
@@ -258,3 +259,18 @@ def test_a_slip_stops_the_default_model_but_a_mixed_column_is_left_out(tmp_path,
         read_cohort(Settings.checked(given))
     cohort = read_cohort(Settings.checked(given | {"missing": "n.d."}))
     assert (cohort.predictors, list(cohort.passed_over)) == (["gre", "gpa", "rank"], ["ticket"])
+
+
+def test_an_odds_ratio_in_words_has_its_direction_and_step():
+    # The odds are 30/10 without the drug and 10/30 with it, so their ratio is 1/9.
+    data = pd.DataFrame(
+        {"died": [1, 0, 1, 0], "arm": ["a", "a", "b", "b"], "dose": [0, 0, 100, 100]}
+    ).loc[np.repeat(range(4), [30, 10, 10, 30])]
+
+    def words(term):
+        model = an.logistic(f"died ~ {term}", data.reset_index(drop=True))
+        return in_words(model, odds_ratio_table(model), term)
+
+    assert "lower where arm is b than where it is a, by a factor of 0.11 (" in words("arm")
+    assert f"lower with each rise of 10 in dose, by a factor of {9**-0.1:.2f} (" in words("dose")
+    assert words("ns(dose, 1)") == ""

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 from IPython.display import display
 
@@ -10,18 +9,15 @@ from analysis.core.csv_export import write_csv
 from analysis.core.display import escape, table_html
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
-from analysis.inputs.summaries import standard_deviation
-from analysis.regression.effects import readable_odds_ratios
 from analysis.regression.model import Model
 from analysis.reporting.model_report.effects_figure import show_effects
-from analysis.reporting.model_report.fitting import interval_method
+from analysis.reporting.model_report.odds_ratios import odds_ratio_table, show_odds_ratios
 from analysis.reporting.model_report.terms import show_terms
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
 from analysis.selection.forward import ForwardModel
 from analysis.selection.model import SelectedModel
 
-MOST_FOREST_ROWS = 40
 MOST_UNFOLDED = 15
 FOLDED = (
     "<style>@media print{{.long::details-content{{content-visibility:visible}}}}</style>"
@@ -51,8 +47,9 @@ def show_model(report: Report, model: Model, *, main: bool) -> None:
         _show_selection(report, model)
     strengths = pd.Series(0.0, index=model.terms)
     if model.centred_covariance is not None and model.terms:
-        _show_odds_ratios(report, model)
-        strengths = show_terms(report, model, main=main)
+        odds_ratios = odds_ratio_table(model)
+        show_odds_ratios(report, model, odds_ratios)
+        strengths = show_terms(report, model, odds_ratios, main=main)
     show_effects(report, model, strengths)
     _show_equation(report, model)
     report.attach(f"models/{model.name}.json", model.save)
@@ -92,55 +89,3 @@ def _show_selection(report: Report, model: SelectedModel) -> None:
         )
     for reason, rows in model.passed_over.groupby("reason", sort=False):
         report.say(f"Passed over ({reason}): {listing(rows.index, 20)}.")
-
-
-def _show_odds_ratios(report: Report, model: Model) -> None:
-    method = interval_method(model)
-    table = _in_readable_units(model, readable_odds_ratios(model, method, 0.95))
-    if table.empty:
-        return
-    wald = f"95% Wald intervals ({model.errors})."
-    profile = "95% profile-likelihood intervals, and likelihood-ratio p-values."
-    notes = [profile if method == "profile" else wald]
-    if any(not factor.levels for factor in model.encoding.factors):
-        notes.append("A number's odds ratio is for a rise of 1, unless another step is given.")
-    if isinstance(model, SelectedModel):
-        notes.append("The intervals and p-values take no account of the selection.")
-    if any(factor.knots or factor.centres for factor in model.encoding.factors):
-        notes.append("A curve has no single odds ratio: see its effect below.")
-    if any(len(term.factors) > 1 for term in model.encoding.terms):
-        notes.append(
-            "For a term in an interaction, it holds where the other is 0 or at its reference level."
-        )
-    report.table(
-        table.rename(columns={"estimate": "odds_ratio"}),
-        f"Odds ratios of {title(model)}.",
-        note=" ".join(notes),
-        name=f"odds ratios {model.name}",
-    )
-    if 1 < len(table) <= MOST_FOREST_ROWS:
-        from analysis.plots.forest import draw_forest
-
-        report.figure(
-            draw_forest(table, 0.95),
-            f"Odds ratios of {title(model)}. To the right of 1, the event is more likely.",
-            alt=f"Forest plot of the {len(table)} rows of the table above.",
-            name=f"odds ratios {model.name}",
-        )
-
-
-def _in_readable_units(model: Model, table: pd.DataFrame) -> pd.DataFrame:
-    """Give an income's odds ratio per 1,000 and a share's per 0.1, where per 1 says little."""
-    design = model.require_training("").design
-    for term, columns in zip(design.encoding.terms, design.encoding.term_columns, strict=True):
-        if len(columns) != 1 or len(term.factors) > 1 or term.label not in table.index:
-            continue
-        values = design.xt[columns[0]]
-        spread = standard_deviation(values, design.counts)
-        is_indicator = tuple(term.factors[0].span) == (0, 1) and len(pd.unique(values)) == 2
-        if spread >= 20 or (0 < spread < 0.25 and not is_indicator):
-            step = 10.0 ** np.floor(np.log10(spread))
-            with np.errstate(over="ignore"):
-                table.loc[term.label, ["estimate", "ci_low", "ci_high"]] **= step
-            table = table.rename(index={term.label: f"{term.label} (per {step:,.12g})"})
-    return table

@@ -9,6 +9,7 @@ from analysis.core.errors import listing
 from analysis.discrimination.area import area
 from analysis.regression.model import Model
 from analysis.regression.recipe import fit_terms
+from analysis.reporting.model_report.odds_ratios import in_words
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
 from analysis.selection.model import SelectedModel
@@ -25,7 +26,7 @@ FOLLOW_UP = re.compile(
 HIGH_VIF = 10
 
 
-def show_terms(report: Report, model: Model, *, main: bool) -> pd.Series:
+def show_terms(report: Report, model: Model, odds_ratios: pd.DataFrame, *, main: bool) -> pd.Series:
     """Test each term, and look for leaks and near-copies. Give their strengths, greatest first."""
     tests, alone = model.term_tests(), aucs_alone(model)
     crowding = model.collinearity()["std_error_factor"] ** 2
@@ -51,9 +52,10 @@ def show_terms(report: Report, model: Model, *, main: bool) -> pd.Series:
     clear = [term for term in strengths.index if tests.loc[term, "p_value"] < 0.01]
     if main and clear and len(tests) > 1 and not isinstance(model, SelectedModel):
         following = f", followed by {listing(clear[1:3])}" * (len(clear) > 1)
+        size = "" if clear[0] in interacting else in_words(model, odds_ratios, clear[0])
         report.finding(
             f"In {title(model)}, given the other terms, the clearest association with the event "
-            f"is that of {clear[0]}{following}."
+            f"is that of {clear[0]}{following}. {size}".rstrip()
         )
     return strengths
 
