@@ -12,12 +12,20 @@ if TYPE_CHECKING:
 # A drawing with more marks than fit in this is smaller, and quicker to open, as pixels.
 MAX_SVG_BYTES = 200_000
 PIXELS_PER_INCH = 96
+# matplotlib's own font ends where the Chinese, Japanese and Korean scripts begin.
+FIRST_CJK = "\u2e80"
+CJK_FONTS = (
+    *("Noto Sans CJK JP", "Noto Sans CJK SC", "Noto Sans CJK KR"),  # Linux
+    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic"),  # Windows
+    *("Hiragino Sans GB", "Apple SD Gothic Neo", "Arial Unicode MS"),  # macOS
+)
 
 
 def figure_bytes(figure: "Figure", kind: Literal["svg", "png"], dpi: int = 300) -> bytes:
     """Draw a figure with no date and no random identifiers."""
     import matplotlib
 
+    _offer_cjk_fonts(figure)
     buffer = io.BytesIO()
     metadata = {"Date": None, "Creator": None} if kind == "svg" else {"Software": None}
     style = matplotlib.rc_context({"svg.hashsalt": "workbook", "svg.fonttype": "none"})
@@ -26,6 +34,16 @@ def figure_bytes(figure: "Figure", kind: Literal["svg", "png"], dpi: int = 300) 
             warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(buffer, format=kind, dpi=dpi, metadata=metadata, facecolor="white")
     return buffer.getvalue()
+
+
+def _offer_cjk_fonts(figure: "Figure") -> None:
+    from matplotlib.font_manager import get_font_names
+    from matplotlib.text import Text
+
+    for text in figure.findobj(Text):
+        if max(text.get_text(), default="") >= FIRST_CJK:
+            installed = filter(get_font_names().__contains__, CJK_FONTS)
+            text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *installed])])
 
 
 def image_html(figure: "Figure", alt: str) -> str:

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from matplotlib.font_manager import get_font_names
 from PIL import Image
 
 import analysis as an
+from analysis.reporting.figures import CJK_FONTS, figure_bytes
 from analysis.reporting.markup import markdown_html
 
 LABEL = r"<i>a</i> **b** $1 to $2 \(c\) & #1 {d}"
@@ -169,3 +171,14 @@ def test_only_long_labels_keep_room_on_a_phone(report, page_of):
     page, _ = page_of(lambda: report.table(frame, "Terms"))
     assert 'class="short">gpa<' in page
     assert '"text-align:left">Counting pairs in bins<' in page
+
+
+@pytest.mark.skipif(not set(CJK_FONTS) & set(get_font_names()), reason="needs a CJK font")
+def test_chinese_labels_are_drawn_in_a_png():
+    def picture(label):
+        ax = drawing()
+        ax.text(0.5, 0.5, label, transform=ax.transAxes)
+        return figure_bytes(ax.figure, "png", dpi=50)
+
+    # Missing letters would be the same two empty boxes.
+    assert picture("年齢") != picture("体重")
