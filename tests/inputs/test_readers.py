@@ -157,6 +157,29 @@ def test_what_comes_late_in_a_long_file_still_counts(save):
     assert "'<5' (row 300002)" in stray_words(data["x"])
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_rows_keep_their_numbers_in_a_file_that_is_parsed_in_parts(save, monkeypatch, end):
+    monkeypatch.setattr("analysis.inputs.reading.rows.BLOCK_BYTES", 64)
+    monkeypatch.setattr("analysis.kernels.threads.THREADED_CELLS", 0)
+    odd = {
+        1: "Résumé",
+        2: '"row";"half"',
+        20: "",
+        21: " ",
+        50: "50;25,0;",
+        90: "9;9;9",
+        200: "* End",
+    }
+    path = save(
+        end.join(odd.get(row, f"{row};{row / 2}".replace(".", ",")) for row in range(1, 201))
+    )
+    with pytest.raises(DataError, match="Row 90 has 3 cells"):
+        an.read_data(path)
+    data = an.read_data(path, skip_rows=90)
+    rows = [row for row in range(3, 200) if row not in (20, 21, 90)]
+    assert list(data.index) == list(data["row"]) == list(2 * data["half"]) == rows
+
+
 def test_missing_codes_of_the_users_own(save):
     data = an.read_data(
         save("a,b,c\n-99.0,9,n.d.\n9,-99,3\n1,2,4\n"), missing=[-99, "b=9", "n.d."]
@@ -266,6 +289,7 @@ def test_cells_can_be_had_as_written(save):
         ("y,x,g\n0,1,a\n0,3,a\n1", {}, "Row 4 has 1 cell "),
         ('y,g\n0,a\n1,"b\n0,c\n1,d\n', {}, "line 3 is not closed"),
         ('y,g\n0,"a\n1,b\n0,"c"\n1,d\n', {}, "line 2 is not closed"),
+        ('y,"g\n0,a\n1,b\n', {}, "line 1 is not closed"),
         (b"y,g\n0,\xe9\n", {"encoding": "utf-8"}, "Line 2 is not utf-8"),
         (bytes(range(256)), {}, "does not look like text"),
         ("y,x\n0,1\n", {"header_row": 9}, "that row is empty"),

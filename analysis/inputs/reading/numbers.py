@@ -96,20 +96,32 @@ def _read_with(cells: pa.ChunkedArray, mark: str) -> Floats | None:
     def fit(some: pa.ChunkedArray) -> bool:
         return bool(pc.all(pc.match_substring_regex(some, NUMBER[mark])).as_py())
 
-    def with_point(some: pa.ChunkedArray) -> pa.ChunkedArray:
-        return some if mark == "." else pc.replace_substring(some, ",", ".")
-
     if not fit(_first_cells(cells)):
         return None
     other = OTHER_MARK[mark]
-    if not contains(cells, other) and (plain := plain_numbers(with_point(cells))) is not None:
+    if (
+        not contains(cells, other)
+        and (plain := plain_numbers(_with_point(cells, mark))) is not None
+    ):
         return plain
     if not fit(cells):
         return None
     for sign, plain_sign in [*((spacer, "") for spacer in other + SPACERS), ("−", "-")]:
         if contains(cells, sign):
             cells = pc.replace_substring(cells, sign, plain_sign)
-    return plain_numbers(with_point(cells))
+    return plain_numbers(_with_point(cells, mark))
+
+
+def _with_point(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+    """Swap the mark in each block's raw bytes, which is several times as fast as cell by cell."""
+    if mark == ".":
+        return cells
+    blocks = []
+    for block in cells.chunks:
+        *layout, text = block.buffers()
+        buffers = [*layout, pa.py_buffer(bytes(text or b"").replace(b",", b"."))]
+        blocks.append(pa.Array.from_buffers(block.type, len(block), buffers, offset=block.offset))
+    return pa.chunked_array(blocks, cells.type)
 
 
 def is_ambiguous(readings: Readings) -> bool:
