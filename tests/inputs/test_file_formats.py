@@ -1,5 +1,7 @@
 import datetime
+import shutil
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -10,6 +12,8 @@ import pytest
 import analysis as an
 from analysis.core.errors import DataError, SettingError
 from analysis.inputs.readers import read_cells, read_file
+
+FILES = Path(__file__).parent / "files"
 
 
 def workbook(path, **sheets):
@@ -43,6 +47,22 @@ def test_a_sheet_as_people_keep_it(tmp_path):
         "died": [True, False, True],
     }
     pd.testing.assert_frame_equal(data, pd.DataFrame(expected, index=[4, 6, 7]), check_exact=True)
+
+
+@pytest.mark.parametrize("suffix", ["ods", "xls", "xlsb"])
+def test_other_workbook_formats(suffix):
+    expected = {
+        "id": ["007", "008", "009"],
+        "âge": [54, 61, 47],
+        "dose": [1.234, np.nan, 3],
+        "seen": pd.to_datetime(["2024-01-31 00:00", None, "2024-02-01 09:30"]),
+        "died": [True, False, True],
+    }
+    pd.testing.assert_frame_equal(
+        an.read_data(FILES / f"cohort.{suffix}"),
+        pd.DataFrame(expected, index=[4, 6, 7]),
+        check_exact=True,
+    )
 
 
 def test_stored_numbers_do_not_settle_the_mark_of_typed_ones(tmp_path):
@@ -108,6 +128,40 @@ def test_value_labels_become_levels_in_code_order(tmp_path, suffix):
     assert an.read_data(path, numbers="smoke")["smoke"].tolist() == [3, 1, 2, 9]
 
 
+def test_codes_in_text_find_their_labels(tmp_path):
+    pyreadstat.write_sav(
+        pd.DataFrame({"arm": ["2", "1", "2"], "land": ["NA", "na", ""]}),
+        tmp_path / "a.sav",
+        variable_value_labels={
+            "arm": {"1": "Placebo", "2": "Drug"},
+            "land": {"NA": "Namibia", "na": "Nauru"},
+        },
+    )
+    data = an.read_data(tmp_path / "a.sav")
+    assert data["arm"].tolist() == ["Drug", "Placebo", "Drug"]
+    assert data["land"].dropna().tolist() == ["Namibia", "Nauru"]
+    assert an.read_data(tmp_path / "a.sav", numbers="arm")["arm"].tolist() == [2, 1, 2]
+
+
+def test_sas_formats_label_their_columns_whatever_their_width():
+    data = an.read_data(FILES / "cohort.sas7bdat")
+    assert data.iloc[0].tolist() == ["Current", "No", "Masculin", 40, pd.Timestamp(2024, 1, 31)]
+    assert list(data["smoke"].cat.categories) == ["Never", "Former", "Current"]
+    assert list(data["sex"].cat.categories) == ["Féminin", "Masculin"]
+    assert data.isna().sum().tolist() == [1, 0, 1, 0, 1]
+
+
+def test_a_folders_catalog_serves_a_transport_file_and_is_named_if_damaged(tmp_path):
+    path, catalog = tmp_path / "a.xpt", tmp_path / "formats.sas7bcat"
+    pyreadstat.write_xport(pd.DataFrame({"died": [1, 0]}), path, variable_format={"died": "yesno."})
+    assert an.read_data(path)["died"].tolist() == [1, 0]
+    shutil.copy(FILES / "cohort.sas7bcat", catalog)
+    assert an.read_data(path)["died"].tolist() == ["Yes", "No"]
+    catalog.write_text("damaged")
+    with pytest.raises(DataError, match=r"Move formats\.sas7bcat"):
+        an.read_data(path)
+
+
 def test_declared_missing_codes_are_gaps(tmp_path):
     pyreadstat.write_sav(
         pd.DataFrame({"x": [1.5, 99]}), tmp_path / "a.sav", missing_ranges={"x": [99]}
@@ -127,8 +181,6 @@ def test_single_precision_reads_as_it_was_typed(tmp_path):
 
 
 def test_a_stray_cell_far_from_the_table_adds_no_row_or_column(tmp_path):
-    import openpyxl
-
     book = openpyxl.Workbook()
     for row in (["y", "x"], [0, 1.5], [1, 2.5]):
         book.active.append(row)

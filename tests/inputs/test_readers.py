@@ -317,7 +317,9 @@ def test_wrong_options_are_named(save, options, message):
         an.read_data(save("y,age\n0,1\n"), **options)
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "dta", "sav", "sas7bdat", "csv.gz", "rds"])
+@pytest.mark.parametrize(
+    "suffix", ["xlsx", "xlsb", "xls", "ods", "parquet", "dta", "sav", "sas7bdat", "csv.gz", "rds"]
+)
 def test_damaged_and_absent_files_are_refused(save, tmp_path, suffix):
     for path in (save("y,x\n0,1\n", f"data.{suffix}"), tmp_path / f"absent.{suffix}", tmp_path):
         with pytest.raises(DataError, match="Cannot read"):

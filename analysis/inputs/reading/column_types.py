@@ -91,6 +91,8 @@ def _with_options(table: Table, options: ReadOptions) -> list[_Column]:
             raise SettingError(f"In missing {entry!r}: " + unknown("column", name, table.names))
         else:
             everywhere.append(entry.strip())
+    # A labelled code such as "1" or "NA" finds its label only as it was written.
+    text |= {table.names[i] for i in table.labels if _is_text(table.columns[i])} - numbers
     return [
         _Column(name, cells, everywhere + own[name], name in text, name in numbers)
         for name, cells in zip(table.names, table.columns, strict=True)
