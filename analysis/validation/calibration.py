@@ -6,7 +6,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from analysis.core.checks import check_count, check_fraction
@@ -16,7 +15,7 @@ from analysis.core.formatting import format_level, format_number, format_p
 from analysis.discrimination.intervals import logit_limits
 from analysis.inputs.columns import Column
 from analysis.validation import calibration_fit, risk_groups
-from analysis.validation.measures import risk_of, weighted_mean
+from analysis.validation.measures import weighted_mean
 from analysis.validation.risks import Risks, read_risks
 
 if TYPE_CHECKING:
@@ -176,11 +175,7 @@ def calibrate(risks: Risks, name: str, kind: str | None, bins: int, level: float
     if math.isnan(slope.estimate):
         notes += (NO_SLOPE,)
 
-    smooth, mean_error = calibration_fit.smooth_calibration(finite) if finite else None, math.nan
-    if smooth and finite:
-        training = smooth.require_training("")
-        observed = risk_of(training.fit.log_odds(training.design))
-        mean_error = weighted_mean(np.abs(observed - finite.sample.scores), finite.mass)
+    smooth = calibration_fit.smooth_calibration(finite) if finite else None
     groups, brier = risk_groups.group_table(risks, bins, level), brier_estimate(risks, level)
     rate = weighted_mean(risks.sample.events.astype(float), risks.mass)
     return Calibration(
@@ -189,7 +184,7 @@ def calibrate(risks: Risks, name: str, kind: str | None, bins: int, level: float
         observed_expected=observed_over_expected(risks, level),
         brier=brier,
         scaled_brier=1 - brier.estimate / (rate * (1 - rate)),
-        mean_error=mean_error,
+        mean_error=calibration_fit.mean_error(smooth, risks),
         hosmer_lemeshow=risk_groups.hosmer_lemeshow(risks, groups, fitted=kind == "apparent"),
         curve=calibration_fit.curve_table(smooth, finite, level),
         groups=groups,

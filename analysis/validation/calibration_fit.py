@@ -14,7 +14,7 @@ from analysis.inputs.summaries import quantiles
 from analysis.regression.logistic import logistic
 from analysis.regression.model import Model
 from analysis.regression.newton import Status, solve
-from analysis.validation.measures import PERFECT_LINE, line_patterns, weighted_mean
+from analysis.validation.measures import PERFECT_LINE, line_patterns, risk_of, weighted_mean
 from analysis.validation.risks import Risks
 
 CURVE_POINTS = 200
@@ -40,7 +40,9 @@ def wald(label: str, estimate: float, error: float, ideal: float, level: float) 
     )
 
 
-def with_log_odds(risks: Risks) -> tuple[Risks | None, tuple[str, ...]]:
+def with_log_odds(
+    risks: Risks, users: str = "intercept, slope and curve"
+) -> tuple[Risks | None, tuple[str, ...]]:
     """Keep the rows that have finite log-odds, if they hold both outcomes, and say what went."""
     finite, sample = np.isfinite(risks.log_odds), risks.sample
     if finite.all():
@@ -48,7 +50,7 @@ def with_log_odds(risks: Risks) -> tuple[Risks | None, tuple[str, ...]]:
     people = sample.sampling.people(len(sample))
     wrong = people[~finite & (sample.events != (risks.log_odds > 0))].sum()
     note = (
-        "A risk of exactly 0 or 1 has no log-odds, so the intercept, slope and curve leave out "
+        f"A risk of exactly 0 or 1 has no log-odds, so the {users} leave out "
         f"{format_count(people[~finite].sum(), 'person', 'people')}, {format_count(wrong)} of whom "
         "had the outcome that was called impossible."
     )
@@ -92,6 +94,22 @@ def smooth_calibration(risks: Risks) -> Model | None:
     ]
     fits = (_regress(risks, term, firth="auto") for term in [*curves, "log_odds", "1"])
     return next(filter(None, fits), None)
+
+
+def mean_error(smooth: Model | None, risks: Risks) -> float:
+    """Give the mean distance of the observed rate from the risk.
+
+    The curve does not reach risks of 0 or 1. Their rate is that of their own rows, so they add
+    their share of wrong outcomes.
+    """
+    errors, finite = np.abs(risks.sample.events - risks.sample.scores), np.isfinite(risks.log_odds)
+    if smooth:
+        training = smooth.require_training("")
+        observed = risk_of(training.fit.log_odds(training.design))
+        errors[finite] = np.abs(observed - risks.sample.scores[finite])
+    elif finite.any():
+        return math.nan
+    return weighted_mean(errors, risks.mass)
 
 
 def curve_table(smooth: Model | None, risks: Risks | None, level: float) -> pd.DataFrame:

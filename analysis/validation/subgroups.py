@@ -156,7 +156,7 @@ def measure_subgroups(
         test=test,
         kind=kind,
         facts=risks.facts() | {f"{overall.label}, all rows": f"{overall}", "Equal AUCs": words},
-        notes=() if all(testable) else (untested,),
+        notes=(untested,) * (not all(testable)) + with_log_odds(risks, "slopes")[1],
     )
 
 

@@ -92,3 +92,12 @@ def test_what_is_not_a_probability_is_refused(scored):
         an.calibration(scored["admit"], 100 * scored["risk"])
     with pytest.raises(an.AnalysisError, match="bins"):
         an.calibration("admit", "risk", scored, bins=1)
+
+
+def test_impossible_outcomes_count_in_the_mean_error():
+    # Risks of 0.2 and 0.6 are exactly right, and 30 of the 50 with a risk of 0 have the event.
+    risk, y = np.repeat([0.2, 0.6, 0], 2), np.tile([1, 0], 3)
+    people = [20, 80, 60, 40, 30, 20]
+    assert an.calibration(y, risk, frequency=people).mean_error == approx(30 / 250)
+    assert an.calibration(y, risk > 0.5, frequency=people).mean_error == approx(90 / 250)
+    assert "slopes leave out 50" in an.by_subgroup(y, risk, ["a"] * 6, frequency=people).notes[0]
