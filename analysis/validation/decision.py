@@ -52,6 +52,8 @@ class DecisionCurve(Result):
     def useful(self) -> pd.DataFrame:
         """Give each run of thresholds in which a model beats treating both all and none.
 
+        Even noise is ahead somewhere, so a run counts only if in some part the whole band is.
+
         Returns
         -------
         DataFrame
@@ -59,10 +61,12 @@ class DecisionCurve(Result):
         """
         runs = []
         for name, curve in self.table.groupby("model", sort=False):
-            ahead = curve["estimate"] > curve["treat_all"].clip(lower=0) + 1e-12
+            simple = curve["treat_all"].clip(lower=0) + 1e-12
+            ahead, clear = curve["estimate"] > simple, (curve["ci_low"] > simple).to_numpy()
             edges = np.flatnonzero(np.diff(np.r_[False, ahead, False])).reshape(-1, 2)
             at = curve["threshold"].to_numpy()
-            runs += [(name, at[a], at[b - 1]) for a, b in sorted(edges, key=lambda e: e[0] - e[1])]
+            longest_first = sorted(edges, key=lambda edge: edge[0] - edge[1])
+            runs += [(name, at[a], at[b - 1]) for a, b in longest_first if clear[a:b].any()]
         return pd.DataFrame(runs, columns=["model", "threshold_from", "threshold_to"])
 
     def to_frame(self) -> pd.DataFrame:

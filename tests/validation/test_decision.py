@@ -56,8 +56,15 @@ def test_several_risks_share_their_rows(scored):
 
 def test_the_useful_thresholds_beat_both_defaults():
     risk, y = np.repeat([0.2, 0.6], 10), np.r_[np.arange(10) < 2, np.arange(10) < 6]
-    found = an.decision_curve(y, risk, thresholds=TENTHS).useful()
+    found = an.decision_curve(y, risk, thresholds=TENTHS, frequency=np.full(20, 10)).useful()
     assert found.to_numpy().tolist() == [["risk", 0.3, 0.5]]
+
+
+def test_a_lead_that_chance_explains_is_not_useful():
+    risk, y = np.repeat([0.3, 0.5], 10), np.r_[np.arange(10) < 3, np.arange(10) < 5]
+    curve = an.decision_curve(y, risk, thresholds=TENTHS)
+    assert (curve.table["estimate"] > curve.table["treat_all"].clip(lower=0) + 1e-6).any()
+    assert curve.useful().empty
 
 
 def test_default_thresholds_follow_rare_risks(scored):
