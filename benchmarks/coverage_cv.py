@@ -1,6 +1,6 @@
-"""How often validation's intervals cover the fitted model's true performance.
+"""How often cross-validation's intervals cover the fitted model's true performance.
 
-    python benchmarks/coverage_cv.py [grid ledell other paired optimism] [--runs N] [--seed N]
+    python benchmarks/coverage_cv.py [grid ledell other paired] [--runs N] [--seed N]
 
 Predictors are independent and normal, shifted in the events, so any linear score's true AUC, slope
 and Brier score are known exactly. Width is the mean width over that of the narrowest fixed
@@ -57,11 +57,6 @@ PAIRED = [Cell(n, p, auc) for n in (100, 1000) for p in (2, 6) for auc in (0.5, 
     Cell(400, 6, 0.75, folds=2, repeats=1),
     Cell(200, 6, 0.5, folds=5, repeats=2, chosen=2),
     Cell(200, 6, 0.75, folds=5, repeats=2, chosen=2),
-]
-OPTIMISM = [cell for cell in GRID if cell.rows < 2000] + [
-    Cell(100, 1, 0.6),
-    Cell(400, 3, 0.6),
-    Cell(100, 6, 0.5, chosen=2),
 ]
 
 
@@ -126,19 +121,24 @@ def paired(cell, generator, seed):
     return {kind: (tests.iloc[i], gaps[i]) for i, kind in enumerate(others)}
 
 
-def optimism(cell, generator, seed):
-    model = fit(cell, "y ~ .", draw(cell, generator)[0])
-    result = an.optimism(model, 100, seed)
-    return {name: (getattr(result, name), true) for name, true in truth(model, cell).items()}
-
-
 STUDIES = {
     "grid": (cross_validated, GRID, 500),
     "ledell": (ledell, GRID, 200),
     "other": (cross_validated, OTHER, 200),
     "paired": (paired, PAIRED, 400),
-    "optimism": (optimism, OPTIMISM, 400),
 }
+
+
+def coverage(low, high):
+    """Give the share of intervals that hold the truth, from their limits less the truth."""
+    return np.mean((low <= 1e-12) & (high >= -1e-12))
+
+
+def narrowest(errors):
+    """Give the least width that holds 95% of the errors."""
+    errors = np.sort(errors[~np.isnan(errors)])
+    needed = int(np.ceil(0.95 * len(errors)))
+    return (errors[needed - 1 :] - errors[: len(errors) - needed + 1]).min()
 
 
 def measure(study, cell, runs, seed):
@@ -151,11 +151,8 @@ def measure(study, cell, runs, seed):
     row = asdict(cell)
     for name, errors in found.items():
         error, low, high = np.transpose(errors)
-        error = np.sort(error[~np.isnan(error)])
-        needed = int(np.ceil(0.95 * len(error)))
-        narrowest = (error[needed - 1 :] - error[: len(error) - needed + 1]).min()
-        row[f"{name}_covers"] = np.mean((low <= 1e-12) & (high >= -1e-12))
-        row[f"{name}_width"] = np.nanmean(high - low) / narrowest
+        row[f"{name}_covers"] = coverage(low, high)
+        row[f"{name}_width"] = np.nanmean(high - low) / narrowest(error)
     return row
 
 

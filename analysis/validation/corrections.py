@@ -1,11 +1,10 @@
-"""From a measure's bootstrap figures to its corrected value and interval."""
+"""From a measure's bootstrap figures to its corrected values."""
 
 import math
 
 import numpy as np
 
 from analysis.core.arrays import Floats
-from analysis.discrimination.intervals import logit_limits
 from analysis.validation.measures import weighted_mean
 from analysis.validation.risks import Risks
 
@@ -31,42 +30,24 @@ def plus_632(apparent: float, out_of_bag: float, chance: float) -> float:
     )
 
 
-def correct(
-    measure: str, apparent: float, figures: Floats, chance: float, method: str, errors: float
-) -> dict[str, float]:
-    """Give a row of the table from each resample's training, test and out-of-bag figure.
-
-    The interval reaches ``errors`` standard errors beyond the estimates.
-    """
-    training, test = figures[~np.isnan(figures[:, :2]).any(axis=1), :2].T
-    out_of_bag = _mean(figures[~np.isnan(figures[:, 2]), 2])
-    gains = training - test
-    row = {
+def correct(apparent: float, figures: Floats, chance: float) -> dict[str, float]:
+    """Give a measure's means and corrections from its training, test and out-of-bag figures."""
+    training, test = complete_pairs(figures)
+    out_of_bag, gain = _mean(figures[~np.isnan(figures[:, 2]), 2]), _mean(training - test)
+    return {
         "apparent": apparent,
         "training": _mean(training),
         "test": _mean(test),
         "out_of_bag": out_of_bag,
-        "optimism": _mean(gains),
-        "corrected": apparent - _mean(gains),
+        "optimism": gain,
+        "corrected": apparent - gain,
         "plus_632": plus_632(apparent, out_of_bag, chance),
     }
-    estimate = row["corrected" if method == "optimism" else "plus_632"]
-    error = low = high = math.nan
-    if len(gains) > 1 and not math.isnan(apparent):
-        # The second part is the noise in the fitted model, which the gains mostly cancel.
-        error = math.sqrt(gains.var(ddof=1) + test.var(ddof=1))
-        # The correction falls short as over-fitting grows, and the undrawn rows go too far.
-        centres = [row[name] for name in ("corrected", "plus_632", "out_of_bag")]
-        low, high = np.fmin.reduce(centres), np.fmax.reduce(centres)
-        if measure != "brier":
-            # A correction that ends below chance has overshot: it is no evidence of harm.
-            high = max(high, chance)
-        reach = errors * error
-        if measure == "slope":
-            low, high = low - reach, high + reach
-        else:
-            low, high = logit_limits(low, reach)[0], logit_limits(high, reach)[1]
-    return row | {"estimate": estimate, "std_error": error, "ci_low": low, "ci_high": high}
+
+
+def complete_pairs(figures: Floats) -> Floats:
+    """Give a row of training and a row of test figures, from the resamples that have both."""
+    return figures[~np.isnan(figures[:, :2]).any(axis=1), :2].T
 
 
 def _mean(values: Floats) -> float:

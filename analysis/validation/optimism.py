@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate
@@ -17,6 +18,7 @@ from analysis.core.formatting import format_count, format_level, format_number
 from analysis.inputs.columns import Column
 from analysis.regression.model import Model
 from analysis.resampling.bootstrap import Bootstrap, check_n_boot
+from analysis.validation import bootstrap_intervals
 from analysis.validation.bootstrap_refits import MEASURES, SAMPLES, BootstrapScheme, measure_fit
 from analysis.validation.corrections import correct, no_information
 from analysis.validation.fold_intervals import limit_of_perfection
@@ -121,7 +123,8 @@ def optimism(
         Rows that share a value are drawn together. The default is the model's cluster.
     method : {"optimism", ".632+"}
         Subtract the mean optimism, as ``rms::validate`` does, or use Efron and Tibshirani's blend
-        with the rows that were not drawn. The result's table holds both.
+        with the rows that were not drawn. The result's table holds both, and they share
+        one interval.
     level : float
 
     Returns
@@ -141,16 +144,8 @@ def optimism(
 
     risks = Risks.of_log_odds(sample_of(design, training.fit.log_odds(design)))
     apparent = measure_fit(design, training.fit, [design.counts]).figures[0]
-    chance = no_information(risks)
-    units = replace(risks.sample, sampling=replace(design.sampling, cluster=design.groups))
-    errors = float(stdtrit(degrees_of_freedom(units), (1 + level) / 2))
-    table = pd.DataFrame(
-        [
-            correct(name, apparent[i], figures[:, :, i], chance[name], method, errors)
-            for i, name in enumerate(MEASURES)
-        ],
-        pd.Index(MEASURES, name="measure"),
-    )
+    errors = float(stdtrit(degrees_of_freedom(risks.sample), (1 + level) / 2))
+    table = _table(apparent, figures, no_information(risks), method, errors)
     if table.loc["auc", "apparent"] == 1:
         table.loc["auc", "ci_low"] = min(
             table.loc["auc", "ci_low"], limit_of_perfection(design, level)
@@ -175,7 +170,7 @@ def optimism(
     auc, slope, brier = (
         Estimate(
             label=f"{METHODS[method]} {NAMES[name]}",
-            method="Spread of the resamples, around the corrected and out-of-bag figures",
+            method=bootstrap_intervals.METHODS[name],
             level=level,
             facts=facts,
             notes=(*notes, *repeated_row_notes(design)) if name == "auc" else (),
@@ -193,6 +188,21 @@ def optimism(
         selection=refits.selection(design),
         failed=refits.failures.total(),
     )
+
+
+def _table(
+    apparent: Floats, figures: Floats, chance: dict[str, float], method: str, errors: float
+) -> pd.DataFrame:
+    own = {name: figures[:, :, i] for i, name in enumerate(MEASURES)}
+    rows = {name: correct(apparent[i], own[name], chance[name]) for i, name in enumerate(MEASURES)}
+    auc = bootstrap_intervals.auc_interval(rows["auc"], own["auc"], errors)
+    slope = bootstrap_intervals.slope_interval(
+        rows["slope"], own["slope"], errors, rows["auc"]["apparent"], auc.ci_low
+    )
+    brier = bootstrap_intervals.brier_interval(rows["brier"], own["brier"], errors)
+    table = pd.DataFrame(list(rows.values()), pd.Index(MEASURES, name="measure"))
+    table["estimate"] = table["corrected" if method == "optimism" else "plus_632"]
+    return table.join(pd.DataFrame([auc, slope, brier], table.index))
 
 
 def _notes(table: pd.DataFrame, replicates: pd.DataFrame, method: str) -> list[str]:

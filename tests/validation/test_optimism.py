@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
+from scipy.special import logit
 
 import analysis as an
 from analysis.resampling.bootstrap import Bootstrap
@@ -29,13 +30,40 @@ def test_on_its_own_resamples_it_agrees_with_rms(model, r):
         assert table.loc[measure, "ci_low"] < expected < table.loc[measure, "ci_high"]
 
 
-def test_the_interval_allows_for_the_noise_in_the_fitted_model(model):
+def test_the_auc_interval_allows_for_the_noise_in_the_fitted_model(model):
     found = an.optimism(model, 50)
-    training, test = found.replicates["slope_training"], found.replicates["slope_test"]
+    training, test = found.replicates["auc_training"], found.replicates["auc_test"]
     reach = stats.t.ppf(0.975, 127 - 1) * np.hypot((training - test).std(), test.std())
-    centres = found.table.loc["slope", ["corrected", "plus_632", "out_of_bag"]]
-    assert found.slope.ci_low == approx(centres.min() - reach)
-    assert found.slope.ci_high == approx(centres.max() + reach)
+    centres = found.table.loc["auc", ["corrected", "plus_632", "out_of_bag"]]
+    low = centres.min()
+    assert logit(found.auc.ci_low) == approx(logit(low) - reach / (low * (1 - low)))
+    assert found.auc.ci_high == approx(centres.max() + reach)
+
+
+def test_in_a_large_sample_the_intervals_are_those_of_a_fixed_model(simulate):
+    data = simulate(3000, 2, 1)
+    model = an.logistic("y ~ .", data)
+    found, fixed = an.optimism(model, 1000), an.validate(model, data)
+    for own, usual in [
+        (found.auc, fixed.auc),
+        (found.slope, fixed.measured.slope),
+        (found.brier, fixed.measured.brier),
+    ]:
+        assert own.ci_high - own.ci_low == approx(usual.ci_high - usual.ci_low, rel=0.15)
+
+
+def test_on_noise_the_slope_may_be_0_and_is_not_1(simulate):
+    found = an.optimism(an.logistic("y ~ .", simulate(300, 20, 0)), 100)
+    assert found.replicates["slope_test"].quantile(0.025) > 0
+    assert found.slope.ci_low <= 0 < found.slope.estimate < found.slope.ci_high < 1
+
+
+def test_both_corrections_lie_in_one_interval(simulate):
+    model = an.logistic("y ~ .", simulate(60, 6, 0.5))
+    first, second = (an.optimism(model, 40, method=name).table for name in ("optimism", ".632+"))
+    assert first[["ci_low", "ci_high"]].equals(second[["ci_low", "ci_high"]])
+    for table in (first, second):
+        assert table["estimate"].between(table["ci_low"], table["ci_high"]).all()
 
 
 def test_plus_632_follows_efron_and_tibshirani():
