@@ -39,15 +39,12 @@ class DataFile:
         Rows left out and columns renamed. They quote no cells, so a report may show them.
     remarks : mapping of str to str
         What was done to each column, or an empty string. They may quote cells.
-    empty_rows : tuple of int
-        The rows between the header and the last one that hold nothing, and were left out.
     """
 
     data: pd.DataFrame
     facts: Mapping[str, str]
     notes: tuple[str, ...]
     remarks: Mapping[str, str]
-    empty_rows: tuple[int, ...] = ()
 
 
 def read_data(path: str | Path, **options: object) -> pd.DataFrame:
@@ -83,19 +80,13 @@ def read_data(path: str | Path, **options: object) -> pd.DataFrame:
 def read_file(path: str | Path, **options: object) -> DataFile:
     """Read a file as `read_data` does, and keep the account of how it was read."""
     given = check_read_options(options)
-    table = _read_table(path, given)
+    table = read_table(path, given)
     data, remarks = type_columns(table, given)
-    return DataFile(data, table.facts, tuple(table.notes), remarks, table.empty_rows)
+    return DataFile(data, table.facts, tuple(table.notes), remarks)
 
 
-def read_cells(path: str | Path, **options: object) -> pd.DataFrame:
-    """Give the rows and columns of `read_data` with each cell as the file has it, for copying."""
-    table = _read_table(path, check_read_options(options))
-    stored = pa.table(table.columns, names=table.names)
-    return stored.to_pandas(integer_object_nulls=True).set_axis(table.rows)
-
-
-def _read_table(given: str | Path, options: ReadOptions) -> Table:
+def read_table(given: str | Path, options: ReadOptions) -> Table:
+    """Give the rows and columns of `read_data` with each cell as the file has it."""
     if not isinstance(given, str | Path):
         raise SettingError(f"Give the path of a data file, not a {type(given).__name__}.")
     path = Path(given).expanduser()

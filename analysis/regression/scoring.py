@@ -9,9 +9,11 @@ from analysis.core.csv_export import write_csv
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.core.formatting import format_count
-from analysis.inputs.read_options import check_read_options
-from analysis.inputs.readers import read_cells, read_file
+from analysis.inputs.read_options import ReadOptions, check_read_options
+from analysis.inputs.readers import read_table
+from analysis.inputs.reading.column_types import type_columns
 from analysis.inputs.reading.numbers import is_number
+from analysis.inputs.reading.table import Table
 from analysis.regression.model import Model
 from analysis.regression.storage import load_model
 
@@ -57,10 +59,10 @@ def score_file(
             f"The predictions are written as CSV, so {out_path.name} must end in .csv."
         )
     model = load_model(model_path)
-    source = read_file(data_path, **read_options)
-    predictions = _predict(model, source.data, data_path, read_options)
-    predictions = predictions[list(ADDED)].rename(columns=ADDED)
-    cells, told = read_cells(data_path, **read_options), list(source.notes)
+    options = check_read_options(read_options)
+    source = read_table(data_path, options)
+    predictions = _predict(model, source, options)[list(ADDED)].rename(columns=ADDED)
+    cells, told = source.to_frame(), list(source.notes)
     if source.empty_rows and set(cells) <= set(model.encoding.headers):
         # In a file of predictors alone, an empty row is somebody whose values are all missing.
         rows = cells.index.union(source.empty_rows)
@@ -86,11 +88,9 @@ def score_file(
     return ScoredFile(facts, remarks, tuple(told))
 
 
-def _predict(
-    model: Model, data: pd.DataFrame, path: Path, read_options: dict[str, object]
-) -> pd.DataFrame:
+def _predict(model: Model, source: Table, options: ReadOptions) -> pd.DataFrame:
     """Let a word among a column's numbers cost its own row a prediction, and no other row."""
-    words = {}
+    data, words = type_columns(source, options)[0], {}
     for name in model.encoding.headers:
         is_amount = any(
             name in factor.columns and not factor.levels for factor in model.encoding.factors
@@ -103,13 +103,8 @@ def _predict(
     if not words:
         return model.predict(data)
     missing = [f"{name}={word}" for name, others in words.items() for word in others]
-    given = check_read_options(read_options)
-    options = {
-        **read_options,
-        "missing": given.missing + missing,
-        "numbers": [*given.numbers, *words],
-    }
-    predictions = model.predict(read_file(path, **options).data)
+    wider = {"missing": options.missing + missing, "numbers": [*options.numbers, *words]}
+    predictions = model.predict(type_columns(source, options.model_copy(update=wider))[0])
     for name, others in words.items():
         mended = predictions["note"].str.replace(f"{name} is missing", f"{name} is not a number")
         predictions["note"] = predictions["note"].mask(data[name].isin(others), mended)

@@ -11,7 +11,8 @@ import pytest
 
 import analysis as an
 from analysis.core.errors import DataError, SettingError
-from analysis.inputs.readers import read_cells, read_file
+from analysis.inputs.read_options import ReadOptions
+from analysis.inputs.readers import read_file, read_table
 
 FILES = Path(__file__).parent / "files"
 
@@ -106,7 +107,7 @@ def test_parquet_keeps_types_and_order_of_levels(tmp_path):
         *("low", 0.1, str(2**60 + 1), pd.Timestamp(2024, 1, 31), "[1]", "Yes")
     ]
     assert data.iloc[1].isna().sum() == 3
-    assert read_cells(tmp_path / "a.parquet")["key"][1] == 2**60 + 1
+    assert read_table(tmp_path / "a.parquet", ReadOptions()).to_frame()["key"][1] == 2**60 + 1
 
 
 @pytest.mark.parametrize("suffix", ["dta", "sav"])

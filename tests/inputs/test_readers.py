@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import analysis as an
 from analysis.core.errors import AnalysisWarning, DataError, LimitError, SettingError
-from analysis.inputs.readers import read_cells, read_file
+from analysis.inputs.read_options import ReadOptions
+from analysis.inputs.readers import read_file, read_table
 from analysis.inputs.stray_words import stray_words
 
 TESTS = Path(__file__).parent.parent
@@ -271,7 +272,7 @@ def test_other_code_pages_can_be_named(save):
 
 def test_cells_can_be_had_as_written(save):
     path = save("Title\nid;x;g\n007;1,50;YES\n\n008;NA;yes\n")
-    cells = read_cells(path)
+    cells = read_table(path, ReadOptions()).to_frame()
     assert cells.to_numpy().tolist() == [["007", "1,50", "YES"], ["008", "NA", "yes"]]
     assert cells.index.equals(an.read_data(path).index)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -33,7 +34,7 @@ class Table:
     delimiter : str
         Empty unless the file is text.
     empty_rows : tuple of int
-        The rows among the data that held nothing.
+        The rows between the header and the last one that hold nothing, and were left out.
     """
 
     names: list[str]
@@ -44,6 +45,11 @@ class Table:
     labels: dict[int, Mapping[Any, str]] = field(default_factory=dict)
     delimiter: str = ""
     empty_rows: tuple[int, ...] = ()
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give each cell as the file has it, for copying."""
+        stored = pa.table(self.columns, names=self.names)
+        return stored.to_pandas(integer_object_nulls=True).set_axis(self.rows)
 
     def drop_rows(self, unwanted: Bools) -> None:
         """Leave out the marked rows. Cutting off the two ends copies nothing."""
