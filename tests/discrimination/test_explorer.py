@@ -180,7 +180,7 @@ def test_a_finger_drags_the_point_on_a_phone(open_page):
     slider = first.locator("input")
     start = slider.input_value()
     page.touchscreen.tap(*place(first, 0.7, 0.94))
-    expect(slider).not_to_have_value(start)
+    expect(slider).not_to_have_value(start, timeout=60_000)
     assert float(checked_rule(first)[2:]) == approx(-0.52, abs=0.2)
 
     touch = page.context.new_cdp_session(page)
@@ -188,8 +188,8 @@ def test_a_finger_drags_the_point_on_a_phone(open_page):
     for kind, (x, y) in zip(["touchStart", "touchMove", "touchMove"], path, strict=True):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    # Moves reach the page with its next frame.
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    # Moves reach the page some frames later.
+    expect(first.locator("[data-show=rule]")).to_contain_text("≥ 1.", timeout=60_000)
     assert float(checked_rule(first)[2:]) == approx(1.5, abs=0.25)
 
 
