@@ -18,6 +18,7 @@ from analysis.inputs.screening import STRAY_WORDS, dependence_signs, screen_colu
 from analysis.inputs.stray_words import stray_words
 
 KINDS = {"b": "true/false", "i": "number", "f": "number", "M": "date", "m": "duration"}
+ONE_COLUMN = "There is only one column. If that is wrong, give --delimiter."
 OUTCOME_WORDS = (
     *("outcome", "event", "died", "death", "dead", "default", "target", "surviv", "case", "class"),
     *("label", "status", "response", "disease", "churn", "fraud", "bad", "admit", "purchase"),
@@ -89,13 +90,12 @@ def inspect_data(path: str | Path, **options: object) -> Inspection:
         *(f"{name!r}: {remark}" for name, remark in file.remarks.items() if remark),
         *(stray_words(data[name]) for name in left_out if left_out[name] == STRAY_WORDS),
         *dependence_signs(data, outcome=dict(outcome)["outcome"] if binary else None),
-        data.shape[1] == 1 and "There is only one column. If that is wrong, give --delimiter.",
+        ONE_COLUMN if data.shape[1] == 1 else "",
         advice,
     ]
     facts = {**file.facts, "Rows": f"{len(data):,}", "Columns": f"{data.shape[1]:,}"}
     command = _command(path, outcome, check_read_options(options))
-    shown = tuple(note for note in notes if isinstance(note, str) and note)
-    return Inspection(Path(path).name, facts, columns, shown, command)
+    return Inspection(Path(path).name, facts, columns, tuple(filter(None, notes)), command)
 
 
 def _describe(values: pd.Series) -> tuple[str, int, int, str]:

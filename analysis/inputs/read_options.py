@@ -41,7 +41,8 @@ class ReadOptions(BaseModel):
     )
     text: list[str] = Field([], description="A column to keep as written, and so as categories.")
     numbers: list[str] = Field(
-        [], description="A column to read as numbers, despite leading zeros or value labels."
+        [],
+        description="A column to read as numbers, despite leading zeros, labels or (12) for -12.",
     )
 
     def reading(self) -> dict[str, Any]:

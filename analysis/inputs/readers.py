@@ -85,11 +85,11 @@ def read_file(path: str | Path, **options: object) -> DataFile:
     return DataFile(data, table.facts, tuple(table.notes), remarks)
 
 
-def read_table(given: str | Path, options: ReadOptions) -> Table:
+def read_table(path: str | Path, options: ReadOptions) -> Table:
     """Give the rows and columns of `read_data` with each cell as the file has it."""
-    if not isinstance(given, str | Path):
-        raise SettingError(f"Give the path of a data file, not a {type(given).__name__}.")
-    path = Path(given).expanduser()
+    if not isinstance(path, str | Path):
+        raise SettingError(f"Give the path of a data file, not a {type(path).__name__}.")
+    path = Path(path).expanduser()
     reader = READERS.get(path.suffix.lower(), read_delimited)
     if options.sheet is not None and reader is not read_workbook:
         raise SettingError(f"{path.name} is not a workbook, so it has no sheet {options.sheet!r}.")

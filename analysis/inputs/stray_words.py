@@ -46,20 +46,20 @@ def stray_words(values: pd.Series, *, only_slips: bool = False) -> str | None:
             f"{values.name!r} holds numbers as text, such as {found[0]!r}. If they are amounts, "
             f"write them alike and name it under numbers (--numbers). {as_category}"
         )
+    advice = as_category
+    if n_numbers and found[~is_number].str.match(LEDGER_NEGATIVE).all():
+        advice = f"If those are negative, name the column under numbers (--numbers). {advice}"
+        measured |= found.str.contains(f"[.,{UNITS}]").any()
     # 0, 1, 2 and "3+" are levels, unless so few rows have "3+" that it looks like a slip.
     are_levels = is_number.sum() < 2 or found[~is_number].str.contains(r"\d").all()
     if not measured and (n_words >= n_numbers or (are_levels and not slips)):
         return None
     shown = listing(map(repr, found[~is_number]), 3)
     rows = name_rows(values, np.append(~is_number, False)[codes])
-    if found[~is_number].str.match(LEDGER_NEGATIVE).all():
-        as_category = (
-            f"If those are negative, name the column under numbers (--numbers). {as_category}"
-        )
     return (
         f"{values.name!r} holds numbers, but also {shown} ({rows}). Correct the file, read such a "
         "value as a gap with missing (--missing), or leave a row out with skip_rows "
-        f"(--skip-rows). {as_category}"
+        f"(--skip-rows). {advice}"
     )
 
 

@@ -171,7 +171,10 @@ def test_declared_missing_codes_are_gaps(tmp_path):
         pd.DataFrame({"x": [1.5, "a"]}), tmp_path / "a.dta", missing_user_values={"x": ["a"]}
     )
     pyreadstat.write_xport(pd.DataFrame({"x": [1.5, np.nan]}), tmp_path / "a.xpt")
-    for name in ("a.sav", "a.dta", "a.xpt"):
+    pyreadstat.write_sav(
+        pd.DataFrame({"x": [1.5, 9]}), tmp_path / "a.zsav", compress=True, missing_ranges={"x": [9]}
+    )
+    for name in ("a.sav", "a.zsav", "a.dta", "a.xpt"):
         np.testing.assert_array_equal(an.read_data(tmp_path / name)["x"], [1.5, np.nan])
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -121,6 +122,8 @@ def test_negative_amounts_as_accounts_write_them(save, positive, negative):
 def test_bands_and_slips_are_not_taken_for_negative_amounts(save):
     bands = ["0", *(f"{age}-" for age in range(5, 90, 5))]
     assert column(save, bands).tolist() == bands
+    assert "--numbers" in stray_words(column(save, ["(1.50)", "(2.25)", "3.00"]))
+    assert stray_words(column(save, ["0-", "18.5-", "25-"])) is None
     ages = column(save, [*range(20, 60), "45-"])
     assert re.search(r"'45-' \(row 42\).*negative.*--numbers", stray_words(ages))
 
@@ -325,6 +328,14 @@ def test_damaged_and_absent_files_are_refused(save, tmp_path, suffix):
     for path in (save("y,x\n0,1\n", f"data.{suffix}"), tmp_path / f"absent.{suffix}", tmp_path):
         with pytest.raises(DataError, match="Cannot read"):
             an.read_data(path)
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("gz", "gzip"), ("bz2", "bz2"), ("zst", "zstd")])
+def test_compressed_text(tmp_path, suffix, codec):
+    path = tmp_path / f"data.csv.{suffix}"
+    with pa.output_stream(path, compression=codec) as stream:
+        stream.write("y;âge\n0;1,5\n".encode("utf-32"))
+    assert an.read_data(path).to_dict("list") == {"y": [0], "âge": [1.5]}
 
 
 def test_the_size_limit_holds_after_unpacking(save, monkeypatch):

@@ -72,12 +72,16 @@ def find_header(top: list[list[str]], options: ReadOptions) -> int:
 
 def is_footnote(cells: list[str], names: list[str]) -> bool:
     """Tell whether a row is a remark: words no further in than the first name, and no numbers."""
-    first = next(place for place, cell in enumerate(cells) if cell.strip())
+    first = _first_filled(cells)
     return (
-        (first == 0 or (any(map(str.strip, names)) and not any(map(str.strip, names[:first]))))
+        first <= _first_filled(names)
         and FOOTNOTE.match(cells[first].strip()) is not None
         and not any(map(is_number, cells[first + 1 :]))
     )
+
+
+def _first_filled(cells: list[str]) -> int:
+    return next((place for place, cell in enumerate(cells) if cell.strip()), 0)
 
 
 def trim_margins(table: Table, header_row: int, options: ReadOptions) -> None:
@@ -125,7 +129,7 @@ def _rows_reading(table: Table, words: list[str], among: Bools) -> Bools:
 
 def _foot_kind(table: Table, place: int) -> str | None:
     cells = [column[place].as_py().strip() for column in table.columns]
-    first = next(position for position, cell in enumerate(cells) if cell)
+    first = _first_filled(cells)
     others = [cell for cell in cells[first + 1 :] if cell]
     if TOTAL.fullmatch(cells[first]) and all(map(is_number, others)):
         kind = "a row of totals"
@@ -156,7 +160,7 @@ def tidy_name(name: str) -> str:
 def name_columns(table: Table) -> None:
     """Give every column a name of its own. No twin keeps its name, so none is used by mistake."""
     names = [tidy_name(name) or f"column {place}" for place, name in enumerate(table.names, 1)]
-    twins = {name: None for name, count in Counter(names).items() if count > 1}
+    twins = {name: count for name, count in Counter(names).items() if count > 1}
     table.names = [
         f"{name} (column {place})" if name in twins else name for place, name in enumerate(names, 1)
     ]
