@@ -25,9 +25,16 @@ NOTABLE_COPIES = 0.02
 # Rows are taken for copies if their outcomes differ under this share as often as by chance.
 CHANCE_SHARE = 0.25
 
-SUBJECT = (
+# Fewer values than this may as well be sites or kinds.
+FEWEST_SUBJECTS = 20
+
+SOMEONE = (
     "subj|subject|patient|pat|pt|participant|person|respondent|customer|cust|client|member|"
-    "account|acct|borrower|loan|employee|student|passenger|record|case|study|user|row|obs"
+    "account|acct|borrower|loan|employee|student|passenger|user"
+)
+SUBJECT = f"{SOMEONE}|record|case|study|row|obs"
+SOMEONES_ID = re.compile(
+    rf"(.* )?({SOMEONE}) ?(id|no|nr|num|number)|(id )?({SOMEONE})|id|usubjid|mrn|ssn|seqn|pid|uid"
 )
 ID_NAME = re.compile(
     rf"(.* )?(id|uuid|guid|identifier)|id .*|({SUBJECT}) ?(id|no|nr|num|number|code|key)"
@@ -150,6 +157,23 @@ def _is_identifier(known: pd.Series) -> bool:
     dense = len(known) > 200 and known.max() - known.min() < 3 * len(known)
     rising = dense and known.is_monotonic_increasing and known.is_unique
     return bool(rising or (counts_off and len(known) > 100))
+
+
+def repeated_subject(data: pd.DataFrame, exclude: Collection[str] = ()) -> str | None:
+    """Find the column that plainly names a subject, if subjects have several rows.
+
+    Of several, it is the one with the most values. One with gaps is passed over, since grouping by
+    it would lose rows.
+    """
+    subjects = {
+        str(name): values.nunique()
+        for name, values in data.items()
+        if name not in exclude and SOMEONES_ID.fullmatch(_words(name))
+        if values.notna().all() and _is_identifier(values)
+    }
+    most = (1 - NOTABLE_COPIES) * len(data)
+    repeated = [name for name, count in subjects.items() if FEWEST_SUBJECTS <= count <= most]
+    return max(repeated, key=subjects.__getitem__, default=None)
 
 
 def dependence_signs(

@@ -130,3 +130,14 @@ class Flow:
         report.table(self.table(), f"Flow of rows{of_file}.", note=" ".join(notes), name=name)
         for caution in self.cautions(of_file):
             report.worry(caution)
+        if not file_name and (subject := self.sampling.get("cluster")) != report.settings.cluster:
+            report.worry(taken_as_subject(self.source.data[subject]))
+
+
+def taken_as_subject(identifiers: pd.Series) -> str:
+    """Tell the reader that a column was made the cluster without being asked for."""
+    return (
+        f"{identifiers.name} has {identifiers.nunique():,} values in {len(identifiers):,} rows. "
+        "Rows that share one were taken to be one subject's, and every interval and resample "
+        "allows for that. If they are unrelated, say that rows are independent (--independent)."
+    )

@@ -1,7 +1,8 @@
 """The settings that both templates share, and the YAML file that can hold them."""
 
+from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from analysis.core.errors import SettingError
 from analysis.inputs.read_options import ReadOptions
@@ -9,6 +10,8 @@ from analysis.reporting.options import NotebookSettings, Seed, alternatives, exp
 from analysis.reporting.yaml_text import parse_yaml
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from analysis.inputs.readers import DataFile
 
 STUDY_VERSION = 1
@@ -27,7 +30,10 @@ class _Question(NotebookSettings):
     weights: str | None = None
     """The column of sampling weights."""
     cluster: str | None = None
-    """The column whose value is shared by rows that are not independent, such as a subject's."""
+    """The column whose value is shared by rows that are not independent, such as a subject's.
+    The default is a subject's identifier, such as patient_id, if it repeats."""
+    independent: bool = False
+    """Treat rows as independent, although an identifier repeats."""
     title: str | None = None
     """The report's title."""
     seed: Seed = 0
@@ -47,6 +53,19 @@ class StudySettings(ReadOptions, _Question):
         from analysis.inputs.readers import read_file
 
         return read_file(self.file, **self.reading())
+
+    def with_subjects(self, data: "pd.DataFrame", analysed: Collection[str]) -> Self:
+        """Take a repeated subject for the cluster, unless told how the rows stand for people."""
+        from analysis.inputs.screening import repeated_subject
+
+        if self.cluster and self.independent:
+            raise SettingError(
+                "Rows cannot be independent and have a cluster. Give one of the two."
+            )
+        if self.cluster or self.independent or self.frequency:
+            return self
+        subject = repeated_subject(data, [self.outcome, *analysed])
+        return self.model_copy(update={"cluster": subject}) if subject else self
 
     def sampling(self) -> dict[str, str]:
         """Give the columns that say how rows stand for people, by role."""

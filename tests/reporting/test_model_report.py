@@ -11,7 +11,12 @@ import analysis as an
 from analysis.cli import main
 from analysis.inputs.design import build_design
 from analysis.reporting.model_report.cohort import read_cohort
-from analysis.reporting.model_report.fitting import default_effort, interval_method
+from analysis.reporting.model_report.fitting import (
+    default_effort,
+    fit_models,
+    interval_method,
+    resample,
+)
 from analysis.reporting.model_report.formulas import read_models
 from analysis.reporting.model_report.odds_ratios import in_words, odds_ratio_table
 from analysis.reporting.model_report.second_file import read_second_file, repeated_rows
@@ -92,7 +97,7 @@ def test_a_careless_file_raises_the_worries_and_leaks_nothing(tmp_path):
     worries = " ".join(json.loads(files.json.read_bytes())["worries"])
     for sign in (
         "bmi is missing",
-        "'patient_id' looks like",
+        "patient_id has 60 values in 120 rows",
         "(separation)",
         "days_alive (1.000) alone",
         "sample is small",
@@ -274,3 +279,22 @@ def test_an_odds_ratio_in_words_has_its_direction_and_step():
     assert "lower where arm is b than where it is a, by a factor of 0.11 (" in words("arm")
     assert f"lower with each rise of 10 in dose, by a factor of {9**-0.1:.2f} (" in words("dose")
     assert words("ns(dose, 1)") == ""
+
+
+def test_a_repeated_subject_does_not_leak_across_folds(tmp_path):
+    # Noise that is constant within a subject can only predict a subject that was trained on.
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame(rng.normal(size=(100, 25))).add_prefix("x")
+    people = people.assign(patient_id=range(100), died=rng.integers(0, 2, 100))
+    people.loc[np.repeat(range(100), 5)].to_csv(tmp_path / "visits.csv", index=False)
+    given = {"file": tmp_path / "visits.csv", "outcome": "died", "repeats": 2, "n_boot": 10}
+
+    def auc(**options):
+        cohort = read_cohort(Settings(**given, **options))
+        return resample(cohort.settings, fit_models(cohort)).main.auc
+
+    assert auc().ci_low < 0.5
+    assert auc().estimate == auc(cluster="patient_id").estimate
+    assert read_cohort(Settings(**given, independent=True)).settings.cluster is None
+    with pytest.raises(an.AnalysisError, match="patient_id repeats"):
+        Settings(**given, select="stepwise", criterion="aic").check()

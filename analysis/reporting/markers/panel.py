@@ -113,6 +113,7 @@ def n_values(curve: RocCurve) -> int:
 
 def read_panel(source: DataFile, settings: Settings) -> Panel:
     """Build every score's curve, and keep the rows that all of them can use."""
+    settings = settings.with_subjects(source.data, settings.score)
     design: dict[str, Any] = {"event": settings.event, **settings.sampling()}
     data, orders, unpaired = source.data, settings.orders(), {}
     for name, direction in settings.directions().items():

@@ -23,6 +23,12 @@ def check_report(settings: Settings) -> None:
     _check_outcomes(designs[0])
     for design in designs:
         _check_levels(design)
+    if settings.criterion != "p" and cohort.settings.cluster != settings.cluster:
+        raise SettingError(
+            f"{cohort.settings.cluster} repeats, and with several rows to a subject there is no "
+            f"true {settings.criterion.upper()}. Select by p-value, or give --independent if the "
+            "rows are unrelated."
+        )
     if settings.force:
         from analysis.selection.search import forced_terms
 

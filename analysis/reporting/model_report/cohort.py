@@ -82,7 +82,8 @@ def read_cohort(settings: Settings) -> Cohort:
         raise DataError("No model has a predictor." + f" Left out: {reasons}." * bool(reasons))
 
     gaps = {f"{name} is missing": data[name].isna().to_numpy() for name in predictors}
-    flow = Flow(source, outcome, sampling, gaps)
+    settings = settings.with_subjects(data, predictors)
+    flow = Flow(source, outcome, settings.sampling(), gaps)
     usable, left_out = usable_rows(len(data), flow.reasons)
     formulas = {name: write_formula(outcome.name, model.terms) for name, model in models.items()}
     rows = data[usable] if left_out.rows else data

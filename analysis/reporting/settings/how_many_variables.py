@@ -22,6 +22,7 @@ class _Search(NotebookSettings):
     exclude: list[str]
     categories: list[str]
     cluster: str | None
+    independent: bool
     test_size: float = Field(ge=0.05, le=0.8)
     max_terms: int = Field(ge=1, le=200)
     rule: Literal["best", "one_se"]
