@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from jupyter_client.client import KernelClient
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
@@ -38,6 +39,8 @@ class NotebookError(AnalysisError):
 class Kernel(KernelManager):
     """A kernel for one run. No installed kernelspec or IPython profile has a say in it."""
 
+    _connected: KernelClient | None = None
+
     @property
     def kernel_spec(self) -> KernelSpec:
         """Name the interpreter that is running now."""
@@ -57,6 +60,17 @@ class Kernel(KernelManager):
             "TQDM_DISABLE": "1",
         }
         self.start_kernel(cwd=str(folder), env=os.environ | fixed | variables)
+
+    def client(self, **options: Any) -> KernelClient:
+        """Remember the client, which nbclient leaves open when it is lent a kernel."""
+        self._connected = super().client(**options)
+        return self._connected
+
+    def close(self) -> None:
+        """End the kernel, and release the sockets and the thread that spoke to it."""
+        if self._connected is not None:
+            self._connected.stop_channels()
+        self.shutdown_kernel(now=True)
 
     def abort(self) -> None:
         """End the kernel's process from another thread, which makes ``execute`` fail."""

@@ -113,7 +113,7 @@ def _run(
             notebook = with_parameters(source.notebook, job.injected)
             notebook = kernel.execute(notebook, source.path.name)
         finally:
-            kernel.shutdown_kernel(now=True)
+            kernel.close()
         paths = job.settings.input_files()
         shown = job.settings.shareable()
         values = {

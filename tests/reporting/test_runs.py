@@ -4,10 +4,12 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import nbformat
 import pytest
+from jupyter_client.channels import HBChannel
 
 import analysis as an
 from analysis.reporting.jobs import Job, Source
@@ -119,3 +121,10 @@ def test_only_values_that_differ_are_injected(tmp_path, write_notebook):
     assert Job.plan(source, tmp_path / "r.html", {}).injected == {}
     given = {"b": "5", "c": "1,2"}
     assert Job.plan(source, tmp_path / "r.html", given).injected == {"b": 5, "c": [1.0, 2.0]}
+
+
+def test_a_run_leaves_no_thread_behind(tmp_path, write_notebook):
+    write_notebook(tmp_path / "short.ipynb", "1")
+    before = set(threading.enumerate())
+    an.run_report(tmp_path / "short.ipynb", tmp_path / "r.html")
+    assert not [t for t in set(threading.enumerate()) - before if isinstance(t, HBChannel)]
