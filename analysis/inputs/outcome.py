@@ -1,5 +1,7 @@
 """Deciding which value of an outcome is the event."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 from numbers import Real
 
@@ -10,6 +12,8 @@ from analysis.core.arrays import Bools
 from analysis.core.errors import DataError, listing
 
 PLAIN_PAIRS = {"1": "0", "true": "false", "yes": "no", "y": "n", "case": "control"}
+# What a word processor makes of quotation marks and hyphens.
+TYPED = str.maketrans("\u2018’“”–—\u2010", "''\"\"---")
 
 
 def value_label(value: object) -> str:
@@ -20,9 +24,15 @@ def value_label(value: object) -> str:
     return str(value)
 
 
+def plain_spelling(level: str) -> str:
+    """Drop the differences of case, spacing and punctuation that typing makes."""
+    words = " ".join(unicodedata.normalize("NFKC", level).casefold().split()).translate(TYPED)
+    return re.sub(r"(?<=[^\W\d])\.$", "", words)
+
+
 def meaning_of(label: str) -> str:
     """Let True, "TRUE", "1.0" and 1 name the same value, as a command line gives only text."""
-    word = label.strip().casefold()
+    word = plain_spelling(label)
     try:
         return value_label(float(word))
     except ValueError:

@@ -61,7 +61,7 @@ class Kernel(KernelManager):
         }
         self.start_kernel(cwd=str(folder), env=os.environ | fixed | variables)
 
-    def client(self, **options: Any) -> KernelClient:
+    def client(self, **options: Any) -> Any:
         """Remember the client, which nbclient leaves open when it is lent a kernel."""
         self._connected = super().client(**options)
         return self._connected

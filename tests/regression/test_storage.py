@@ -71,3 +71,9 @@ def test_a_cut_off_or_absent_file_gets_a_clear_error(tmp_path):
     (tmp_path / "m.json").write_text(VERSION_1.read_text()[:500])
     with pytest.raises(an.AnalysisError, match="damaged"):
         an.load_model(tmp_path / "m.json")
+
+
+def test_a_level_is_known_under_a_curly_apostrophe():
+    data = pd.DataFrame({"y": [0, 1, 1, 0, 0, 1], "site": ["St Mary's"] * 3 + ["Other"] * 3})
+    risk = an.logistic("y ~ site", data).predict(pd.DataFrame({"site": ["St Mary’s"]}))
+    assert risk["estimate"].item() == pytest.approx(2 / 3)

@@ -1,7 +1,6 @@
 """The levels of a category: one spelling for each, and the labels of coded ones."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,21 +8,19 @@ import pandas as pd
 
 from analysis.core.arrays import Ints
 from analysis.core.errors import listing
-from analysis.inputs.outcome import value_label
+from analysis.inputs.outcome import plain_spelling, value_label
 
 # More values than this, mostly distinct, are identifiers, in which case may matter.
 FEWEST_CODES = 20
 # AA, Aa and aa are three genotypes.
 GENOTYPE = re.compile(r"(?:([a-z])/?\1)+")
-# What a word processor makes of quotation marks and hyphens.
-TYPED = str.maketrans("\u2018’“”–—\u2010", "''\"\"---")
 
 
 def merge_spellings(found: list[str], counts: Ints) -> tuple[list[str], str]:
     """Respell levels that differ in case, spacing or punctuation as the commonest; say which."""
     if len(found) > max(FEWEST_CODES, counts.sum() / 2):
         return found, ""
-    keys = [_key(level) for level in found]
+    keys = [plain_spelling(level) for level in found]
     spellings: dict[str, list[str]] = {}
     for place in np.argsort(-counts, kind="stable"):
         spellings.setdefault(keys[place], []).append(found[place])
@@ -31,11 +28,6 @@ def merge_spellings(found: list[str], counts: Ints) -> tuple[list[str], str]:
         return found, ""
     merged = [" = ".join(map(repr, same)) for same in spellings.values() if len(same) > 1]
     return [spellings[key][0] for key in keys], f"Read as the same level: {listing(merged, 3)}."
-
-
-def _key(level: str) -> str:
-    words = " ".join(unicodedata.normalize("NFKC", level).casefold().split()).translate(TYPED)
-    return re.sub(r"(?<=[^\W\d])\.$", "", words)
 
 
 def as_category(values: pd.Series) -> pd.Series:
