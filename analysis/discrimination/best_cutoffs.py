@@ -1,4 +1,4 @@
-"""Choosing a cut-off from the data, and how much that choice flatters it."""
+"""Choosing a cut-off from the data."""
 
 import math
 from collections.abc import Mapping
@@ -14,15 +14,18 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
-from analysis.core.formatting import format_level
-from analysis.discrimination.cutoffs import format_threshold, thresholds_of
-from analysis.discrimination.replicates import Measurement, bootstrap
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import positives, rates
+from analysis.discrimination.variance import effective_sizes
 
 NAMES = {"youden": "Youden's index", "topleft": "closest to top left", "cost": "least cost"}
 # Losses this close are tied as far as floating point can tell.
 NEARLY = 1e-12
+# A replicate's rates stray by this over the root of the size once in 10**9 times, by the
+# Dvoretzky-Kiefer-Wolfowitz bound.
+FURTHEST = 3.3
+# Past this many, neighbouring cut-offs differ by far less than the noise in a replicate.
+MOST_CONTENDERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,30 @@ class Criterion:
         )
         return cls(name, 1 if method == "cost" else 2, (1 - share) / (ratio * share))
 
+    def loss(self, tpr: Floats, fpr: Floats) -> Floats:
+        """Give each point's loss."""
+        return (1 - tpr) ** self.power + float(self.weight) * fpr**self.power
+
+    def slopes(self, sensitivity: float, specificity: float) -> Floats:
+        """Give what a little sensitivity and a little specificity are worth at one point."""
+        errors = 1 - np.array([sensitivity, specificity]) + NEARLY
+        return errors ** (self.power - 1) * np.array([1, float(self.weight)])
+
+    def contenders(self, sample: Sample) -> Ints:
+        """Find the points that could be best in a bootstrap replicate, and the curve's two ends."""
+        tpr, fpr = rates(sample.tally)
+        up, left = FURTHEST / np.sqrt(effective_sizes(sample))
+        at_best = self.loss(np.minimum(tpr + up, 1), np.maximum(fpr - left, 0))
+        possible = at_best <= self.loss(tpr - up, fpr + left).min()
+        # A step that finds no event only adds false alarms.
+        possible[1:] &= sample.tally[1::2] > 0
+        points = np.flatnonzero(possible)
+        thinned = points[:: len(points) // MOST_CONTENDERS + 1]
+        return np.unique(np.r_[0, thinned, self.best(sample), len(tpr) - 1])
+
     def nearly_best(self, tpr: Floats, fpr: Floats) -> Bools:
         """Mark the points whose loss is the least, give or take rounding."""
-        loss = (1 - tpr) ** self.power + float(self.weight) * fpr**self.power
+        loss = self.loss(tpr, fpr)
         return loss <= loss.min(axis=-1, keepdims=True) + NEARLY
 
     def best(self, sample: Sample) -> Ints:
@@ -105,53 +129,3 @@ class CutoffOptimism(Result):
         return Summary(
             "Optimism of a cut-off chosen from the data", self.facts, self.table, self.notes
         )
-
-
-@dataclass(frozen=True, eq=False)
-class _Rechoice:
-    """Chooses again in each replicate, and measures that choice there and in the sample."""
-
-    criterion: Criterion
-    tpr: Floats
-    fpr: Floats
-
-    def __call__(self, tallies: Floats) -> Floats:
-        tpr, fpr = rates(tallies)
-        chosen = self.criterion.nearly_best(tpr, fpr)
-        # A score that the replicate lacks is no cut-off that it could have chosen.
-        chosen[:, 1:] &= tallies[:, 0::2] + tallies[:, 1::2] > 0
-        rows, points = np.nonzero(chosen)
-        gaps = tpr[rows, points] - self.tpr[points], self.fpr[points] - fpr[rows, points], points
-        totals = np.column_stack([np.bincount(rows, gap, len(tallies)) for gap in gaps])
-        return totals / np.bincount(rows, minlength=len(tallies))[:, None]
-
-
-def cutoff_optimism(
-    sample: Sample, criterion: Criterion, level: float, n_boot: int, seed: int, stratified: bool
-) -> CutoffOptimism:
-    """Correct the best cut-off's measures by repeating the choice in bootstrap replicates."""
-    check_fraction("level", level)
-    tpr, fpr = rates(sample.tally)
-    points = criterion.best(sample)
-    measurement = Measurement.of(sample, _Rechoice(criterion, tpr, fpr))
-    replicates = bootstrap(sample, [measurement], n_boot, seed, stratified)
-    apparent = np.array([tpr[points].mean(), 1 - fpr[points].mean()])
-    optimism = replicates.values[:, :2].mean(axis=0)
-    table = pd.DataFrame(
-        {"apparent": [*apparent, apparent.sum() - 1], "optimism": [*optimism, optimism.sum()]},
-        pd.Index(["sensitivity", "specificity", "youden"], name="measure"),
-    )
-    table["estimate"] = table["apparent"] - table["optimism"]
-    ends = np.rint(replicates.limits(level)[:, 2]).astype(np.int64)
-    low, high = thresholds_of(sample, ends[::-1] if sample.sign > 0 else ends)
-    thresholds = np.asarray(thresholds_of(sample, points))
-
-    span = f"{format_threshold(sample, low)} to {format_threshold(sample, high)}"
-    tied = f" and {len(points) - 1:,} more, averaged" * (len(points) > 1)
-    facts = sample.facts() | {
-        "Chosen by": criterion.name,
-        "Cut-off": format_threshold(sample, thresholds[0]) + tied,
-        f"{format_level(level)} of replicates chose": span,
-        "Method": replicates.method,
-    }
-    return CutoffOptimism(thresholds, low, high, table, facts, replicates.notes)

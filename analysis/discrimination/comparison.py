@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from itertools import combinations
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +17,13 @@ from analysis.core.display import Summary
 from analysis.core.errors import SettingError, listing
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_level, format_number
-from analysis.discrimination.contrasts import ALTERNATIVES, difference_test, holm, overall_test
+from analysis.discrimination.contrasts import (
+    ALTERNATIVES,
+    difference_test,
+    holm,
+    overall_test,
+    welch_df,
+)
 from analysis.discrimination.curve import RocCurve
 from analysis.discrimination.intervals import NO_VARIANCE
 from analysis.discrimination.overlay import plot_roc
@@ -93,6 +100,7 @@ def compare_auc(
     sensitivity: Any = None,
     standardize: bool = False,
     level: float = 0.95,
+    df: float | None = None,
     n_boot: int = 2000,
     seed: int = 0,
     stratified: bool = True,
@@ -116,6 +124,9 @@ def compare_auc(
     standardize : bool
         Put partial areas on McClish's scale.
     level : float
+    df : float, optional
+        The degrees of freedom of t. By default they are Welch's for DeLong's unpaired test, and
+        come from the clusters if there are any. ``math.inf`` gives the large-sample z test.
     n_boot, seed : int
         The number of replicates or permutations, and their seed.
     stratified : bool
@@ -123,7 +134,7 @@ def compare_auc(
     Returns
     -------
     Comparison
-        For two curves, the first minus the second with a signed z. For more, a chi-square for
+        For two curves, the first minus the second with a signed z or t. For more, a chi-square for
         "all are equal", with every two in ``.pairs``.
     """
     curves = gather_curves([first] if second is None else [first, second, *more], least=2)
@@ -131,6 +142,8 @@ def compare_auc(
     method = _choose_method(method, ("delong", "bootstrap", "venkatraman"), curves, quantity)
     check_choice("alternative", alternative, ALTERNATIVES)
     check_fraction("level", level)
+    if df is not None and (method == "venkatraman" or not (isinstance(df, Real) and df >= 1)):
+        raise SettingError(f"df must be 1 or more, for DeLong's or the bootstrap test, not {df!r}.")
     if alternative != "two-sided" and (len(curves) > 2 or method == "venkatraman"):
         raise SettingError("A one-sided test needs two curves, and DeLong's test or the bootstrap.")
     pairing = pair_curves(curves, paired)
@@ -150,12 +163,15 @@ def compare_auc(
         spread, tests, replicates = _Spread(np.full((2, 2), np.nan), words), [test], permuted
     else:
         spread = _spread(pairing, quantity, method, n_boot, seed, stratified)
-        welch = method == "delong" and not pairing.paired
-        sizes = np.array([sum(effective_sizes(c.sample)) for c in curves]) if welch else None
+        dfs = [df or _pair_df(pairing, method, spread.covariance, couple) for couple in couples]
         tests = [
-            difference_test(estimates, spread.covariance, couple, sizes, alternative, level)
-            for couple in couples
+            difference_test(estimates, spread.covariance, couple, own, alternative, level)
+            for couple, own in zip(couples, dfs, strict=True)
         ]
+        for test in tests:
+            # Separate samples that agree without varying, as two perfect ones do, prove nothing.
+            if test["std_error"] == 0 and not pairing.paired:
+                test |= dict.fromkeys(("ci_low", "ci_high", "statistic", "p_value"), math.nan)
         draws = spread.replicates
         replicates = draws[:, 0] - draws[:, 1] if draws is not None and len(curves) == 2 else draws
 
@@ -177,7 +193,9 @@ def compare_auc(
             facts["Alternative"] = f"{names[0]} is {alternative} than {names[1]}"
     else:
         label = f"Test of equal {quantity.name}: {listing(names)}"
-        figures, facts["Overall"] = overall_test(estimates, spread.covariance, bool(nested))
+        clustered = any(math.isfinite(curve.sample.df) for curve in curves)
+        least = min(dfs) if clustered or df else math.inf
+        figures, facts["Overall"] = overall_test(estimates, spread.covariance, bool(nested), least)
     pairs = pd.DataFrame(
         tests, pd.Index([f"{names[i]} − {names[j]}" for i, j in couples], name="pair")
     )
@@ -276,6 +294,18 @@ def _spread(
         tuple(note for run in runs for note in run.notes),
         np.column_stack([run.values[:usable] for run in runs]),
     )
+
+
+def _pair_df(pairing: Pairing, method: str, covariance: Floats, couple: tuple[int, int]) -> float:
+    """Give the degrees of freedom of the variance of one difference."""
+    samples = [pairing.curves[number].sample for number in couple]
+    if pairing.paired:
+        return samples[0].df
+    dfs = [
+        sum(effective_sizes(s)) - 1 if method == "delong" and math.isinf(s.df) else s.df
+        for s in samples
+    ]
+    return welch_df(covariance[couple, couple], np.array(dfs))
 
 
 def _are_nested(first: Curve, second: Curve) -> bool:

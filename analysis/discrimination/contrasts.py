@@ -5,29 +5,35 @@ import math
 import numpy as np
 
 from analysis.core.arrays import Floats
-from analysis.core.estimate import critical_z
 from analysis.core.formatting import format_number, format_p
+from analysis.discrimination.few_clusters import critical_t
 
 ALTERNATIVES = ("two-sided", "greater", "less")
 # A variance this small beside its parts, or a difference this small, is rounding error.
 NEGLIGIBLE = 1e-14
 
 
+def welch_df(variances: Floats, dfs: Floats) -> float:
+    """Give Satterthwaite's degrees of freedom for a sum of independent variances."""
+    noise = float((variances**2 / dfs).sum())
+    return float(variances.sum()) ** 2 / noise if noise > 0 else math.inf
+
+
 def difference_test(
     estimates: Floats,
     covariance: Floats,
     couple: tuple[int, int],
-    sizes: Floats | None,
+    df: float,
     alternative: str,
     level: float,
 ) -> dict[str, float]:
-    """Test one estimate minus another by z, or by Welch's t if independent ``sizes`` are given."""
+    """Test one estimate minus another by t, which is z at infinite ``df``."""
     i, j = couple
     difference = float(estimates[i] - estimates[j])
     parts = covariance[i, i] + covariance[j, j]
     variance = float(parts - 2 * covariance[i, j])
     error = 0.0 if variance <= NEGLIGIBLE * (parts + NEGLIGIBLE) else math.sqrt(variance)
-    df, reach = math.nan, critical_z(level) * error
+    reach = critical_t(level, df) * error
     if error == 0:
         same = abs(difference) < NEGLIGIBLE
         statistic, p_value = (0.0, 1.0) if same else (math.nan, math.nan)
@@ -35,12 +41,12 @@ def difference_test(
     else:
         statistic = difference / error
         tail = {"two-sided": -abs(statistic), "greater": -statistic, "less": statistic}[alternative]
-        p_value = math.erfc(-tail / math.sqrt(2)) / 2
-        if sizes is not None and error > 0:
-            from scipy.special import stdtr, stdtrit
+        if math.isinf(df):
+            p_value = math.erfc(-tail / math.sqrt(2)) / 2
+        else:
+            from scipy.special import stdtr
 
-            df = float(variance**2 / sum(covariance[k, k] ** 2 / (sizes[k] - 1) for k in couple))
-            p_value, reach = float(stdtr(df, tail)), float(stdtrit(df, (1 + level) / 2)) * error
+            p_value = float(stdtr(df, tail))
         p_value *= 2 if alternative == "two-sided" else 1
     return {
         "estimate": difference,
@@ -48,16 +54,19 @@ def difference_test(
         "ci_low": difference - reach,
         "ci_high": difference + reach,
         "statistic": statistic,
-        "df": df,
+        "df": df if math.isfinite(df) and error > 0 else math.nan,
         "p_value": p_value,
     }
 
 
 def overall_test(
-    estimates: Floats, covariance: Floats, withhold: bool
+    estimates: Floats, covariance: Floats, withhold: bool, variance_df: float = math.inf
 ) -> tuple[dict[str, float], str]:
-    """Test that all the estimates are equal. One that repeats another adds no df."""
-    from scipy.special import chdtrc
+    """Test that all the estimates are equal. One that repeats another adds no df.
+
+    With finite ``variance_df``, the statistic is referred to Hotelling's distribution.
+    """
+    from scipy.special import chdtrc, fdtrc
 
     if withhold or np.isnan(covariance).any():
         return {}, "not available"
@@ -70,7 +79,14 @@ def overall_test(
     df = int(varying.sum())
     statistic = float((differences[varying] ** 2 / variances[varying]).sum())
     p_value = float(chdtrc(df, statistic)) if df else 1.0
-    words = f"chi-square {format_number(statistic)} on {df} df, {format_p(p_value, named=True)}"
+    words = f"chi-square {format_number(statistic)} on {df} df"
+    if df and math.isfinite(variance_df):
+        spare = variance_df - df + 1
+        if spare <= 0:
+            return {}, "not available, as there are too few clusters for so many curves"
+        p_value = float(fdtrc(df, spare, statistic * spare / (df * variance_df)))
+        words = f"Hotelling's T² {format_number(statistic)}, as F on {df} and {spare:.1f} df"
+    words += f", {format_p(p_value, named=True)}"
     return {"statistic": statistic, "df": df, "p_value": p_value}, words
 
 

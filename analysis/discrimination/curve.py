@@ -17,10 +17,11 @@ from analysis.discrimination import cutoffs, screening
 from analysis.discrimination.area import area
 from analysis.discrimination.arguments import one_of
 from analysis.discrimination.band import Band, band
-from analysis.discrimination.best_cutoffs import Criterion, CutoffOptimism, cutoff_optimism
+from analysis.discrimination.best_cutoffs import Criterion, CutoffOptimism
 from analysis.discrimination.cutoff_intervals import cutoff_intervals
 from analysis.discrimination.intervals import delong_interval
 from analysis.discrimination.quantities import WholeArea
+from analysis.discrimination.rechoice import best_cutoff_intervals, cutoff_optimism
 from analysis.discrimination.replicates import Measurement, Statistic
 from analysis.discrimination.sample import read_sample
 from analysis.discrimination.shape import Curve
@@ -193,6 +194,40 @@ class RocCurve(Curve):
         points = Criterion.read(self.sample, method, cost, prevalence).best(self.sample)
         thresholds = cutoffs.thresholds_of(self.sample, points)
         return cutoffs.cutoff_frame(self.sample, points, thresholds, prevalence)
+
+    def best_cutoff_ci(
+        self,
+        method: str = "youden",
+        *,
+        cost: float | None = None,
+        prevalence: float | None = None,
+        corrected: bool = True,
+        level: float = 0.95,
+        n_boot: int = 2000,
+        seed: int = 0,
+        stratified: bool = False,
+    ) -> pd.DataFrame:
+        """Give intervals for the best cut-off and its measures, choosing afresh in each replicate.
+
+        Parameters
+        ----------
+        method, cost, prevalence
+            As in ``best_cutoffs``. If several cut-offs tie, the estimates are for the first.
+        corrected : bool
+            Take the optimism, as in ``cutoff_optimism``, off the estimates and the replicates.
+            False gives pROC's intervals, which lie too high.
+        level, n_boot, seed, stratified
+            As in ``at_ci``.
+
+        Returns
+        -------
+        DataFrame
+            ``estimate, ci_low, ci_high`` of the threshold and of each measure.
+        """
+        criterion = Criterion.read(self.sample, method, cost, prevalence)
+        return best_cutoff_intervals(
+            self.sample, criterion, prevalence, corrected, level, n_boot, seed, stratified
+        )
 
     def cutoff_optimism(
         self,

@@ -11,6 +11,7 @@ from analysis.core.checks import check_choice, check_fraction
 from analysis.core.estimate import critical_z
 from analysis.discrimination.arguments import as_shares
 from analysis.discrimination.cutoffs import cell_counts, locate, measures
+from analysis.discrimination.few_clusters import percentile_tail
 from analysis.discrimination.quantities import OTHER_AXIS, Height
 from analysis.discrimination.replicates import Measurement, bootstrap
 from analysis.discrimination.sample import Sample
@@ -71,9 +72,8 @@ def cutoff_intervals(
     with np.errstate(invalid="ignore", divide="ignore"):
         if method == "bootstrap":
             drawn = _by_cell(bootstrap(sample, [measurement], n_boot, seed, stratified).values)
-            limits = {
-                name: _percentiles(v, level) for name, v in measures(drawn, prevalence).items()
-            }
+            tail = percentile_tail(level, sample.df)
+            limits = {name: percentiles(v, tail) for name, v in measures(drawn, prevalence).items()}
         else:
             sample.refuse_design(f'method="{method}"', 'Use method="bootstrap".')
             limits = _closed_form(counts, prevalence, level, method)
@@ -143,12 +143,11 @@ def _by_cell(cells: Floats) -> dict[str, Floats]:
     return dict(zip(("tp", "fp", "fn", "tn"), np.hsplit(cells, 4), strict=True))
 
 
-def _percentiles(values: Floats, level: float) -> Floats:
+def percentiles(values: Floats, tail: float) -> Floats:
     """Take order statistics, as a ratio can be infinite. With no spread there is no interval."""
     limits = np.full((2, values.shape[1]), np.nan)
     for point, column in enumerate(values.T):
         defined = column[~np.isnan(column)]
         if len(defined) and defined.min() + ROUNDING < defined.max():
-            tails = [(1 - level) / 2, (1 + level) / 2]
-            limits[:, point] = np.quantile(defined, tails, method="inverted_cdf")
+            limits[:, point] = np.quantile(defined, [tail, 1 - tail], method="inverted_cdf")
     return limits

@@ -3,6 +3,7 @@
 import math
 
 from analysis.core.estimate import Estimate, critical_z
+from analysis.discrimination.few_clusters import critical_t, df_words
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import tally_area
 from analysis.discrimination.variance import delong_covariance, delong_name, effective_sizes
@@ -20,7 +21,10 @@ def logit_limits(area: float, reach: float) -> tuple[float, float]:
 
 
 def delong_interval(sample: Sample, label: str, level: float, *, logit: bool) -> Estimate:
-    """Give the AUC with DeLong's interval, on the logit scale or the plain one."""
+    """Give the AUC with DeLong's interval, on the logit scale or the plain one.
+
+    The plain one is as published, with z. The other takes t if there are clusters.
+    """
     z, area = critical_z(level), float(tally_area(sample.tally))
     variance = float(delong_covariance([sample])[0, 0])
     error = math.sqrt(max(variance, 0))
@@ -36,8 +40,8 @@ def delong_interval(sample: Sample, label: str, level: float, *, logit: bool) ->
     elif error < 1e-15:
         low, high, notes = area, area, (NO_SPREAD,)
     elif logit:
-        low, high = logit_limits(area, z * error)
-        name += ", logit scale"
+        low, high = logit_limits(area, critical_t(level, sample.df) * error)
+        name += f", logit scale{df_words(sample.df)}"
     else:
         low, high = max(area - z * error, 0.0), min(area + z * error, 1.0)
     return Estimate(

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Floats, Ints
-from analysis.core.checks import check_choice
+from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Summary
 from analysis.core.errors import DataError, LimitError, SettingError, listing
-from analysis.core.estimate import Estimate, critical_z
+from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count
+from analysis.discrimination.few_clusters import cluster_df, critical_t, df_words
 from analysis.discrimination.intervals import NO_SPREAD, NO_VARIANCE, logit_limits
 from analysis.discrimination.sample import SIGNS, as_scores, omissions, shared_index, usable_rows
 from analysis.discrimination.tally import Ranking, tally_area
@@ -79,7 +80,8 @@ def multiclass_auc(
         With an interval from DeLong's placement values, on the logit scale.
     """
     check_choice("direction", direction, SIGNS)
-    z, outcomes = critical_z(level), get_column(outcome, data, "outcome")
+    check_fraction("level", level)
+    outcomes = get_column(outcome, data, "outcome")
     single = not isinstance(score, Mapping) and np.ndim(score) < 2
     codes, names = _number_classes(outcomes, classes, single)
     columns = {"score": score} if single else _class_columns(score, names)
@@ -104,15 +106,17 @@ def multiclass_auc(
     couples = list(combinations(range(len(names)), 2))
     by_pair = [np.nanmean([areas[i, j], areas[j, i]]) for i, j in couples]
     pairs = pd.DataFrame([(names[i], names[j]) for i, j in couples], columns=["first", "second"])
-    mean = float(np.mean(by_pair))
-    low, high = (error, error) if np.isnan(error) else logit_limits(mean, z * error)
+    mean, df = float(np.mean(by_pair)), cluster_df(members, sampling)
+    low, high = (
+        (error, error) if np.isnan(error) else logit_limits(mean, critical_t(level, df) * error)
+    )
     facts = {
         "Classes": listing(f"{c} ({format_count(n)})" for c, n in zip(names, people, strict=True)),
         "Direction": f"{direction} scores point to {'the later' if single else 'their own'} class",
     }
     return MulticlassAuc(
         label=f"Multiclass AUC for {outcomes.name}",
-        method="Hand and Till; DeLong, logit scale",
+        method=f"Hand and Till; DeLong, logit scale{df_words(df)}",
         estimate=mean,
         std_error=error,
         ci_low=low,

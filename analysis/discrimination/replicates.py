@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.core.arrays import Floats, Ints
-from analysis.core.checks import check_fraction
 from analysis.core.errors import DataError
 from analysis.core.formatting import format_count
+from analysis.discrimination.few_clusters import percentile_tail
 from analysis.discrimination.sample import Sample
 from analysis.resampling.batches import run_resamples
-from analysis.resampling.bootstrap import Bootstrap, check_n_boot
+from analysis.resampling.bootstrap import FEW_PEOPLE, PEOPLE_PER_ROW, Bootstrap, check_n_boot
 
 # Takes a stack of tallies and gives a value, or a row of values, for each.
 Statistic = Callable[[Floats], Floats]
@@ -51,6 +51,7 @@ class Replicates:
     values: Floats
     method: str
     notes: tuple[str, ...]
+    df: float
 
     def std_error(self) -> Floats:
         """Give each column's standard deviation."""
@@ -58,8 +59,8 @@ class Replicates:
 
     def limits(self, level: float) -> Floats:
         """Give each column's percentile interval, as a row of lows and a row of highs."""
-        check_fraction("level", level)
-        return np.quantile(self.values, [(1 - level) / 2, (1 + level) / 2], axis=0)
+        tail = percentile_tail(level, self.df)
+        return np.quantile(self.values, [tail, 1 - tail], axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,26 +84,41 @@ class _Task:
         return np.column_stack([statistic(tally(first, size)) for statistic, tally in steps])
 
 
+def _plan(
+    sample: Sample, measurements: Sequence[Measurement], seed: int, stratified: bool
+) -> tuple[Bootstrap, list[Ints]]:
+    """Plan the draws, and give the cell of each row that is drawn, for each measurement."""
+    sampling, cells = sample.sampling, [m.cells for m in measurements]
+    events, frequency = sample.events, sampling.frequency
+    alike = len(cells) == 1 and sampling.weights is None and sampling.cluster is None
+    if alike and sum(sample.people) > max(FEW_PEOPLE, PEOPLE_PER_ROW * measurements[0].n_cells):
+        # The people in one cell are interchangeable, so a crowded cell is drawn as one row.
+        frequency = np.bincount(cells[0], frequency).astype(np.float64)
+        cells = [np.arange(len(frequency))]
+        events = cells[0] % 2 == 1
+    strata = events if stratified else None
+    plan = Bootstrap.plan(
+        len(events), strata=strata, frequency=frequency, cluster=sampling.cluster, seed=seed
+    )
+    return plan, cells
+
+
 def bootstrap(
     sample: Sample, measurements: Sequence[Measurement], n_boot: int, seed: int, stratified: bool
 ) -> Replicates:
     """Take each measurement in the same replicates of the sample's rows."""
     check_n_boot(n_boot)
-    sampling = sample.sampling
     if min(sample.units) < 2:
         raise DataError(
             "A bootstrap needs at least two events and two non-events, each from two clusters "
             f"if there are any, but {sample.score_name!r} has {sample.census()}."
         )
-    plan = Bootstrap.plan(
-        len(sample),
-        strata=sample.events if stratified else None,
-        frequency=sampling.frequency,
-        cluster=sampling.cluster,
-        seed=seed,
-    )
-    tallies = [plan.by_cell(m.cells, m.n_cells, sampling.weights) for m in measurements]
-    block = max(1, BLOCK_CELLS // max(len(sample), 100))
+    plan, cells = _plan(sample, measurements, seed, stratified)
+    tallies = [
+        plan.by_cell(own, m.n_cells, sample.sampling.weights)
+        for own, m in zip(cells, measurements, strict=True)
+    ]
+    block = max(1, BLOCK_CELLS // max(plan.n_rows, 100))
     task = _Task(tallies, [m.statistic for m in measurements], n_boot, block)
     values = np.concatenate(run_resamples(task, -(-n_boot // (block * TASK_BLOCKS)), "Bootstrap"))
     usable = ~np.isnan(values).any(axis=1)
@@ -111,4 +127,4 @@ def bootstrap(
         raise DataError("Too few bootstrap replicates could be measured: the sample is too small.")
     note = f"{failed:,} of {n_boot:,} replicates could not be measured and were left out."
     method = f"{plan}, {format_count(n_boot, 'replicate')}, seed {seed}"
-    return Replicates(values[usable], method, (note,) if failed else ())
+    return Replicates(values[usable], method, (note,) if failed else (), sample.df)

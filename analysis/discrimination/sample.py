@@ -11,6 +11,7 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_choice
 from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.formatting import format_count
+from analysis.discrimination.few_clusters import cluster_df
 from analysis.discrimination.tally import Ranking
 from analysis.inputs.columns import Column, Sampling, as_numbers, get_column
 from analysis.inputs.outcome import Outcome, find_outcome
@@ -115,6 +116,11 @@ class Sample:
             return self.people
         events, non_events = np.bincount(cluster[self.events]), np.bincount(cluster[~self.events])
         return int(np.count_nonzero(events)), int(np.count_nonzero(non_events))
+
+    @cached_property
+    def df(self) -> float:
+        """Give the degrees of freedom of a variance between clusters, or infinity without any."""
+        return cluster_df((self.events, ~self.events), self.sampling)
 
     def refuse_design(self, what: str, instead: str) -> None:
         """Refuse sampling weights and clusters for a method that needs independent people."""

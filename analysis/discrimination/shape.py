@@ -14,6 +14,7 @@ from analysis.core.display import Result
 from analysis.core.errors import AnalysisWarning
 from analysis.core.estimate import Estimate
 from analysis.discrimination.arguments import as_shares
+from analysis.discrimination.few_clusters import df_words
 from analysis.discrimination.intervals import NO_SPREAD
 from analysis.discrimination.quantities import Height, PartialArea, Quantity
 from analysis.discrimination.replicates import Measurement, Statistic, bootstrap
@@ -197,7 +198,7 @@ class Curve(Result):
         (low,), (high,) = replicates.limits(level)
         return Estimate(
             label=f"{self.labelled(quantity.name)} of {self.name}",
-            method=f"Percentiles of a {replicates.method}",
+            method=f"Percentiles of a {replicates.method}{df_words(replicates.df)}",
             estimate=quantity(self.tally).item(),
             std_error=replicates.std_error().item(),
             ci_low=float(low),

@@ -1,8 +1,9 @@
 """Permutation tests that two whole ROC curves are the same.
 
 The paired test is Venkatraman and Begg's (1996) and the unpaired one Venkatraman's (2000). Both
-need a strict order, so tied scores are put in a fresh random order for every permutation, and the
-observed statistic is the mean over those orders. Row order therefore favours neither curve.
+need a strict order, so tied scores are put in a fresh random order for every permutation, and row
+order favours neither curve. The paired statistic is the mean over those orders. The unpaired one
+draws each curve straight across its ties, since the noise of two separate orders would cost power.
 """
 
 from dataclasses import dataclass
@@ -59,6 +60,13 @@ class _People:
         # Level, lot and row fit in one integer, which sorts far faster than an argsort.
         return np.sort(self.levels << 42 | lots << 21 | np.arange(len(lots))) & (2**21 - 1)
 
+    def evened(self, ranked_events: Bools) -> Floats:
+        """Share the events evenly among the ranks that tie here."""
+        if self.strict_order is not None:
+            return ranked_events.astype(np.float64)
+        sizes = np.bincount(self.levels)
+        return np.repeat(np.add.reduceat(ranked_events, np.cumsum(sizes) - sizes) / sizes, sizes)
+
 
 @dataclass(frozen=True, eq=False)
 class _Task:
@@ -104,8 +112,12 @@ class _Task:
         pooled, in_first = pooled[order], order < len(lists[0])
         for members in (pooled, ~pooled):
             in_first[members] = generator.permutation(in_first[members])
-        shuffled = [_rotated(pooled[rows], prevalence) for rows in (in_first, ~in_first)]
-        return _unpaired_distance(*curves), _unpaired_distance(*shuffled)
+
+        def distance(*ranked: Bools) -> float:
+            evened = (p.evened(events) for p, events in zip(self.people, ranked, strict=True))
+            return _unpaired_distance(*(_rotated(events, prevalence) for events in evened))
+
+        return distance(*lists), distance(pooled[in_first], pooled[~in_first])
 
 
 def _paired_distance(first: Bools, second: Bools) -> float:
@@ -113,7 +125,7 @@ def _paired_distance(first: Bools, second: Bools) -> float:
     return 2.0 * np.abs(np.cumsum(first.astype(np.int64) - second)).sum()
 
 
-def _rotated(events: Bools, prevalence: float) -> tuple[Floats, Floats]:
+def _rotated(events: Bools | Floats, prevalence: float) -> tuple[Floats, Floats]:
     """Give the share called positive and the error rate at each cut, at a common prevalence."""
     tp = np.concatenate([[0], np.cumsum(events)])
     fp = np.arange(len(tp)) - tp

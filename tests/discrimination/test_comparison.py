@@ -2,6 +2,7 @@ import joblib
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import stats
 
 import analysis as an
 
@@ -98,6 +99,37 @@ def test_venkatraman_sees_crossing_curves_and_not_row_order(paired):
     assert an.compare_auc(crossing, method="venkatraman", paired=paired, n_boot=199).p_value < 0.01
     useless = an.roc(events, np.zeros(300)), an.roc(events, rng.normal(size=300))
     assert an.compare_auc(useless, method="venkatraman", paired=paired, n_boot=199).p_value > 0.05
+
+
+def test_unpaired_venkatraman_keeps_its_size_with_two_grades():
+    rng, events, p_values = np.random.default_rng(0), np.arange(100) < 40, []
+    for seed in range(300):
+        curves = [an.roc(events, rng.normal(size=100) + events > 0.5) for _ in range(2)]
+        found = an.compare_auc(curves, method="venkatraman", paired=False, n_boot=19, seed=seed)
+        p_values.append(found.p_value)
+    assert np.mean(np.array(p_values) <= 0.2) == approx(0.2, abs=0.06)
+
+
+def test_clustered_tests_take_t_and_hotellings_f():
+    rng, events = np.random.default_rng(0), np.arange(60) % 5 < 2
+    curves = [
+        an.roc(events, rng.normal(size=60) + k * events, cluster=np.arange(60) // 5)
+        for k in range(3)
+    ]
+    found, published = an.compare_auc(curves[:2]), an.compare_auc(curves[:2], df=np.inf)
+    assert (found.df, found.p_value) == approx((11, 2 * stats.t.sf(abs(found.statistic), 11)))
+    assert (found.ci_low, found.ci_high) == approx(
+        stats.t.interval(0.95, 11, found.estimate, found.std_error)
+    )
+    assert published.p_value == approx(2 * stats.norm.sf(abs(found.statistic)))
+    assert an.compare_auc(curves[:2], specificity=(0.5, 1), n_boot=20).df == approx(11)
+    overall = an.compare_auc(curves)
+    assert overall.p_value == approx(stats.f.sf(overall.statistic * 10 / 22, 2, 10))
+    assert an.compare_auc(curves, df=np.inf).p_value == approx(stats.chi2.sf(overall.statistic, 2))
+    assert "too few clusters" in an.compare_auc(curves, df=1).facts["Overall"]
+    apart = an.compare_auc(curves[:2], paired=False)
+    variances = apart.areas["std_error"] ** 2
+    assert apart.df == approx(11 * variances.sum() ** 2 / (variances**2).sum())
 
 
 def test_three_curves_equal_the_published_sas_listing(published):
@@ -219,6 +251,7 @@ def test_designs_that_cannot_be_honoured_are_refused(admissions, gre, gpa, halve
         "some are not": lambda: an.compare_auc(*halves, halves[0]),
         "bootstrap": lambda: an.compare_auc(gre, gpa, method="delong", specificity=(0.9, 1)),
         "two curves": lambda: an.compare_auc(gre, gpa, gre, alternative="less"),
+        "df must be": lambda: an.compare_auc(gre, gpa, df=0),
         "at least 2": lambda: an.compare_auc(gre),
         "Expected ROC curves": lambda: an.compare_auc(gre, 0.7),
     }

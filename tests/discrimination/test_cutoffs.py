@@ -179,6 +179,7 @@ def test_clusters_widen_intervals_or_are_refused(trap):
 def test_optimism_equals_a_plain_loop(admissions, gre):
     rng, gaps = np.random.default_rng(0), []
     cases, controls = (admissions["gre"][admissions["admit"] == y].to_numpy() for y in (1, 0))
+    apparent = 78 / 127 - 119 / 273
 
     def youden(cases, controls, cuts):
         return (cases >= cuts[:, None]).mean(axis=1) - (controls >= cuts[:, None]).mean(axis=1)
@@ -187,12 +188,48 @@ def test_optimism_equals_a_plain_loop(admissions, gre):
         drawn = rng.choice(cases, len(cases)), rng.choice(controls, len(controls))
         cuts = np.unique(np.concatenate(drawn))
         index = youden(*drawn, cuts)
-        gaps.append(index.max() - youden(cases, controls, cuts)[index.argmax()])
+        gaps.append(index.max() + apparent - 2 * youden(cases, controls, cuts)[index.argmax()])
     found = gre.cutoff_optimism(n_boot=10_000)
     row = found.to_frame().loc["youden"]
     assert row["optimism"] == approx(np.mean(gaps), abs=4 * np.std(gaps) / np.sqrt(1667))
-    assert row["estimate"] == approx(78 / 127 - 119 / 273 - row["optimism"])
+    assert row["estimate"] == approx(apparent - row["optimism"])
     assert found.threshold_low < 600 < found.threshold_high
+
+
+def test_a_useless_score_keeps_none_of_its_apparent_worth():
+    rng, events = np.random.default_rng(0), np.arange(200) < 100
+    tables = [an.roc(events, rng.normal(size=200)).cutoff_optimism(n_boot=200) for _ in range(300)]
+    apparent, _, corrected = np.mean([found.table.loc["youden"] for found in tables], axis=0)
+    assert apparent > 0.07
+    # Three standard errors. The plain bootstrap correction leaves 0.03.
+    assert corrected == approx(0, abs=0.01)
+
+
+def test_leaving_out_hopeless_cutoffs_changes_nothing(monkeypatch):
+    rng, events = np.random.default_rng(0), np.arange(8000) < 3000
+    curve = an.roc(events, rng.normal(size=8000) + 2 * events)
+    found = curve.best_cutoff_ci("topleft", n_boot=200)
+    monkeypatch.setattr("analysis.discrimination.best_cutoffs.FURTHEST", 1e3)
+    assert found.equals(curve.best_cutoff_ci("topleft", n_boot=200))
+
+
+def test_intervals_at_the_best_cutoff_equal_proc(proc, gpa):
+    found = gpa.best_cutoff_ci(corrected=False, n_boot=proc["n_boot"])
+    assert found["estimate"].to_dict() == approx(gpa.best_cutoffs().iloc[0][found.index].to_dict())
+    for name, (low, high) in proc["at_best"].items():
+        # pROC's thresholds are midpoints, half a step of 0.01 lower.
+        allowed = 0.011 if name == "threshold" else 0.05 * (high - low)
+        assert found.loc[name, ["ci_low", "ci_high"]].tolist() == approx([low, high], abs=allowed)
+
+
+def test_intervals_at_the_best_cutoff_are_lowered_by_its_optimism(rank):
+    settings = {"n_boot": 500, "stratified": True}
+    found, plain = (rank.best_cutoff_ci(corrected=on, **settings) for on in (True, False))
+    optimism = rank.cutoff_optimism(**settings).table["optimism"]
+    for column in found:
+        assert (plain - found).loc[optimism.index, column].tolist() == approx(optimism.tolist())
+    low, high = found.loc["threshold", ["ci_low", "ci_high"]]
+    assert low <= found.loc["threshold", "estimate"] <= high
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import special, stats
 
 import analysis as an
 
@@ -110,6 +111,44 @@ def test_mixed_clusters_follow_obuchowski(admissions, pair_table):
     curve = an.roc("admit", "gre", admissions, cluster=cluster)
     assert curve.auc_ci().std_error ** 2 == approx(expected, rel=1e-12)
     assert curve.auc_ci("bootstrap").std_error == approx(np.sqrt(expected), rel=0.06)
+
+
+def test_equal_clusters_get_t_on_one_less_than_their_number():
+    events, cluster = np.arange(60) % 5 < 2, np.arange(60) // 5
+    curve = an.roc(events, np.random.default_rng(0).normal(size=60) + events, cluster=cluster)
+    found, area, t = curve.auc_ci(), curve.auc, stats.t.ppf([0.025, 0.975], 11)
+    logits = special.logit(area) + t * found.std_error / (area * (1 - area))
+    assert limits(found) == approx(special.expit(logits))
+    assert limits(curve.auc_ci("delong")) == approx(
+        stats.norm.interval(0.95, area, found.std_error)
+    )
+    assert limits(an.multiclass_auc(events, curve.sample.scores, cluster=cluster)) == approx(
+        limits(found)
+    )
+    drawn = curve.auc_ci("bootstrap")
+    assert limits(drawn) == approx(
+        np.quantile(drawn.replicates, special.ndtr(t * np.sqrt(12 / 11)))
+    )
+
+
+def test_few_unequal_clusters_are_covered():
+    rng, covered = np.random.default_rng(0), []
+    cluster = np.repeat(np.arange(8), [6, 8, 10, 12, 16, 20, 30, 50])
+    for _ in range(1000):
+        events = rng.random(len(cluster)) < 0.4
+        scores = 0.6 * rng.normal(size=8)[cluster] + 0.8 * rng.normal(size=len(cluster)) + events
+        low, high = limits(an.roc(events, scores, cluster=cluster).auc_ci())
+        covered.append(low < special.ndtr(np.sqrt(0.5)) < high)
+    assert 0.93 <= np.mean(covered) <= 0.97
+
+
+@pytest.mark.parametrize("stratified", [True, False])
+def test_crowded_cells_are_drawn_with_the_right_spread(stratified):
+    rng, events = np.random.default_rng(0), np.arange(30_000) < 3000
+    curve = an.roc(events, np.round(rng.normal(size=30_000) + 3 * events))
+    found, expected = curve.auc_ci("bootstrap", stratified=stratified), curve.auc_ci()
+    assert found.std_error == approx(expected.std_error, rel=0.06)
+    assert found.replicates.mean() == approx(curve.auc, abs=0.1 * expected.std_error)
 
 
 def test_sampling_weights_give_the_linearized_variance(admissions, pair_table):

@@ -57,6 +57,13 @@ at_fixed_rate <- function(input) {
   found <- ci.coords(gpa, 0.8, input = input, ret = wanted, boot.n = n_boot, boot.stratified = FALSE)
   sapply(wanted, function(name) c(estimates[[name]], number(found[[name]])[-2]), simplify = FALSE)
 }
+at_best <- function() {
+  set.seed(3)
+  wanted <- c("threshold", measures[1:5])
+  found <- ci.coords(gpa, "best", ret = wanted, best.policy = "random", boot.n = n_boot,
+                     boot.stratified = FALSE)
+  sapply(wanted, function(name) number(found[[name]])[-2], simplify = FALSE)
+}
 
 figures <- list(
   versions = list(R = as.character(getRversion()), pROC = as.character(packageVersion("pROC"))),
@@ -132,6 +139,7 @@ figures <- list(
   ),
   two_curve_sizes = c(power.roc.test(gre, rank, power = 0.8)$ncases,
                       power.roc.test(rank, gre, power = 0.8)$ncases),
-  at_fixed_rate = sapply(c("specificity", "sensitivity"), at_fixed_rate, simplify = FALSE)
+  at_fixed_rate = sapply(c("specificity", "sensitivity"), at_fixed_rate, simplify = FALSE),
+  at_best = at_best()
 )
 write_json(figures, "tests/reference/proc.json", digits = NA, auto_unbox = TRUE, pretty = TRUE)
