@@ -14,9 +14,11 @@ from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, SettingError
 from analysis.core.formatting import format_count, format_number
+from analysis.discrimination.contrasts import NEGLIGIBLE
 from analysis.discrimination.curve import RocCurve
 from analysis.discrimination.pairing import gather_curves, pair_curves
-from analysis.discrimination.variance import mean_covariance, placements
+from analysis.discrimination.quantities import PartialArea
+from analysis.discrimination.variance import mean_covariance
 
 NORMAL = NormalDist()
 SIDES = {"two-sided": 2, "one-sided": 1}
@@ -31,7 +33,7 @@ class Power(Result):
     Attributes
     ----------
     auc : float
-        The true AUC, or the first of two.
+        The true AUC, or the first of two whole or partial areas.
     difference : float
         Its distance above 0.5, or above the second.
     n_events, n_non_events : float
@@ -125,6 +127,8 @@ def power_compare_auc(
     *,
     correlation: float | None = None,
     paired: bool | None = None,
+    specificity: Any = None,
+    sensitivity: Any = None,
     n_events: float | None = None,
     n_non_events: float | None = None,
     ratio: float | None = None,
@@ -132,7 +136,7 @@ def power_compare_auc(
     alpha: float | None = 0.05,
     alternative: str = "two-sided",
 ) -> Power:
-    """Plan DeLong's test of two AUCs.
+    """Plan DeLong's test of two AUCs, or the bootstrap test of two partial areas.
 
     Leave out one of ``n_events``, ``power`` and ``alpha`` (pass None), and it is found.
 
@@ -145,6 +149,8 @@ def power_compare_auc(
         With two numbers: the correlation of the two scores within each class. 0 is unpaired.
     paired : bool, optional
         With two curves: as in ``compare_auc``.
+    specificity, sensitivity : (float, float), optional
+        The range of a partial area. Two numbers are still the whole AUCs.
     n_events, n_non_events, ratio, power, alpha, alternative
         As in ``power_auc``.
 
@@ -152,22 +158,22 @@ def power_compare_auc(
     -------
     Power
     """
-    pilot = None
+    pilot, whole = None, specificity is None and sensitivity is None
+    span = PartialArea.read((0, 1) if whole else specificity, sensitivity, standardize=False)
     if isinstance(first, Real) and isinstance(second, Real):
         if paired is not None or not (isinstance(correlation, Real) and -1 <= correlation <= 1):
             raise SettingError(
                 "With two AUCs, give correlation (not paired): from -1 to 1 for two scores on the "
                 "same people, or 0 for separate samples."
             )
-        areas = float(first), float(second)
-        parts = (_binormal_variance(*areas, float(correlation)),) * 2
+        areas, parts = _binormal(float(first), float(second), float(correlation), span)
         design = f"normal scores with a correlation of {correlation:g}"
     elif correlation is not None:
         raise SettingError("Pilot curves have their own correlation, so leave it out.")
     else:
-        areas, parts, pilot, design = _from_pilot(first, second, paired)
+        areas, parts, pilot, design = _from_pilot(first, second, paired, span)
     difference = areas[0] - areas[1]
-    if difference == 0:
+    if abs(difference) < NEGLIGIBLE:
         raise SettingError("The two AUCs are equal, so there is no difference to detect.")
     n_events, ratio = _sizes(n_events, n_non_events, ratio, pilot, None in (power, alpha))
     _check_one_unknown(n_events=n_events, power=power, alpha=alpha)
@@ -175,9 +181,9 @@ def power_compare_auc(
     variance = parts[0] + parts[1] / ratio
     figures = _solve(difference, variance, variance, n_events, ratio, power, alpha, alternative)
     facts = {
-        "AUCs": " and ".join(map(format_number, areas)),
+        "AUCs" if whole else f"Each {span.name}": " and ".join(map(format_number, areas)),
         "Design": design,
-        "Test": f"DeLong, {alternative}",
+        "Test": f"{'DeLong' if whole else 'Bootstrap'}, {alternative}",
     }
     notes = (PILOT,) if pilot else ()
     return Power(title="Power for two AUCs", auc=areas[0], facts=facts, notes=notes, **figures)
@@ -248,24 +254,35 @@ def _least_auc(shortfall: Callable[[float], float]) -> float:
     return float(brentq(shortfall, 0.5 + 1e-12, 0.9999, xtol=1e-14))
 
 
-def _binormal_variance(first: float, second: float, correlation: float) -> float:
-    """Give the variance of one person's difference in placement values."""
+def _binormal(
+    first: float, second: float, correlation: float, span: PartialArea
+) -> tuple[tuple[float, float], tuple[float, ...]]:
+    """Give the areas for normal scores, and the variance from one event and from one non-event.
+
+    A person's part in a partial area is their placement value, held within the range.
+    """
+    from scipy.special import ndtr, ndtri
+
     check_fraction("first", first)
     check_fraction("second", second)
-    nodes, weights = np.polynomial.legendre.leggauss(24)
-
-    def covariance(one: float, other: float, rho: float) -> float:
-        """Integrate the bivariate normal density over its correlation, from 0 to ``rho / 2``."""
-        h, k, r = NORMAL.inv_cdf(one), NORMAL.inv_cdf(other), (nodes + 1) * rho / 4
-        density = np.exp((2 * r * h * k - h**2 - k**2) / (2 - 2 * r**2)) / np.sqrt(1 - r**2)
-        return float(weights @ density) * rho / (8 * math.pi)
-
-    own = covariance(first, first, 1) + covariance(second, second, 1)
-    return own - 2 * covariance(first, second, correlation)
+    grid = np.linspace(-8, 8, 801)
+    density = np.exp(-(grid[:, None] ** 2 + grid**2) / 2)
+    density /= density.sum()
+    noises = grid[:, None], correlation * grid[:, None] + math.sqrt(1 - correlation**2) * grid
+    ends, across, along = np.array([span.low, span.high]), [], []
+    for area, noise in zip((first, second), noises, strict=True):
+        shift = math.sqrt(2) * NORMAL.inv_cdf(area)
+        placement = ndtr(shift + noise)
+        across.append(placement.clip(*ends) - span.low)
+        along.append(placement.clip(*ndtr(shift - ndtri(ends[::-1]))))
+    gaps = [one - other for one, other in (across, along)]
+    parts = tuple(float((density * (gap - (density * gap).sum()) ** 2).sum()) for gap in gaps)
+    one, other = (float((density * values).sum()) for values in across)
+    return (one, other), parts if span.axis == "specificity" else parts[::-1]
 
 
 def _from_pilot(
-    first: Any, second: Any, paired: bool | None
+    first: Any, second: Any, paired: bool | None, span: PartialArea
 ) -> tuple[tuple[float, float], tuple[float, ...], tuple[float, float], str]:
     """Give the AUCs, the variance from one event and from one non-event, the sizes and design."""
     pairing = pair_curves(gather_curves([first, second], least=2), paired)
@@ -275,7 +292,7 @@ def _from_pilot(
     samples = [one.sample, other.sample]
     for sample in samples:
         sample.refuse_design("A power calculation", "Give the AUCs and effective sizes.")
-    values = [placements(sample) for sample in samples]
+    values = [span.placements(sample.tally)[sample.ranking.cells] for sample in samples]
     if pairing.paired:
         samples, values = samples[:1], [values[0] - values[1]]
     parts = np.zeros(2)
@@ -287,4 +304,5 @@ def _from_pilot(
         raise DataError("The pilot gives no estimate of how much the difference varies.")
     events, non_events = np.mean([sample.people for sample in samples], axis=0)
     design = f"pilot curves, {pairing}"
-    return (one.auc, other.auc), tuple(parts.tolist()), (float(events), float(non_events)), design
+    areas = float(span(one.tally)), float(span(other.tally))
+    return areas, tuple(parts.tolist()), (float(events), float(non_events)), design

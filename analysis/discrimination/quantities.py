@@ -8,7 +8,7 @@ import numpy as np
 from analysis.core.arrays import Floats
 from analysis.core.errors import SettingError
 from analysis.discrimination.arguments import as_shares, one_of
-from analysis.discrimination.tally import tally_area, walk
+from analysis.discrimination.tally import rates, tally_area, walk
 
 OTHER_AXIS = {"specificity": "sensitivity", "sensitivity": "specificity"}
 
@@ -64,6 +64,24 @@ class PartialArea:
         areas = walk(_along(self.axis, tallies), 1 - np.array([self.high, self.low]))[1]
         raw, least = areas[..., 1] - areas[..., 0], self._under_diagonal()
         return (1 + (raw - least) / (self.high - self.low - least)) / 2 if self.standardize else raw
+
+    def placements(self, tally: Floats) -> Floats:
+        """Give each cell's part in the raw area, up to a constant for each class.
+
+        These are DeLong's placement values, held within the stretch of curve that counts.
+        """
+        tally, stops = _along(self.axis, tally), 1 - np.array([self.high, self.low])
+        tpr, fpr = rates(tally)
+        parts = _mean_within(tpr, *walk(tally, stops)[0]), -_mean_within(fpr, *stops)
+        return _along(self.axis, np.column_stack(parts).ravel())
+
+
+def _mean_within(rising: Floats, low: float, high: float) -> Floats:
+    """Average, over each step from one value to the next, the value held between two limits."""
+    held, steps = rising.clip(low, high), np.diff(rising)
+    beyond = np.diff(np.maximum(rising, high))
+    extra = np.diff(held) * (np.diff(held) / 2 + beyond)
+    return held[:-1] + extra / np.where(steps > 0, steps, 1)
 
 
 @dataclass(frozen=True, eq=False)

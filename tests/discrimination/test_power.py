@@ -37,12 +37,26 @@ def test_two_curve_power_equals_simulation():
     assert plan.power == approx(np.mean(rejected), abs=0.055)
 
 
-def test_a_large_pilot_agrees_with_the_normal_model():
+SPANS = [{"specificity": (0.8, 1)}, {"sensitivity": (0.7, 0.9)}]
+
+
+@pytest.mark.parametrize("span", [{}, *SPANS])
+def test_a_large_pilot_agrees_with_the_normal_model(span):
     pilot = draw(np.random.default_rng(0), 50_000, 50_000)
-    model = an.power_compare_auc(pilot[0].auc, pilot[1].auc, correlation=0.6, power=0.9, ratio=3)
-    assert an.power_compare_auc(*pilot, power=0.9, ratio=3).n_events == approx(
-        model.n_events, rel=0.03
+    plan = {"power": 0.9, "ratio": 3, **span}
+    model = an.power_compare_auc(pilot[0].auc, pilot[1].auc, correlation=0.6, **plan)
+    found = an.power_compare_auc(*pilot, **plan)
+    assert found.difference == approx(model.difference, rel=0.05)
+    assert found.n_events * found.difference**2 == approx(
+        model.n_events * model.difference**2, rel=0.03
     )
+
+
+@pytest.mark.parametrize("span", SPANS)
+def test_partial_power_from_a_tied_pilot_follows_the_bootstrap_test(gre, rank, span):
+    z = an.compare_auc(gre, rank, n_boot=10_000, **span).statistic
+    expected = 127 * ((ndtri(0.975) + ndtri(0.8)) / z) ** 2
+    assert an.power_compare_auc(gre, rank, power=0.8, **span).n_events == approx(expected, rel=0.06)
 
 
 def test_pilot_size_follows_from_procs_z_in_either_order(proc, gre, rank):
