@@ -3,10 +3,10 @@
     python benchmarks/coverage_optimism.py [normal unlike] [--runs N] [--seed N]
 
 The methods were chosen on designs such as those of `normal`, where the truth is exact. Those of
-`unlike` played no part, and their truth is measured on a large fresh sample. Both corrections share
-one interval, so each has only its bias, the median error, to itself. Width is the median width over
-that of the narrowest fixed interval around the default estimate that would have covered 95% of the
-runs. The exit status is 1 if an interval misses its goals.
+`unlike` are a check on other kinds of data, with the truth from a large fresh sample. Both
+corrections share one interval, so each has only its bias, the median error, to itself. Width is the
+median width over that of the narrowest fixed interval around the default estimate that would have
+covered 95% of the runs. The exit status is 1 if an interval misses its goals.
 """
 
 import argparse
@@ -61,6 +61,8 @@ UNLIKE = {
     "visits": Design(300, "0.8 * x0 + frailty - 1", "x0 + x1 + x2 + x3", visits=5),
     "weights": Design(300, "0.8 * x0 + 0.7 * smoker - 1", "x0 + x1 + smoker", weighted=True),
     "stepwise": Design(200, "0.6 * x0 + 0.3 * x1 - 0.7", "x0 + x1 + x2 + x3 + x4", an.stepwise),
+    "faint signal": Design(200, "0.15 * x0 - 0.5", "x0 + x1 + x2 + x3 + smoker + dose"),
+    "faint, two terms": Design(300, "0.25 * smoker - 1", "smoker + x0"),
 }
 
 

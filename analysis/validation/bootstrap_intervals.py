@@ -45,7 +45,7 @@ def auc_interval(row: Row, figures: Floats, errors: float) -> Interval:
 
 
 def slope_interval(
-    row: Row, figures: Floats, errors: float, apparent_auc: float, lowest_auc: float
+    row: Row, figures: Floats, errors: float, apparent_auc: float, auc: Interval
 ) -> Interval:
     """Take percentiles, since a slope is a ratio, with long tails where the model is weak."""
     training, test = complete_pairs(figures)
@@ -53,10 +53,9 @@ def slope_interval(
         return Interval()
     slopes, tail = row["apparent"] - (training - test), ndtr(-errors)
     low, high = np.quantile(slopes, [tail, 1 - tail], method="weibull")
-    # Resamples take the sample's noise for signal, so alone they seldom reach a slope of 0. A
-    # normal score's slope is in proportion to the probit of its AUC, whose limit allows for that.
-    kept = ndtri(lowest_auc) / ndtri(apparent_auc) if min(lowest_auc, apparent_auc) > 0.5 else 0
-    return _holding_estimates(row, slopes.std(ddof=1), min(low, kept * row["apparent"]), high)
+    # Resamples take the sample's noise for signal, so alone they seldom reach a slope of 0.
+    low = min(low, row["apparent"] * _least_share(apparent_auc, auc, errors))
+    return _holding_estimates(row, slopes.std(ddof=1), low, high)
 
 
 def brier_interval(row: Row, figures: Floats, errors: float) -> Interval:
@@ -65,6 +64,17 @@ def brier_interval(row: Row, figures: Floats, errors: float) -> Interval:
     if math.isnan(error):
         return Interval()
     return _holding_estimates(row, error, *logit_limits(row["corrected"], errors * error))
+
+
+def _least_share(apparent_auc: float, auc: Interval, errors: float) -> float:
+    """Give the least share of its apparent slope that the AUC's interval lets a model keep."""
+    if not 0.5 < apparent_auc < 1:
+        return 0
+    # A normal score's slope is in proportion to the probit of its AUC.
+    share = ndtri(auc.ci_low) / ndtri(apparent_auc)
+    # A true signal b, seen with noise e, leaves (b² + b e) / z², which is at least -(e / 2z)².
+    z = (apparent_auc - 0.5) / auc.std_error if auc.std_error else math.inf
+    return float(max(share, -((errors / (2 * z)) ** 2)))
 
 
 def _std_error(figures: Floats) -> float:

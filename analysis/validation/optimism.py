@@ -197,7 +197,7 @@ def _table(
     rows = {name: correct(apparent[i], own[name], chance[name]) for i, name in enumerate(MEASURES)}
     auc = bootstrap_intervals.auc_interval(rows["auc"], own["auc"], errors)
     slope = bootstrap_intervals.slope_interval(
-        rows["slope"], own["slope"], errors, rows["auc"]["apparent"], auc.ci_low
+        rows["slope"], own["slope"], errors, rows["auc"]["apparent"], auc
     )
     brier = bootstrap_intervals.brier_interval(rows["brier"], own["brier"], errors)
     table = pd.DataFrame(list(rows.values()), pd.Index(MEASURES, name="measure"))

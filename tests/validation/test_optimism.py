@@ -52,10 +52,10 @@ def test_in_a_large_sample_the_intervals_are_those_of_a_fixed_model(simulate):
         assert own.ci_high - own.ci_low == approx(usual.ci_high - usual.ci_low, rel=0.15)
 
 
-def test_on_noise_the_slope_may_be_0_and_is_not_1(simulate):
+def test_on_noise_the_slope_may_be_under_0_and_is_not_1(simulate):
     found = an.optimism(an.logistic("y ~ .", simulate(300, 20, 0)), 100)
     assert found.replicates["slope_test"].quantile(0.025) > 0
-    assert found.slope.ci_low <= 0 < found.slope.estimate < found.slope.ci_high < 1
+    assert found.slope.ci_low < 0 < found.slope.estimate < found.slope.ci_high < 1
 
 
 def test_both_corrections_lie_in_one_interval(simulate):
