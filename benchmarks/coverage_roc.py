@@ -16,6 +16,8 @@ RUNS = 2000
 N_BOOT = 500
 AUC = 0.8
 SHIFT = np.sqrt(2) * ndtri(AUC)
+CENTRES = {"clusters": 10, "sizes": (5, 60), "share": 0.2}
+GRADES = np.array([-0.5, 0.3, 1, 1.7])
 
 
 def independent(rng, events, non_events, shift=SHIFT):
@@ -23,12 +25,13 @@ def independent(rng, events, non_events, shift=SHIFT):
     return {"outcome": outcome, "score": rng.normal(size=len(outcome)) + shift * outcome}
 
 
-def clustered(rng, clusters, shared_outcome=False):
-    """Two to six rows a cluster. Half of the score's variance belongs to the cluster."""
-    cluster = np.repeat(np.arange(clusters), rng.integers(2, 7, clusters))
+def clustered(rng, clusters, shared_outcome=False, sizes=(2, 7), share=0.5):
+    """Two to six rows a cluster, and half of the score's variance belongs to it, by default."""
+    cluster = np.repeat(np.arange(clusters), rng.integers(*sizes, clusters))
 
     def correlated():
-        return (rng.normal(size=clusters)[cluster] + rng.normal(size=len(cluster))) / np.sqrt(2)
+        common, own = rng.normal(size=clusters)[cluster], rng.normal(size=len(cluster))
+        return np.sqrt(share) * common + np.sqrt(1 - share) * own
 
     outcome = (rng.normal(size=clusters)[cluster] if shared_outcome else correlated()) > 0.25
     return {"outcome": outcome, "score": correlated() + SHIFT * outcome, "cluster": cluster}
@@ -83,11 +86,20 @@ def overall_test_accepts(rng, seed):
     return an.compare_auc(curves).p_value > 0.05
 
 
-def venkatraman_accepts(paired, rng, seed):
-    first, second = correlated_pair(rng, 40, 60, (AUC, AUC), 0.5)
+def clustered_overall_test_accepts(rng, seed):
+    rows = clustered(rng, **CENTRES)
+    noises = rng.normal(size=(3, len(rows["score"])))
+    curves = [an.roc(**rows | {"score": rows["score"] + noise}) for noise in noises]
+    return an.compare_auc(curves).p_value > 0.05
+
+
+def venkatraman_accepts(paired, cuts, rng, seed):
+    curves = correlated_pair(rng, 40, 60, (AUC, AUC), 0.5)
     if not paired:
-        second = an.roc(**independent(rng, 60, 50))
-    test = an.compare_auc(first, second, method="venkatraman", paired=paired, n_boot=99, seed=seed)
+        curves[1] = an.roc(**independent(rng, 60, 50))
+    if cuts is not None:
+        curves = [an.roc(c.sample.events, np.digitize(c.sample.scores, cuts)) for c in curves]
+    test = an.compare_auc(curves, method="venkatraman", paired=paired, n_boot=99, seed=seed)
     return test.p_value > 0.05
 
 
@@ -97,9 +109,12 @@ def multiclass_covers(rng, seed):
     return found.ci_low <= ndtr(np.array([1, 1, 2]) / np.sqrt(2)).mean() <= found.ci_high
 
 
-def rejects(events, non_events, areas, correlation, rng, seed):
+def rejects(events, non_events, areas, correlation, span, rng, seed):
     curves = correlated_pair(rng, events, non_events, areas, correlation)
-    return an.compare_auc(*curves, paired=correlation != 0).p_value < 0.05
+    return (
+        an.compare_auc(*curves, paired=correlation != 0, specificity=span, n_boot=N_BOOT).p_value
+        < 0.05
+    )
 
 
 def beats_chance(events, rng, seed):
@@ -112,22 +127,40 @@ def simulate(trial):
     return np.mean([trial(np.random.default_rng(seed), seed) for seed in range(RUNS)], axis=0)
 
 
-def cutoff_errors(rng, seed):
+def cutoff_errors(events, non_events, area, rng, seed):
     """Give the apparent and the corrected Youden's index, less that of the cut-off in truth."""
-    found = an.roc(**independent(rng, 50, 50)).cutoff_optimism(n_boot=200, seed=seed)
-    truth = np.mean(ndtr(found.thresholds) - ndtr(found.thresholds - SHIFT))
+    shift = np.sqrt(2) * ndtri(area)
+    curve = an.roc(**independent(rng, events, non_events, shift))
+    found = curve.cutoff_optimism(n_boot=200, seed=seed)
+    truth = np.mean(ndtr(found.thresholds) - ndtr(found.thresholds - shift))
     return found.table.loc["youden", ["apparent", "estimate"]].to_numpy() - truth
 
 
+def best_cutoff_covers(corrected, rng, seed):
+    """Tell whether the population's best threshold, sensitivity and Youden's index are covered."""
+    curve = an.roc(**independent(rng, 50, 100))
+    found = curve.best_cutoff_ci(corrected=corrected, n_boot=N_BOOT, seed=seed)
+    found, best = found.loc[["threshold", "sensitivity", "youden"]], ndtr(SHIFT / 2)
+    truth = [SHIFT / 2, best, 2 * best - 1]
+    return (found["ci_low"] <= truth) & (truth <= found["ci_high"])
+
+
+DESIGNS = {
+    "50 + 100 people": partial(independent, events=50, non_events=100),
+    "60 mixed clusters": partial(clustered, clusters=60),
+    "100 one-outcome clusters": partial(clustered, clusters=100, shared_outcome=True),
+    "weights, about 350 people": partial(weighted, population=1500),
+}
+# Only the default interval is held to the limits here. The other two are shown for information.
+FEW_CLUSTERS = {
+    "15 mixed clusters": partial(clustered, clusters=15),
+    "10 centres of 5 to 59 rows": partial(clustered, **CENTRES),
+}
+
+
 def coverage_trials():
-    designs = {
-        "50 + 100 people": partial(independent, events=50, non_events=100),
-        "60 mixed clusters": partial(clustered, clusters=60),
-        "100 one-outcome clusters": partial(clustered, clusters=100, shared_outcome=True),
-        "weights, about 350 people": partial(weighted, population=1500),
-    }
-    for name, draw in designs.items():
-        for method in ("logit", "delong", "bootstrap"):
+    for name, draw in (DESIGNS | FEW_CLUSTERS).items():
+        for method in ("logit", "delong", "bootstrap") if name in DESIGNS else ("logit",):
             yield f"{name}: AUC, {method}", partial(interval_covers, draw, method)
         yield f"{name}: paired difference", partial(difference_covers, draw)
         yield f"{name}: band", partial(band_covers, draw)
@@ -136,11 +169,14 @@ def coverage_trials():
         partial(band_covers, partial(independent, events=500, non_events=500)),
     )
     graded = partial(band_covers, partial(independent, events=100, non_events=100))
-    yield "100 + 100 people, five grades: band", partial(graded, cuts=np.array([-0.5, 0.3, 1, 1.7]))
+    yield "100 + 100 people, five grades: band", partial(graded, cuts=GRADES)
     yield "Multiclass AUC", multiclass_covers
     yield "Overall test of four equal curves accepts", overall_test_accepts
-    yield "Venkatraman, paired, accepts", partial(venkatraman_accepts, True)
-    yield "Venkatraman, unpaired, accepts", partial(venkatraman_accepts, False)
+    yield "Overall test of three in 10 centres accepts", clustered_overall_test_accepts
+    for design, paired in {"paired": True, "unpaired": False}.items():
+        for ties, cuts in {"no ties": None, "five grades": GRADES, "two grades": [0.6]}.items():
+            name = f"Venkatraman, {design}, {ties}, accepts"
+            yield name, partial(venkatraman_accepts, paired, cuts)
 
 
 def main():
@@ -152,33 +188,42 @@ def main():
         missed += wrong
         print(f"{name:<50} {coverage:.1%}{'  MISSED' * wrong}", flush=True)
 
-    for areas, correlation, ratio in [
-        ((0.8, 0.7), 0.5, 1),
-        ((0.9, 0.85), 0.7, 3),
-        ((0.8, 0.7), 0, 1),
+    for areas, correlation, ratio, span in [
+        ((0.8, 0.7), 0.5, 1, None),
+        ((0.9, 0.85), 0.7, 3, None),
+        ((0.8, 0.7), 0, 1, None),
+        ((0.8, 0.7), 0.5, 2, (0.8, 1)),
     ]:
-        plan = an.power_compare_auc(*areas, correlation=correlation, ratio=ratio, power=0.8)
+        plan = an.power_compare_auc(
+            *areas, correlation=correlation, ratio=ratio, power=0.8, specificity=span
+        )
         events = int(np.ceil(plan.n_events))
-        power = simulate(partial(rejects, events, events * ratio, areas, correlation))
+        power = simulate(partial(rejects, events, events * ratio, areas, correlation, span))
         wrong = not 0.77 <= power <= 0.83
         missed += wrong
         design = f"AUCs {areas}, correlation {correlation}, {events} + {events * ratio} people"
+        design += f", specificity {span}" * bool(span)
         print(f"Power planned as 80% for {design}: {power:.1%}{'  MISSED' * wrong}", flush=True)
 
     print("For information:")
     small = partial(independent, events=10, non_events=10, shift=np.sqrt(2) * ndtri(0.9))
-    few = partial(clustered, clusters=15)
+    for name, draw in FEW_CLUSTERS.items():
+        for method in ("delong", "bootstrap"):
+            print(f"{name}: {method} covers {simulate(partial(interval_covers, draw, method)):.1%}")
     for method in ("logit", "delong"):
         coverage = simulate(partial(interval_covers, small, method, truth=0.9))
         print(f"10 + 10 people, AUC 0.9: {method} covers {coverage:.1%}")
-        print(f"15 clusters: {method} covers {simulate(partial(interval_covers, few, method)):.1%}")
     events = int(np.ceil(an.power_auc(0.65, power=0.8).n_events))
     logit, delong = simulate(partial(beats_chance, events))
     print(
         f"Power planned as 80% for AUC 0.65, {events} each: logit {logit:.1%}, delong {delong:.1%}"
     )
-    apparent, corrected = simulate(cutoff_errors)
-    print(f"Bias of Youden's index, 50 + 50: apparent {apparent:.3f}, corrected {corrected:.3f}")
+    for design in [(50, 50, 0.8), (15, 150, 0.8), (50, 50, 0.5), (300, 300, 0.8)]:
+        apparent, corrected = simulate(partial(cutoff_errors, *design))
+        print(f"Bias of Youden's index, {design}: {apparent:.3f}, corrected {corrected:.3f}")
+    for corrected in (True, False):
+        coverage = simulate(partial(best_cutoff_covers, corrected))
+        print(f"Best threshold, sensitivity and Youden's index, {corrected=}: cover {coverage}")
     return 1 if missed else 0
 
 
