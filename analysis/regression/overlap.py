@@ -53,7 +53,7 @@ def _overlap(model: "Model", seen: pd.DataFrame, data: pd.DataFrame) -> bool:
     design, outcome = model.require_training("").design, model.outcome.name
     # The two sides of a split table of counts have the same rows, and differ in their counts.
     names = outcome, *design.encoding.headers, model.sampling_columns.get("frequency")
-    headers = [name for name in dict.fromkeys(names) if name in data and name in seen]
+    headers = [name for name in dict.fromkeys(names) if name and name in data and name in seen]
     if _same_labelled_rows(seen[headers], data[headers]):
         return True
     if design.sampling.frequency is not None or not headers:
