@@ -156,16 +156,22 @@ def measure(study, cell, runs, seed):
     return row
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("studies", nargs="*", help=", ".join(STUDIES))
+def chosen_studies(studies, doc):
+    """Give the name, function, cells, runs and seed of each study on the command line."""
+    parser = argparse.ArgumentParser(description=doc.splitlines()[0])
+    parser.add_argument("studies", nargs="*", help=", ".join(studies))
     parser.add_argument("--runs", type=int, help="runs a cell")
     parser.add_argument("--seed", type=int, default=2027)
-    options, met = parser.parse_args(), True
-    for name in options.studies or STUDIES:
-        study, cells, runs = STUDIES[name]
-        runs = options.runs or runs
-        jobs = (delayed(measure)(study, c, runs, [options.seed, i]) for i, c in enumerate(cells))
+    options = parser.parse_args()
+    for name in options.studies or studies:
+        study, cells, runs = studies[name]
+        yield name, study, cells, options.runs or runs, options.seed
+
+
+def main():
+    met = True
+    for name, study, cells, runs, seed in chosen_studies(STUDIES, __doc__):
+        jobs = (delayed(measure)(study, c, runs, [seed, i]) for i, c in enumerate(cells))
         table = pd.DataFrame(Parallel(n_jobs=-1)(jobs))
         figures = table.filter(regex="_covers|_width")
         print(f"\n{name}: {runs} runs a cell\n{table.round(3).to_string(index=False)}")

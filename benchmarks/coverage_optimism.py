@@ -9,7 +9,6 @@ median width over that of the narrowest fixed interval around the default estima
 covered 95% of the runs. The exit status is 1 if an interval misses its goals.
 """
 
-import argparse
 import sys
 from dataclasses import dataclass
 from functools import partial
@@ -132,16 +131,10 @@ def measure(study, design, runs, seed):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("studies", nargs="*", help=", ".join(STUDIES))
-    parser.add_argument("--runs", type=int, help="runs a design")
-    parser.add_argument("--seed", type=int, default=2027)
-    options, met = parser.parse_args(), True
-    for name in options.studies or STUDIES:
-        study, designs, runs = STUDIES[name]
-        runs = options.runs or runs
+    met = True
+    for name, study, designs, runs, seed in coverage_cv.chosen_studies(STUDIES, __doc__):
         jobs = (
-            delayed(measure)(study, design, runs, [options.seed, i])
+            delayed(measure)(study, design, runs, [seed, i])
             for i, design in enumerate(designs.values())
         )
         table = pd.DataFrame(Parallel(n_jobs=-1)(jobs), list(designs))
