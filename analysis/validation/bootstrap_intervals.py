@@ -40,8 +40,10 @@ def auc_interval(row: Row, figures: Floats, errors: float) -> Interval:
     centres = [row[name] for name in ("corrected", "plus_632", "out_of_bag")]
     # A correction that ends below chance has overshot: it is no evidence of harm.
     low, high = np.fmin.reduce(centres), np.fmax.reduce([*centres, 0.5])
-    # The logit scale would shorten the upper arm, which then misses too often for strong models.
-    return Interval(error, logit_limits(low, errors * error)[0], min(high + errors * error, 1))
+    # A real signal that this sample hides is corrected as if it were noise, so the upper arm counts
+    # the model's noise twice. The logit scale would shorten it too much for strong models.
+    above = errors * math.hypot(error, complete_pairs(figures)[1].std(ddof=1))
+    return Interval(error, logit_limits(low, errors * error)[0], min(high + above, 1))
 
 
 def slope_interval(

@@ -37,7 +37,8 @@ def test_the_auc_interval_allows_for_the_noise_in_the_fitted_model(model):
     centres = found.table.loc["auc", ["corrected", "plus_632", "out_of_bag"]]
     low = centres.min()
     assert logit(found.auc.ci_low) == approx(logit(low) - reach / (low * (1 - low)))
-    assert found.auc.ci_high == approx(centres.max() + reach)
+    above = stats.t.ppf(0.975, 127 - 1) * np.sqrt((training - test).var() + 2 * test.var())
+    assert found.auc.ci_high == approx(centres.max() + above)
 
 
 def test_in_a_large_sample_the_intervals_are_those_of_a_fixed_model(simulate):
