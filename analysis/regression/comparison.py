@@ -12,6 +12,7 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.discrimination.comparison import compare_auc
 from analysis.discrimination.curve import RocCurve
+from analysis.discrimination.few_clusters import df_words
 from analysis.inputs.patterns import Patterns, find_patterns
 from analysis.kernels.blas import one_thread
 from analysis.regression.hypotheses import ChiSquare, added_columns_test
@@ -101,7 +102,7 @@ def compare_models(*models: Model) -> ModelComparison:
             "These tests take no account of the search that found a model, and so favour it. "
             "Compare such models by cross-validation."
         )
-    if tests["p_value"][tests["method"] == "DeLong"].isna().any():
+    if tests["p_value"][tests["method"].str.startswith("DeLong")].isna().any():
         notes.append(
             "DeLong's test is withheld where a difference has no variance, or one model has all "
             "the other's terms. If such a pair lacks a likelihood-ratio test, check that no "
@@ -123,7 +124,8 @@ def _test_pair(
     test: Any = _nested_test(*sorted((first, second), key=lambda model: model.n_parameters))
     if test is None:
         delong = compare_auc(first_curve, second_curve, paired=True)
-        test = ChiSquare(delong.statistic**2, 1, delong.p_value, "DeLong")
+        method = "DeLong" + df_words(first_curve.sample.df)
+        test = ChiSquare(delong.statistic**2, 1, delong.p_value, method)
     return {
         "auc_difference": first_curve.auc - second_curve.auc,
         "method": test.method,

@@ -72,9 +72,11 @@ def _values(
 
 def typical_value(model: "Model", design: Design, name: str) -> Any:
     """Give the median of a column, or its commonest level."""
-    values = design.column(name, "predictor")
+    values, mass = design.column(name, "predictor"), design.mass(design.counts)
     if _is_category(model, values):
-        return pd.Series(design.counts).groupby(values.reset_index(drop=True)).sum().idxmax()
+        return pd.Series(mass).groupby(values.reset_index(drop=True)).sum().idxmax()
+    if design.sampling.weights is not None:
+        return np.quantile(as_numbers(values), 0.5, weights=mass, method="inverted_cdf")
     return quantiles(as_numbers(values), design.counts, [0.5])[0]
 
 

@@ -149,3 +149,9 @@ def test_an_effect_in_a_wide_model_raises_no_warning():
     data = pd.DataFrame(rng.normal(size=(1000, 110))).add_prefix("x")
     table = an.logistic("y ~ .", data.assign(y=rng.random(1000) < 0.5)).effect("x0")
     assert_allclose(table[data.columns[1:]].iloc[0], data.median()[1:])
+
+
+def test_typical_values_follow_the_sampling_weights():
+    data = pd.DataFrame({"y": [0, 1] * 5, "x": range(10), "z": [3, 1, 4, 1, 5, 9, 2, 6, 5, 3]})
+    model = an.logistic("y ~ x + z", data.assign(w=[1] * 8 + [20, 1]), weights="w")
+    assert set(model.effect("z")["x"]) == {8}

@@ -298,3 +298,12 @@ def test_a_repeated_subject_does_not_leak_across_folds(tmp_path):
     assert read_cohort(Settings(**given, independent=True)).settings.cluster is None
     with pytest.raises(an.AnalysisError, match="patient_id repeats"):
         Settings(**given, select="stepwise", criterion="aic").check()
+
+
+def test_cutoffs_of_a_two_valued_model_are_those_of_its_table(tmp_path):
+    # The risks are 20/100 and 73/100, and a fold's own lie on either side of them.
+    counts = {"died": [1, 0, 1, 0], "smoker": [0, 0, 1, 1], "n": [20, 80, 73, 27]}
+    pd.DataFrame(counts).to_csv(tmp_path / "t.csv", index=False)
+    given = {"outcome": "died", "frequency": "n", "cutoff": [0.199, 0.729], "n_boot": 10}
+    an.run_report("model_report", tmp_path / "r.html", file=tmp_path / "t.csv", **given)
+    assert table(tmp_path, "cutoffs")[["tp", "fp"]].to_numpy().tolist() == [[93, 107], [73, 27]]

@@ -52,7 +52,7 @@ def write_methods(
         said.append(f"The two AUCs were compared by {tests} paired, two-sided test.")
     elif comparison is not None:
         said.append(
-            f"The AUCs were compared by {tests} overall chi-square test and by paired, two-sided "
+            f"The AUCs were compared by {tests} overall test and by paired, two-sided "
             f"tests, Holm-adjusted {cite('holm')} over all {len(comparison.pairs):,} pairs."
         )
 

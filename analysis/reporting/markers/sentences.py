@@ -112,7 +112,7 @@ def difference(comparison: Comparison, what: str = "AUC") -> str:
 
 def pair_note(comparison: Comparison) -> str:
     """Give the small print of a table of pairs, with the overall test if there is one."""
-    words = "The statistic is z."
+    words = f"The statistic is {'t' if comparison.pairs['df'].notna().any() else 'z'}."
     if len(comparison.curves) > 2:
         words += (
             f" Holm's p-value allows for all {len(comparison.pairs):,} pairs; the intervals do "

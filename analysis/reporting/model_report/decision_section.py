@@ -1,19 +1,30 @@
 """The report's account of acting on the risks: net benefit and cut-offs."""
 
-import numpy as np
-from IPython.display import display
+from dataclasses import replace
+from itertools import pairwise
 
+import numpy as np
+import pandas as pd
+from IPython.display import display
+from scipy.special import expit
+
+from analysis.core.arrays import Floats
 from analysis.core.display import heading
 from analysis.core.formatting import format_level, format_percent
 from analysis.discrimination.curve import RocCurve
 from analysis.discrimination.explorer import explore_cutoffs
+from analysis.discrimination.sample import Sample
+from analysis.discrimination.stops import roundest
+from analysis.regression.model import Model
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
 
 # The default cut-offs flag about these shares of the records.
 FLAGGED = (0.9, 0.75, 0.5, 0.25, 0.1, 0.05)
-MEASURES = ["threshold", "sensitivity", "specificity", "ppv", "npv", "tp", "fp", "fn", "tn"]
+COUNTS = ["tp", "fp", "fn", "tn"]
+MEASURES = ["threshold", "sensitivity", "specificity", "ppv", "npv", *COUNTS]
+FEW_RISKS = 12
 
 
 def show_net_benefit(report: Report, refits: Resampled) -> None:
@@ -40,27 +51,28 @@ def show_net_benefit(report: Report, refits: Resampled) -> None:
     report.record(decision_curve=curve)
 
 
-def show_cutoffs(report: Report, refits: Resampled, cutoffs: list[float]) -> None:
+def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[float]) -> None:
     """Show the main model's out-of-fold risks at some cut-offs, and the explorer."""
-    sample, name = refits.main.risks.sample, refits.main.name
+    sample, name, own = refits.main.risks.sample, model.name, few_risks(model)
+    remarks = ""
+    if own is not None:
+        # Otherwise a cut-off near one of them would part equal records by the luck of their folds.
+        sample = replace(
+            sample, scores=own[np.searchsorted((own[1:] + own[:-1]) / 2, sample.scores)]
+        )
+        remarks = f" The model gives only {len(own)} risks, and each record takes the nearest."
     curve = RocCurve(sample, name)
-    # Rounding to two digits also keeps any one record's risk out of the report.
-    usual = np.quantile(
-        sample.scores, 1 - np.array(FLAGGED), weights=sample.mass, method="inverted_cdf"
-    )
-    rounded = {
-        float(f"{risk:.2g}") for risk in [*usual, np.average(sample.events, weights=sample.mass)]
-    }
-    thresholds = sorted(set(cutoffs) or {min(max(risk, 0.0001), 0.99) for risk in rounded})
-    table = curve.at(thresholds)[MEASURES]
-    weighted = " Counts are weighted." * (sample.sampling.weights is not None)
+    table = curve.at(sorted(set(cutoffs) or _usual_cutoffs(sample, own)))[MEASURES]
+    if sample.sampling.weights is not None:
+        table = table.assign(**{count: table[count].round().astype(int) for count in COUNTS})
+        remarks += " Counts are weighted, and rounded."
     report.table(
         table,
         f"Cut-offs of the cross-validated risks of {title(name)}.",
         note="A record is flagged if its risk is at or above the threshold. "
         "PPV: the share of those flagged that had the event. "
         "NPV: the share of the others that did not. "
-        f"TP, FP, FN and TN count true and false positives and negatives.{weighted}",
+        f"TP, FP, FN and TN count true and false positives and negatives.{remarks}",
         name="cutoffs",
     )
     if cutoffs:
@@ -79,3 +91,21 @@ def show_cutoffs(report: Report, refits: Resampled, cutoffs: list[float]) -> Non
             * bool(row["tp"] + row["fp"])
         )
     display(explore_cutoffs(curve, cutoffs[0] if cutoffs else None, label="cross-validated risk"))
+
+
+def few_risks(model: Model) -> Floats | None:
+    """Give the model's different risks, in order, if they are few."""
+    training = model.require_training("")
+    log_odds = pd.unique(training.fit.log_odds(training.design))
+    return np.unique(expit(log_odds)) if 1 < len(log_odds) <= FEW_RISKS else None
+
+
+def _usual_cutoffs(sample: Sample, own: Floats | None) -> set[float]:
+    if own is not None:
+        return {roundest(low, high) for low, high in pairwise(own)}
+    usual = np.quantile(
+        sample.scores, 1 - np.array(FLAGGED), weights=sample.mass, method="inverted_cdf"
+    )
+    rate = np.average(sample.events, weights=sample.mass)
+    # Rounding to two digits also keeps any one record's risk out of the report.
+    return {min(max(float(f"{risk:.2g}"), 0.0001), 0.99) for risk in [*usual, rate]}

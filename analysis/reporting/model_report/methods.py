@@ -32,9 +32,9 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
         f"The probability of {outcome.name} = {outcome.event} was modelled by logistic regression "
         f"in {format_count(main.n, 'record')} with {format_count(main.events, 'event')}."
     ]
-    if lost := len(cohort.data) - len(cohort.rows):
+    if lost := int(cohort.flow.people[~cohort.flow.used].sum()):
         sentences.append(
-            f"Only complete records were used, which left out {format_count(lost, 'row')}; "
+            f"Only complete records were used, which left out {format_count(lost, 'record')}; "
             "nothing was imputed."
         )
     if not settings.model:

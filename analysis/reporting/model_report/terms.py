@@ -34,7 +34,8 @@ def show_terms(report: Report, model: Model, odds_ratios: pd.DataFrame, *, main:
     report.table(
         table.assign(vif=crowding, apparent_auc_alone=alone),
         f"The terms of {title(model)}.",
-        note=f"Each term is tested whole, given the others ({tests['method'].iloc[0]} test). "
+        note=f"Each term is tested whole, given the others but its own interactions "
+        f"({tests['method'].iloc[0]} test). "
         "VIF is how many times the other terms inflate the variance of each of its coefficients.",
         name=f"terms {model.name}",
     )
@@ -71,7 +72,7 @@ def aucs_alone(model: Model) -> pd.Series:
 
 def leak_cautions(alone: pd.Series) -> list[str]:
     """Point out the terms that rank too well, and those that look like a length of follow-up."""
-    cautions = []
+    cautions, alone = [], alone.round(3)
     if too_good := [f"{term} ({auc:.3f})" for term, auc in alone.items() if auc >= LEAK_AUC]:
         cautions.append(
             f"The apparent AUC is very high for {listing(too_good)} alone. Check that each "

@@ -73,7 +73,10 @@ def _cell_settings(notebook: Notebook) -> dict[str, Any]:
 def _hoisted(sections: list[_Section], kind: str) -> list[tuple[str, _Section]]:
     found = [(b.marks, section) for section in sections for b in section.blocks if b.kind == kind]
     found.sort(key=lambda item: not item[0]["lead"])
-    return [(noted["sentence"], section) for noted, section in found]
+    first_places: dict[str, _Section] = {}
+    for noted, section in found:
+        first_places.setdefault(noted["sentence"], section)
+    return list(first_places.items())
 
 
 def _sections(blocks: list[Block]) -> list[_Section]:

@@ -14,6 +14,7 @@ class Settings(NotebookSettings):
     file: Path | None
     formula: str
     event: str | None
+    independent: bool
     sizes: list[Annotated[int, Field(ge=20)]] = Field(min_length=1, max_length=6)
     test_size: Fraction
     bound: float = Field(gt=0)
