@@ -50,6 +50,8 @@ class Design:
         Frequencies, sampling weights and clusters, and the headers of those given by name.
     data, rows, left_out
         The frame as given, the positions in it of the rows used, and why the others were not.
+    subject
+        The column that gave the groups, where it was found and not asked for.
     groups
         Rows that folds must keep together, numbered from 0: the clusters, unless set otherwise.
     """
@@ -64,6 +66,7 @@ class Design:
     rows: Ints
     left_out: LeftOut
     groups: Ints | None = None
+    subject: str | None = None
 
     def __len__(self) -> int:
         return len(self.events)
@@ -97,9 +100,9 @@ class Design:
         values = get_column(column, self.data, role)
         return values if len(self) == len(values) else values.iloc[self.rows]
 
-    def grouped(self, groups: Ints) -> "Design":
+    def grouped(self, groups: Ints, subject: str | None = None) -> "Design":
         """Give the same design with other groups."""
-        return replace(self, groups=groups)
+        return replace(self, groups=groups, subject=subject)
 
     def take(self, keep: Bools, reason: str) -> "Design":
         """Keep some rows, with the same levels and knots."""

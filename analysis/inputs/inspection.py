@@ -11,10 +11,11 @@ import pandas as pd
 
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, listing
+from analysis.inputs.dependence import dependence_signs
 from analysis.inputs.outcome import find_outcome, value_label
 from analysis.inputs.read_options import ReadOptions, check_read_options
 from analysis.inputs.readers import read_file
-from analysis.inputs.screening import STRAY_WORDS, dependence_signs, screen_columns
+from analysis.inputs.screening import STRAY_WORDS, screen_columns
 from analysis.inputs.stray_words import stray_words
 
 KINDS = {"b": "true/false", "i": "number", "f": "number", "M": "date", "m": "duration"}

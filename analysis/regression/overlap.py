@@ -7,7 +7,8 @@ import pandas as pd
 from pandas.util import hash_pandas_object
 from scipy.special import bdtrc
 
-from analysis.inputs.screening import CHANCE_SHARE, IDENTIFIER, unsuitable
+from analysis.inputs.dependence import CHANCE_SHARE
+from analysis.inputs.screening import IDENTIFIER, unsuitable
 
 if TYPE_CHECKING:
     from analysis.regression.model import Model

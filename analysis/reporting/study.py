@@ -56,7 +56,7 @@ class StudySettings(ReadOptions, _Question):
 
     def with_subjects(self, data: "pd.DataFrame", analysed: Collection[str]) -> Self:
         """Take a repeated subject for the cluster, unless told how the rows stand for people."""
-        from analysis.inputs.screening import repeated_subject
+        from analysis.inputs.dependence import repeated_subject
 
         if self.cluster and self.independent:
             raise SettingError(

@@ -174,6 +174,9 @@ def calibrate(risks: Risks, name: str, kind: str | None, bins: int, level: float
         )
     if math.isnan(slope.estimate):
         notes += (NO_SLOPE,)
+    elif finite:
+        slope = replace(slope, notes=calibration_fit.shock_notes(finite, slope.estimate))
+        notes += slope.notes
 
     smooth = calibration_fit.smooth_calibration(finite) if finite else None
     groups, brier = risk_groups.group_table(risks, bins, level), brier_estimate(risks, level)

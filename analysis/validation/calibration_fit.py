@@ -1,6 +1,7 @@
 """Regressions of outcomes on their predicted log-odds: the intercept, the slope and the curve."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,9 @@ CURVE_POINTS = 200
 CURVE_TAIL = 0.0025
 # The fewest people with the rarer outcome, and the fewest different risks, for so many knots.
 KNOTS = {5: (100, 20), 4: (30, 10), 3: (10, 5)}
+# The log-odds of a million to one. Past it, the curve takes all risks for the same.
+CERTAIN = math.log(1e6)
+FEW_SHOCKS = 0.01
 
 
 def wald(label: str, estimate: float, error: float, ideal: float, level: float) -> Estimate:
@@ -84,8 +88,24 @@ def calibration_slope(risks: Risks | None, level: float) -> Estimate:
     return wald("Calibration slope", float(slope), float(error), 1, level)
 
 
+def shock_notes(risks: Risks, slope: float) -> tuple[str, ...]:
+    """Point out a few wrong and all but certain risks, if they set the slope."""
+    sample = risks.sample
+    shocks = np.where(sample.events, -risks.log_odds, risks.log_odds) > CERTAIN
+    people = sample.sampling.people(len(sample))
+    if not 0 < people[shocks].sum() <= FEW_SHOCKS * people.sum():
+        return ()
+    rest = calibration_slope(risks.take(np.flatnonzero(~shocks)), 0.95).estimate
+    note = (
+        f"Without {format_count(people[shocks].sum(), 'record')} whose outcome was given under one "
+        f"chance in a million, the slope is {rest:.2f}. Look for extreme values of a predictor."
+    )
+    return (note,) * (abs(rest - slope) > 0.1)
+
+
 def smooth_calibration(risks: Risks) -> Model | None:
     """Fit a restricted cubic spline in the log-odds, with as many knots as the data can bear."""
+    risks = replace(risks, log_odds=risks.log_odds.clip(-CERTAIN, CERTAIN))
     rarer, distinct = min(risks.sample.units), len(pd.unique(risks.log_odds))
     curves = [
         f"rcs(log_odds, {knots})"
@@ -119,6 +139,7 @@ def curve_table(smooth: Model | None, risks: Risks | None, level: float) -> pd.D
         return pd.DataFrame(columns=["risk", *columns], dtype=float)
     people = risks.sample.sampling.people(len(risks.sample))
     low, high = quantiles(risks.log_odds, people, np.array([CURVE_TAIL, 1 - CURVE_TAIL]))
+    low, high = np.clip([low, high], -CERTAIN, CERTAIN)
     # Even steps in both log-odds and risk keep the line smooth at the ends and in the middle.
     even = np.linspace(expit(low), expit(high), CURVE_POINTS // 2)[1:-1].clip(1e-15, 1 - 1e-15)
     grid = np.r_[np.linspace(low, high, CURVE_POINTS // 2), np.log(even / (1 - even))]

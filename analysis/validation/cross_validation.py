@@ -168,8 +168,9 @@ def cross_validate(
     folds : int, str or array
         A number of stratified folds, or each row's fold, in which case there is one repeat.
     repeats : int
-    groups : str or array, optional
-        Rows that share a value stay in one fold. The default is the model's cluster.
+    groups : str, array or False, optional
+        Rows that share a value stay in one fold. The default is the model's cluster, or else a
+        subject's identifier that repeats. False treats the rows as independent.
     seed : int
     method : {"adjusted", "ledell"}
         The interval. LeDell's, as in R's cvAUC, is too narrow for weak models and small samples.
@@ -188,7 +189,7 @@ def cross_validate(
     True
     """
     training = training_of(model, "Cross-validation")
-    design = with_groups(training.design, groups)
+    design = with_groups(training.design, groups, folds)
     check_choice("method", method, fold_intervals.METHODS)
     check_fraction("level", level)
     scheme = plan_folds(design, folds, repeats, seed)

@@ -111,6 +111,14 @@ class Validation(Result):
         return Summary(f"Validation of {self.roc.name}", shown.facts, table, self.notes)
 
 
+def shared_note(shared: int) -> str:
+    """Warn that some clusters are on both sides."""
+    return (
+        f"These rows share {format_count(shared, 'cluster')} with the training rows. If those "
+        "are the same subjects the figures are too good: use split(groups=...)."
+    )
+
+
 def validate(
     model: Model,
     data: pd.DataFrame,
@@ -153,10 +161,7 @@ def validate(
     notes = [SEEN] * (curve.kind == "apparent")
     notes += [TUNED] * has_tuning_rows(model, data)
     if curve.kind != "apparent" and (shared := shared_clusters(model, data)):
-        notes.append(
-            f"These rows share {format_count(shared, 'cluster')} with the training rows. If those "
-            "are the same subjects the figures are too good: use split(groups=...)."
-        )
+        notes.append(shared_note(shared))
     for why, where in rows.extrapolated.items():
         if count := int(np.count_nonzero(where & sample.used)):
             notes.append(f"In {format_count(count, 'row')}, {why}.")

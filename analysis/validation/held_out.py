@@ -17,6 +17,7 @@ from analysis.inputs.design import Design
 from analysis.inputs.outcome import value_label
 from analysis.regression.recipe import Fit, Recipe
 from analysis.resampling.folds import Folds
+from analysis.validation.leaks import with_subjects
 from analysis.validation.measures import brier_score, placements_of
 from analysis.validation.refits import Refits, run_refits
 from analysis.validation.split import read_groups
@@ -149,9 +150,11 @@ def standing_of(design: Design, log_odds: Floats) -> Floats:
     return placements_of(design.events, log_odds, design.mass(design.counts))
 
 
-def with_groups(design: Design, groups: Column) -> Design:
+def with_groups(design: Design, groups: Column, folds: int | Column = 0) -> Design:
     """Set the groups that resamples keep whole. They must not cut through the model's clusters."""
-    if groups is None:
+    if groups is None and isinstance(folds, Number):
+        return with_subjects(design)
+    if groups is None or groups is False:
         return design
     values = design.column(groups, "groups")
     numbers = read_groups(values)

@@ -119,8 +119,8 @@ def optimism(
     ----------
     model : Model
     n_boot, seed : int
-    groups : str or array, optional
-        Rows that share a value are drawn together. The default is the model's cluster.
+    groups : str, array or False, optional
+        Rows that share a value are drawn together. The default is as for ``cross_validate``.
     method : {"optimism", ".632+"}
         Subtract the mean optimism, as ``rms::validate`` does, or use Efron and Tibshirani's blend
         with the rows that were not drawn. The result's table holds both, and they share

@@ -125,9 +125,10 @@ def compare_cross_validated(
     aligned = on_same_rows(models)
     names = distinct_names(aligned)
     trainings = [model.require_training("") for model in aligned]
-    first = with_groups(trainings[0].design, groups)
+    first = with_groups(trainings[0].design, groups, folds)
     designs = [
-        t.design if first.groups is None else t.design.grouped(first.groups) for t in trainings
+        t.design if first.groups is None else t.design.grouped(first.groups, first.subject)
+        for t in trainings
     ]
     scheme = plan_folds(first, folds, repeats, seed)
 

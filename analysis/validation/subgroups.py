@@ -12,10 +12,11 @@ from scipy.special import logit
 from analysis.core.arrays import Floats, Ints
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, LimitError, listing
-from analysis.core.estimate import Estimate, critical_z
+from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_level
 from analysis.core.limits import MAX_LEVELS
 from analysis.discrimination.contrasts import overall_test
+from analysis.discrimination.few_clusters import critical_t
 from analysis.discrimination.intervals import delong_interval, logit_limits
 from analysis.discrimination.sample import shared_index
 from analysis.discrimination.variance import mean_covariance
@@ -145,7 +146,7 @@ def measure_subgroups(
         # A cluster with rows in two subgroups makes their AUCs vary together.
         totals = [np.bincount(cluster[members[i]], pulls[i], cluster.max() + 1) for i in tested]
         correlation = np.asarray(np.corrcoef(totals))
-    test, words = _test_equal(table.iloc[tested], correlation)
+    test, words = _test_equal(table.iloc[tested], correlation, risks.sample.df)
     untested = (
         f"The test leaves out {listing(table.index.delete(tested))}: it needs {FEW} of each "
         "outcome in a subgroup, and an AUC that has a variance."
@@ -184,7 +185,8 @@ def _area(part: Risks, folds: Ints | None, level: float) -> tuple[Estimate, Floa
     sampling = replace(sample.sampling, weights=shares / sample.sampling.people(len(sample)))
     classes = (shares > 0) & sample.events, (shares > 0) & ~sample.events
     error = float(np.sqrt(mean_covariance(placements[None], classes, sampling)[0, 0].clip(min=0)))
-    low, high = logit_limits(area, critical_z(level) * error) if error > 1e-12 else (np.nan,) * 2
+    reach = critical_t(level, sample.df) * error
+    low, high = logit_limits(area, reach) if error > 1e-12 else (np.nan,) * 2
     found = Estimate(
         label="", estimate=area, std_error=error, ci_low=low, ci_high=high, level=level
     )
@@ -208,12 +210,12 @@ def _measure(part: Risks, area: Estimate) -> dict[str, float]:
     return row | {"brier": brier_score(part.sample.events, part.log_odds, part.mass)}
 
 
-def _test_equal(table: pd.DataFrame, correlation: Floats) -> tuple[Estimate, str]:
+def _test_equal(table: pd.DataFrame, correlation: Floats, df: float) -> tuple[Estimate, str]:
     """Test on the logit scale, where an AUC's variance depends least on its size."""
     label = "Test of equal AUCs"
     if len(table) < 2:
         return Estimate(label=label), "not available"
     areas = table["auc"].to_numpy()
     errors = table["std_error"].to_numpy() / (areas * (1 - areas))
-    figures, words = overall_test(logit(areas), correlation * np.outer(errors, errors), False)
+    figures, words = overall_test(logit(areas), correlation * np.outer(errors, errors), False, df)
     return Estimate(label=label, method="Wald, logit scale", **cast(Any, figures)), words

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import analysis as an
-from analysis.inputs.screening import dependence_signs, repeated_subject, screen_columns
+from analysis.inputs.dependence import dependence_signs, repeated_subject
+from analysis.inputs.screening import screen_columns
 
 N = 300
 RNG = np.random.default_rng(0)

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 import analysis as an
 from analysis.cli import main
 from analysis.inputs.design import build_design
+from analysis.regression.overlap import repeated_rows
 from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.fitting import (
     default_effort,
@@ -19,7 +20,7 @@ from analysis.reporting.model_report.fitting import (
 )
 from analysis.reporting.model_report.formulas import read_models
 from analysis.reporting.model_report.odds_ratios import in_words, odds_ratio_table
-from analysis.reporting.model_report.second_file import read_second_file, repeated_rows
+from analysis.reporting.model_report.second_file import read_second_file
 from analysis.reporting.model_report.terms import leak_cautions
 from analysis.reporting.settings.model_report import Settings
 
@@ -307,3 +308,18 @@ def test_cutoffs_of_a_two_valued_model_are_those_of_its_table(tmp_path):
     given = {"outcome": "died", "frequency": "n", "cutoff": [0.199, 0.729], "n_boot": 10}
     an.run_report("model_report", tmp_path / "r.html", file=tmp_path / "t.csv", **given)
     assert table(tmp_path, "cutoffs")[["tp", "fp"]].to_numpy().tolist() == [[93, 107], [73, 27]]
+
+
+def test_later_visits_of_the_same_subjects_are_not_an_external_test(tmp_path):
+    rng = np.random.default_rng(0)
+    for name, weights in (("early", {"w": 2}), ("late", {})):
+        visits = {"id": np.arange(120) // 3, "x": rng.normal(size=120), **weights}
+        visits["y"] = rng.random(120) < 0.5
+        pd.DataFrame(visits).to_csv(tmp_path / f"{name}.csv", index=False)
+    paths = {"file": tmp_path / "early.csv", "validation": tmp_path / "late.csv"}
+    given = {"outcome": "y", "weights": "w", "repeats": 1, "n_boot": 10, "side_files": False}
+    files = an.run_report("model_report", tmp_path / "r.html", **paths, **given)
+    record = json.loads(files.json.read_bytes())
+    assert "late.csv" not in " ".join(record["findings"])
+    for words in ("it shares 40 values of id", "late.csv has no column w"):
+        assert words in " ".join(record["worries"])

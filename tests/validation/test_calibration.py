@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from pytest import approx
 from scipy.stats import binomtest, chi2, sem
 
@@ -101,3 +102,16 @@ def test_impossible_outcomes_count_in_the_mean_error():
     assert an.calibration(y, risk, frequency=people).mean_error == approx(30 / 250)
     assert an.calibration(y, risk > 0.5, frequency=people).mean_error == approx(90 / 250)
     assert "slopes leave out 50" in an.by_subgroup(y, risk, ["a"] * 6, frequency=people).notes[0]
+
+
+def test_one_absurd_risk_is_named_and_does_not_bend_the_top_of_the_curve():
+    rng = np.random.default_rng(0)
+    log_odds = rng.normal(0, 3, 1000)
+    events = rng.random(1000) < 1 / (1 + np.exp(-log_odds))
+    peer = sm.Logit(events[1:] * 1.0, sm.add_constant(log_odds[1:])).fit(disp=0).params[1]
+    log_odds[0], events[0] = -700, True
+    found = an.calibration(events, 1 / (1 + np.exp(-log_odds)))
+    assert found.slope.estimate < 0.6
+    assert "Without 1 record" in found.slope.notes[0]
+    assert f"the slope is {peer:.2f}" in found.slope.notes[0]
+    assert found.curve["estimate"].iloc[-1] > 0.97

@@ -1,5 +1,6 @@
 import pickle
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -91,7 +92,12 @@ def test_subjects_stay_whole_and_count_once(trap):
 
 def test_repeated_subjects_are_pointed_out(trap, smoking):
     data = trap("23")
-    assert "'subject' looks like" in str(an.cross_validate(an.logistic(NOISE, data), repeats=1))
+    plain = an.logistic(NOISE, data)
+    assert "'subject' looks like" in str(an.cross_validate(plain, repeats=1, groups=False))
+    for validate in (partial(an.cross_validate, repeats=1), partial(an.optimism, n_boot=10)):
+        found = validate(plain).auc
+        assert found.estimate == validate(plain, groups="subject").auc.estimate
+        assert "value of subject" in " ".join(found.notes)
     unnamed = an.logistic(NOISE, data.drop(columns="subject"))
     assert "120 rows repeat" in str(an.cross_validate(unnamed, repeats=1))
     assert not an.cross_validate(an.logistic("mscd ~ eversmk + lastage", smoking), repeats=1).notes

@@ -72,7 +72,7 @@ def verdict(measured: Calibration) -> str:
     faults = [*_fault(slope, FAIR_SLOPE, extreme, "too close to the average"), *level]
     figures = f"The calibration slope is {with_interval(slope)}"
     figures += f" and observed/expected is {with_interval(ratio)}" * bool(level)
-    figures += ", where 1 is ideal."
+    figures = " ".join([f"{figures}, where 1 is ideal.", *slope.notes])
     if faults:
         return f"{risks} are {' and '.join(faults)}. {figures}"
     spread = measured.curve["risk"].max() - measured.curve["risk"].min()

@@ -4,8 +4,9 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_percent
+from analysis.inputs.dependence import dependence_signs
 from analysis.inputs.description import characteristics, missing_values
-from analysis.inputs.screening import INFINITE, STRAY_WORDS, dependence_signs
+from analysis.inputs.screening import INFINITE, STRAY_WORDS
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.report import Report
 

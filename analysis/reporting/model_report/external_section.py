@@ -7,12 +7,20 @@ import pandas as pd
 from analysis.core.formatting import format_count
 from analysis.discrimination.overlay import plot_roc
 from analysis.regression.model import Model
+from analysis.regression.overlap import repeated_rows, shared_clusters
+from analysis.reporting.flow import Flow, taken_as_subject
 from analysis.reporting.model_report.calibration_section import show_measures, verdict
 from analysis.reporting.model_report.cohort import Cohort
-from analysis.reporting.model_report.second_file import read_second_file, repeated_rows
+from analysis.reporting.model_report.second_file import read_second_file
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
-from analysis.validation.external import SEEN, validate
+from analysis.validation.external import SEEN, shared_note, validate
+
+WITHOUT = {
+    "frequency": "each of its rows counts as one record",
+    "weights": "its figures are unweighted",
+    "cluster": "its rows are taken to be unrelated. If they are not, its intervals are too narrow",
+}
 
 
 def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
@@ -24,8 +32,10 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     report.data(flow.source.data, settings.validation)
     flow.show(report, file_name)
     rows = flow.source.data[flow.used]
-    repeats = repeated_rows(cohort.data[cohort.flow.used], rows)
-    results = [validate(model, rows) for model in models]
+    repeats = repeated_rows(cohort.data[cohort.flow.used], rows, cohort.outcome.name)
+    _show_sampling(report, cohort, flow, file_name)
+    results = [validate(model, rows, cluster=flow.sampling.get("cluster")) for model in models]
+    shared = shared_clusters(main := models[0], rows)
     seen = repeats or any(result.roc.kind == "apparent" for result in results)
     kind = "apparent" if seen else "held-out"
     curves = [replace(result.roc, kind=kind) for result in results]
@@ -34,13 +44,20 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
         c.name: replace(r.auc, label=c.labelled()) for c, r in zip(curves, results, strict=True)
     }
 
-    main, auc = models[0], aucs[models[0].name]
+    auc = aucs[main.name]
     if seen:
         report.worry(
             f"{file_name} is not an external test: "
             f"{format_count(repeats) if repeats else 'some'} of its {len(rows):,} usable rows are "
             "among those that the models were fitted to. "
             "Its figures are apparent ones, and flatter the models."
+        )
+    elif shared:
+        report.worry(
+            f"{file_name} may not be an external test: it shares {format_count(shared, 'value')} "
+            f"of {settings.cluster} with the rows that the models were fitted to. If those are the "
+            f"same subjects, its AUC of {auc} flatters {title(main)}. If the files were only "
+            "numbered alike, give them different numbers."
         )
     else:
         report.finding(
@@ -49,7 +66,7 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
         )
         if main.terms:
             report.finding(f"There, {verdict(measured[0])}", lead=True)
-    if notes := [note for note in results[0].notes if note != SEEN]:
+    if notes := [note for note in results[0].notes if note not in (SEEN, shared_note(shared))]:
         report.say(" ".join(notes))
     table = pd.DataFrame(
         [
@@ -68,3 +85,12 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     )
     show_measures(report, measured, f"Calibration on {file_name}", "external_calibration")
     report.record(external_auc=aucs)
+
+
+def _show_sampling(report: Report, cohort: Cohort, flow: Flow, file_name: str) -> None:
+    """Say where the second file's rows stand for people in another way than the first's."""
+    first, second = cohort.flow.sampling, flow.sampling
+    for role in sorted(first.keys() - second.keys()):
+        report.worry(f"{file_name} has no column {first[role]}, so {WITHOUT[role]}.")
+    if (subject := second.get("cluster")) not in (None, first.get("cluster")):
+        report.say(taken_as_subject(flow.source.data[subject]))

@@ -97,11 +97,13 @@ def resample(settings: Settings, models: list[Model]) -> Resampled:
     """Cross-validate the models on the same folds, and correct each for optimism."""
     repeats, n_boot = default_effort(settings, models)
     repeats, n_boot = settings.repeats or repeats, settings.n_boot or n_boot
-    scheme: dict[str, Any] = {"folds": settings.folds, "repeats": repeats, "seed": settings.seed}
+    # The settings have already made a repeated subject the cluster, or been told not to.
+    drawing: dict[str, Any] = {"groups": False, "seed": settings.seed}
+    scheme: dict[str, Any] = drawing | {"folds": settings.folds, "repeats": repeats}
     if len(models) > 1:
         comparison = compare_cross_validated(*models, **scheme)
         folds = comparison.results
     else:
         comparison, folds = None, {models[0].name: cross_validate(models[0], **scheme)}
-    corrected = [optimism(model, n_boot=n_boot, seed=settings.seed) for model in models]
+    corrected = [optimism(model, n_boot=n_boot, **drawing) for model in models]
     return Resampled(folds, comparison, corrected, n_boot)

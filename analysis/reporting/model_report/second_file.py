@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from analysis.core.arrays import Bools
 from analysis.core.errors import AnalysisError, DataError
 from analysis.inputs.columns import get_column
+from analysis.inputs.dependence import repeated_subject
 from analysis.inputs.design import usable_rows
 from analysis.inputs.encoding import Encoding
-from analysis.regression.overlap import repeated_rows
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.cohort import Cohort
-
-__all__ = ["read_second_file", "repeated_rows"]
 
 
 def read_second_file(cohort: Cohort, encodings: Iterable[Encoding]) -> Flow:
@@ -19,12 +17,11 @@ def read_second_file(cohort: Cohort, encodings: Iterable[Encoding]) -> Flow:
     settings, outcome = cohort.settings, cohort.outcome
     source = settings.read_validation()
     data, gaps = source.data, dict[str, Bools]()
-    # Subjects who repeat in one file need not in the other.
-    sampling = {
-        role: name
-        for role, name in settings.sampling().items()
-        if role != "cluster" or name in data
-    }
+    # The two files need not have been sampled in the same way.
+    sampling = {role: name for role, name in settings.sampling().items() if name in data}
+    if not sampling.keys() & {"cluster", "frequency"} and not settings.independent:
+        subject = repeated_subject(data, [outcome.name, *cohort.predictors])
+        sampling |= {"cluster": subject} if subject else {}
     try:
         get_column(outcome.name, data, "outcome")
         for encoding in encodings:
