@@ -10,6 +10,7 @@ from analysis.discrimination.sample import read_sample
 from analysis.discrimination.tally import Ranking, tally_area
 from analysis.inputs.columns import Column
 from analysis.kernels.ranks import count_wins, frozen, part_classes, repeat_classes
+from analysis.kernels.sorting import sort
 from analysis.kernels.threads import map_parts
 
 # Sorting a score is about as much work as this many cells of arithmetic.
@@ -107,7 +108,7 @@ def area(events: Bools, scores: Floats, weights: Floats | None = None) -> float:
     pairs = len(higher) * len(lower)
     if not pairs:
         return math.nan
-    map_parts(np.ndarray.sort, (higher, lower), min(front, len(lower)) * SORT_COST)
+    map_parts(sort, (higher, lower), min(front, len(lower)) * SORT_COST)
     if math.isnan(higher[-1]) or math.isnan(lower[-1]):
         return math.nan
     won, tied = count_wins(higher, lower)

@@ -10,6 +10,7 @@ import numpy as np
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.kernels.ranks import add_by_cell, frozen, number_cells, tally_areas, walk_curves
+from analysis.kernels.sorting import argsort
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +32,7 @@ class Ranking:
     def of(cls, events: Bools, scores: Floats) -> "Ranking":
         """Rank scores that have no gaps."""
         cells, levels = np.empty(len(scores), dtype=np.int64), np.empty(len(scores))
-        events, scores = frozen(events, np.bool_), frozen(scores, np.float64)
-        count = number_cells(events, scores, scores.argsort(), cells, levels)
+        count = number_cells(frozen(events, np.bool_), *argsort(scores), cells, levels)
         return cls(cells, levels[:count])
 
     def tally(self, mass: Floats | None) -> Floats:

@@ -87,15 +87,14 @@ def count_wins(higher: Floats, lower: Floats) -> tuple[int, bool]:
 
 
 @kernel
-def number_cells(events: Bools, scores: Floats, order: Ints, cells: Ints, levels: Floats) -> int:
+def number_cells(events: Bools, order: Ints, ordered: Floats, cells: Ints, levels: Floats) -> int:
     """Give each row its cell, ``2 * level + is_event``, with level 0 the highest distinct score.
 
-    ``order`` sorts the scores upwards. Fills ``levels`` with the distinct scores and counts them.
+    Takes the rows and their scores upwards. Fills ``levels`` with the distinct scores; counts them.
     """
     level, previous = -1, np.nan
     for position in range(len(order) - 1, -1, -1):
-        row = np.uint64(order[position])
-        score = scores[row]
+        row, score = np.uint64(order[position]), ordered[position]
         level += score != previous
         previous = levels[level] = score
         cells[row] = 2 * level + events[row]

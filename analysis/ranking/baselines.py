@@ -8,6 +8,7 @@ from analysis.core.checks import check_fraction
 from analysis.core.errors import FitError, LimitError
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
+from analysis.kernels.sorting import argsort
 from analysis.ranking.ascent import ascend, maximize
 from analysis.ranking.constraints import Vector, read_constraints, read_vector
 from analysis.ranking.limits import MAX_SIGMOID_PAIRS
@@ -123,8 +124,8 @@ def _unconstrained(given: Matrices) -> tuple[TwoSamples, Region, Floats]:
 
 def _hinge(scores: Floats, events: Floats, others: Floats) -> tuple[float, Floats]:
     """Give the mean of ``max(0, 1 - margin)`` over the pairs, and its slope in each score."""
-    order = scores.argsort()
-    ladder, events, others = scores[order], events[order], others[order]
+    order, ladder = argsort(scores)
+    events, others = events[order], others[order]
     lowered = ladder - 1
     rivals = np.append(others[::-1].cumsum()[::-1], 0)[ladder.searchsorted(lowered, "right")]
     pressed = np.append(0, events.cumsum())[lowered.searchsorted(ladder)]

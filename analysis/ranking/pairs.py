@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.core.arrays import Floats, Ints
 from analysis.kernels.pair_counts import lost_twice, smoothed_wins
+from analysis.kernels.sorting import argsort
 
 # Scores closer than this share of their largest terms may owe their order to rounding.
 ROUNDING = 1e-14
@@ -92,8 +93,8 @@ class TwoSamples(Pairs):
 
     def _sweep(self, coefficients: Floats, width: float) -> tuple[float, float, float, Floats]:
         scores, slopes = combine(coefficients, self.columns), np.zeros(len(self.events))
-        order = scores.argsort()
-        sums = smoothed_wins(scores[order], self.events[order], self.others[order], width, slopes)
+        order, ordered = argsort(scores)
+        sums = smoothed_wins(ordered, self.events[order], self.others[order], width, slopes)
         scores[order] = slopes
         return *sums, scores
 
@@ -109,7 +110,7 @@ class TwoSamples(Pairs):
     def closest(self, coefficients: Floats, most: int) -> tuple[Floats, Floats]:
         """List the non-events on each side of each event, as far out as ``most`` allows."""
         scores = combine(coefficients, self.columns)
-        order = scores.argsort()
+        order = argsort(scores)[0]
         events, others = order[self.events[order] > 0], order[self.others[order] > 0]
         centres, ladder = scores[events], scores[others]
 
