@@ -76,7 +76,7 @@ def cutoff_intervals(
             limits = {name: percentiles(v, tail) for name, v in measures(drawn, prevalence).items()}
         else:
             sample.refuse_design(f'method="{method}"', 'Use method="bootstrap".')
-            limits = _closed_form(counts, prevalence, level, method)
+            limits = closed_form(counts, prevalence, level, method)
     low, high = np.stack([limits[name] for name in estimates], axis=-1).reshape(2, -1)
     columns = {
         fixed: pd.Index(shown).repeat(len(estimates)),
@@ -87,9 +87,10 @@ def cutoff_intervals(
     return pd.DataFrame(columns, pd.Index(list(estimates) * len(shown), name="measure"))
 
 
-def _closed_form(
+def closed_form(
     counts: dict[str, Floats], prevalence: float | None, level: float, method: str
 ) -> Limits:
+    """Give each measure's limits in a 2x2 table of independent people."""
     tp, fp, fn, tn = counts.values()
     shares = {
         "sensitivity": (tp, fn),

@@ -11,7 +11,7 @@ from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_fraction
 from analysis.core.formatting import format_level
 from analysis.discrimination.best_cutoffs import Criterion, CutoffOptimism
-from analysis.discrimination.cutoff_intervals import percentiles
+from analysis.discrimination.cutoff_intervals import closed_form, percentiles
 from analysis.discrimination.cutoffs import cell_counts, format_threshold, measures, thresholds_of
 from analysis.discrimination.few_clusters import percentile_tail
 from analysis.discrimination.replicates import Measurement, Replicates, bootstrap
@@ -129,8 +129,15 @@ def best_cutoff_intervals(
     estimates, drawn = (measures(cells, prevalence) for cells in counts)
     limits = choices.threshold_limits(sample, level)
     rows = {"threshold": [*thresholds_of(sample, points[:1]), *limits]}
+    least = {}
+    if corrected and sample.sampling.weights is None and sample.sampling.cluster is None:
+        # Replicates of a table with few errors hardly vary, and would claim too much.
+        with np.errstate(invalid="ignore", divide="ignore"):
+            least = closed_form(counts[0], prevalence, level, "wilson")
     for name, values in drawn.items():
-        rows[name] = [*estimates[name], *percentiles(values[:, None], tail)[:, 0]]
+        low, high = percentiles(values[:, None], tail)[:, 0]
+        fixed_low, fixed_high = least[name][:, 0] if least else (low, high)
+        rows[name] = [*estimates[name], np.fmin(low, fixed_low), np.fmax(high, fixed_high)]
     index = pd.Index(list(rows), name="measure")
     return pd.DataFrame(list(rows.values()), index, ["estimate", "ci_low", "ci_high"])
 

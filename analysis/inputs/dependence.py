@@ -5,9 +5,16 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from analysis.core.arrays import Ints
 from analysis.core.formatting import format_count
-from analysis.inputs.columns import check_frame
-from analysis.inputs.identifiers import FEW_LEVELS, SOMEONES_ID, is_identifier, words_of
+from analysis.inputs.columns import as_groups, check_frame
+from analysis.inputs.identifiers import (
+    FEW_LEVELS,
+    SOMEONES_ID,
+    is_identifier,
+    is_named_like_a_subject,
+    words_of,
+)
 
 NOTABLE_COPIES = 0.02
 # Rows are taken for copies if their outcomes differ under this share as often as by chance.
@@ -15,23 +22,60 @@ CHANCE_SHARE = 0.25
 
 # Fewer values than this may as well be sites or kinds.
 FEWEST_SUBJECTS = 20
+# A report loses the rows that name no subject, so they must be few.
+FEW_GAPS = 0.02
+
+
+def subject_columns(data: pd.DataFrame, exclude: Collection[str] = ()) -> dict[str, pd.Series]:
+    """Give the columns, or levels of the index, that plainly name a subject."""
+    levels = [(name, pd.Series(data.index.get_level_values(name))) for name in _named_levels(data)]
+    return {
+        str(name): values
+        for name, values in (*levels, *data.items())
+        if name not in exclude and SOMEONES_ID.fullmatch(words_of(name))
+        if values.isna().mean() <= FEW_GAPS and is_identifier(values.dropna())
+    }
+
+
+def _named_levels(data: pd.DataFrame) -> list[str]:
+    return [name for name in data.index.names if isinstance(name, str)]
 
 
 def repeated_subject(data: pd.DataFrame, exclude: Collection[str] = ()) -> str | None:
-    """Find the column that plainly names a subject, if subjects have several rows.
-
-    Of several, it is the one with the most values. One with gaps is passed over, since grouping by
-    it would lose rows.
-    """
-    subjects = {
-        str(name): values.nunique()
-        for name, values in data.items()
-        if name not in exclude and SOMEONES_ID.fullmatch(words_of(name))
-        if values.notna().all() and is_identifier(values)
+    """Name the subject that has several rows: of two, such as loan and customer, the coarser."""
+    repeated = {
+        name: count
+        for name, values in subject_columns(data, exclude).items()
+        if FEWEST_SUBJECTS <= (count := values.nunique()) <= (1 - NOTABLE_COPIES) * values.count()
     }
-    most = (1 - NOTABLE_COPIES) * len(data)
-    repeated = [name for name, count in subjects.items() if FEWEST_SUBJECTS <= count <= most]
-    return max(repeated, key=subjects.__getitem__, default=None)
+    return min(repeated, key=repeated.__getitem__, default=None)
+
+
+def subject_groups(data: pd.DataFrame, subject: str) -> Ints:
+    """Number the subjects from 0. A row that names none is one of its own."""
+    numbers = as_groups(subject_columns(data)[subject])
+    return np.where(numbers < 0, numbers.max() + np.cumsum(numbers < 0), numbers)
+
+
+def signs_beyond(data: pd.DataFrame, groups: Ints) -> list[str]:
+    """Point out the identifiers that tie different subjects together."""
+    return [
+        sign
+        for name, values in data.items()
+        if is_named_like_a_subject(name) and (sign := _identifier_sign(name, values.dropna()))
+        if pd.Series(groups).groupby(values.to_numpy()).nunique().max() > 1
+    ]
+
+
+def _identifier_sign(name: object, known: pd.Series) -> str:
+    if not FEW_LEVELS < (n_subjects := known.nunique()) < len(known) or not is_identifier(known):
+        return ""
+    return (
+        f"{name!r} looks like an identifier, and has {n_subjects:,} values in "
+        f"{len(known):,} rows. If rows that share one belong to the same subject or "
+        "group, give it as cluster (--cluster): otherwise intervals are too narrow and "
+        "validation is too kind."
+    )
 
 
 def dependence_signs(
@@ -56,13 +100,8 @@ def dependence_signs(
         known = values.dropna()
         if known.empty or not is_identifier(known):
             others.append(name)
-        elif name not in exclude and FEW_LEVELS < (n_subjects := known.nunique()) < len(known):
-            signs.append(
-                f"{name!r} looks like an identifier, and has {n_subjects:,} values in "
-                f"{len(known):,} rows. If rows that share one belong to the same subject or "
-                "group, give it as cluster (--cluster): otherwise intervals are too narrow and "
-                "validation is too kind."
-            )
+        elif name not in exclude and (sign := _identifier_sign(name, known)):
+            signs.append(sign)
     if not signs and (copies := _surplus_copies(data[others], outcome)):
         signs.append(
             f"{format_count(copies, 'row repeats', 'rows repeat')} an earlier row's values, which "

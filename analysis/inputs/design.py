@@ -11,8 +11,10 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.formatting import format_count
 from analysis.inputs.columns import Column, Sampling, as_groups, check_frame, get_column
+from analysis.inputs.dependence import repeated_subject, subject_groups
 from analysis.inputs.encoding import Encoding, learn_encoding
 from analysis.inputs.formula import parse_formula
+from analysis.inputs.identifiers import is_named_like_a_subject
 from analysis.inputs.outcome import Outcome, find_outcome
 from analysis.inputs.patterns import Patterns, find_patterns
 from analysis.kernels.threads import map_parts
@@ -99,6 +101,19 @@ class Design:
         """Give a column of the data, or an array as long as the data, on the rows used."""
         values = get_column(column, self.data, role)
         return values if len(self) == len(values) else values.iloc[self.rows]
+
+    def identifiers(self) -> pd.DataFrame:
+        """Give the columns outside the model that are named like identifiers, on the rows used."""
+        used = {self.outcome.name, *self.encoding.headers}
+        wanted = [name not in used and is_named_like_a_subject(name) for name in self.data.columns]
+        return self.data.loc[:, wanted].iloc[self.rows]
+
+    def with_subjects(self) -> "Design":
+        """Group the rows by a subject's identifier, if it repeats and nothing else groups them."""
+        if self.groups is not None or self.sampling.frequency is not None:
+            return self
+        subject = repeated_subject(rows := self.identifiers())
+        return self.grouped(subject_groups(rows, subject), subject) if subject else self
 
     def grouped(self, groups: Ints, subject: str | None = None) -> "Design":
         """Give the same design with other groups."""

@@ -39,6 +39,10 @@ def covariance_of(
         units, residual = cluster.max() + 1, design.counts * residual
         scores = np.array([np.bincount(cluster, residual * patterns.spread(xt[j])) for j in free])
     meat = root @ (scores @ scores.T) @ root.T
+    if firth:
+        # Separated rows have next to no residuals, so the sandwich alone would claim certainty.
+        sizes, axes = np.linalg.eigh(meat)
+        meat = axes * np.maximum(sizes, 1) @ axes.T
     return root.T @ meat @ root * (units / (units - 1))
 
 

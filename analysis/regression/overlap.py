@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from pandas.util import hash_pandas_object
-from scipy.special import bdtrc
+from scipy.special import bdtrc, ndtri
 
-from analysis.inputs.dependence import CHANCE_SHARE
+from analysis.inputs.dependence import CHANCE_SHARE, subject_columns
 from analysis.inputs.screening import IDENTIFIER, unsuitable
 
 if TYPE_CHECKING:
@@ -39,6 +39,34 @@ def shared_clusters(model: "Model", data: pd.DataFrame) -> int:
         return 0
     own = model.training.design.column(header, "cluster")
     return int(own.drop_duplicates().isin(data[header]).sum())
+
+
+def shared_subjects(model: "Model", data: pd.DataFrame) -> tuple[str, int] | None:
+    """Name an identifier with values in both the training rows and a frame, and count those."""
+    if count := shared_clusters(model, data):
+        return model.sampling_columns["cluster"], count
+    if model.training is None:
+        return None
+    design = model.training.design
+    for name in subject_columns(design.identifiers()).keys() & {*design.data} & {*data}:
+        names = [name, *{model.outcome.name, *design.encoding.headers} & {*data}]
+        sides = (side[names].dropna() for side in (design.data.iloc[design.rows], data))
+        old, new = (side.drop_duplicates(name).set_index(name) for side in sides)
+        both = old.index.intersection(new.index)
+        # Two files that both count from 1 share values too, but then nothing else agrees.
+        if any(_agree(old.loc[both, column], new.loc[both, column]) for column in old):
+            return name, len(both)
+    return None
+
+
+def _agree(first: pd.Series, second: pd.Series) -> bool:
+    if first.dtype.kind not in "iuf" or second.dtype.kind not in "iuf":
+        first, second = (
+            side.astype(str).isin(first.astype(str).mode()) for side in (first, second)
+        )
+    if min(first.nunique(), second.nunique()) < 2:
+        return False
+    return bool(first.rank().corr(second.rank()) * (len(first) - 1) ** 0.5 > -ndtri(UNLIKELY))
 
 
 def repeated_rows(seen: pd.DataFrame, data: pd.DataFrame, outcome: str | None = None) -> int:

@@ -11,6 +11,7 @@ import pandas as pd
 from analysis.core.arrays import Bools, Floats
 from analysis.core.formatting import format_count, format_percent
 from analysis.inputs.columns import Sampling
+from analysis.inputs.dependence import signs_beyond, subject_groups
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.readers import DataFile
 
@@ -131,7 +132,10 @@ class Flow:
         for caution in self.cautions(of_file):
             report.worry(caution)
         if not file_name and (subject := self.sampling.get("cluster")) != report.settings.cluster:
-            report.worry(taken_as_subject(self.source.data[subject]))
+            data = self.source.data
+            others = signs_beyond(data, subject_groups(data, str(subject)))
+            for caution in (taken_as_subject(data[subject]), *others):
+                report.worry(caution)
 
 
 def taken_as_subject(identifiers: pd.Series) -> str:

@@ -175,7 +175,7 @@ def forward_select(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
-    )
+    ).with_subjects()
     if test is not None:
         _check_test(design, test)
     forced, n_candidates = forced_terms(design, force), len(design.encoding.terms)

@@ -15,7 +15,7 @@ from analysis.discrimination.curve import RocCurve
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.design import with_text_headers
 from analysis.regression.model import Model
-from analysis.regression.overlap import has_tuning_rows, shared_clusters
+from analysis.regression.overlap import has_tuning_rows, shared_subjects
 from analysis.regression.prediction import score_rows
 from analysis.validation.calibration import Calibration, calibrate, measure_table
 from analysis.validation.decision import DecisionCurve, net_benefit
@@ -111,11 +111,11 @@ class Validation(Result):
         return Summary(f"Validation of {self.roc.name}", shown.facts, table, self.notes)
 
 
-def shared_note(shared: int) -> str:
-    """Warn that some clusters are on both sides."""
+def shared_note(name: str, count: int) -> str:
+    """Warn that some subjects are on both sides."""
     return (
-        f"These rows share {format_count(shared, 'cluster')} with the training rows. If those "
-        "are the same subjects the figures are too good: use split(groups=...)."
+        f"These rows share {format_count(count, 'value')} of {name} with the training rows. If "
+        "those are the same subjects the figures are too good: use split(groups=...)."
     )
 
 
@@ -160,8 +160,8 @@ def validate(
 
     notes = [SEEN] * (curve.kind == "apparent")
     notes += [TUNED] * has_tuning_rows(model, data)
-    if curve.kind != "apparent" and (shared := shared_clusters(model, data)):
-        notes.append(shared_note(shared))
+    if curve.kind != "apparent" and (shared := shared_subjects(model, data)):
+        notes.append(shared_note(*shared))
     for why, where in rows.extrapolated.items():
         if count := int(np.count_nonzero(where & sample.used)):
             notes.append(f"In {format_count(count, 'row')}, {why}.")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Number
 
 import numpy as np
@@ -17,7 +17,6 @@ from analysis.inputs.design import Design
 from analysis.inputs.outcome import value_label
 from analysis.regression.recipe import Fit, Recipe
 from analysis.resampling.folds import Folds
-from analysis.validation.leaks import with_subjects
 from analysis.validation.measures import brier_score, placements_of
 from analysis.validation.refits import Refits, run_refits
 from analysis.validation.split import read_groups
@@ -153,7 +152,9 @@ def standing_of(design: Design, log_odds: Floats) -> Floats:
 def with_groups(design: Design, groups: Column, folds: int | Column = 0) -> Design:
     """Set the groups that resamples keep whole. They must not cut through the model's clusters."""
     if groups is None and isinstance(folds, Number):
-        return with_subjects(design)
+        return design.with_subjects()
+    if groups is False and design.subject:
+        return replace(design, groups=None, subject=None)
     if groups is None or groups is False:
         return design
     values = design.column(groups, "groups")

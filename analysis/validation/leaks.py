@@ -2,28 +2,18 @@
 
 import numpy as np
 
-from analysis.inputs.columns import as_groups
-from analysis.inputs.dependence import dependence_signs, repeated_subject
+from analysis.inputs.dependence import dependence_signs, signs_beyond
 from analysis.inputs.design import Design
 from analysis.inputs.identifiers import is_named_like_a_subject
 
 
-def with_subjects(design: Design) -> Design:
-    """Group the rows by a subject's identifier, if it repeats and nothing else groups them."""
-    if design.groups is not None or design.sampling.frequency is not None:
-        return design
-    names = [name for name in design.data if is_named_like_a_subject(name)]
-    rows = design.data[names].iloc[design.rows]
-    subject = repeated_subject(rows, [design.outcome.name, *design.encoding.headers])
-    return design.grouped(as_groups(rows[subject]), subject) if subject else design
-
-
 def repeated_row_notes(design: Design) -> tuple[str, ...]:
     """Point out an identifier that repeats, or copies of the outcome and predictors."""
-    if design.subject:
+    if design.subject and design.groups is not None:
         return (
             f"Rows that share a value of {design.subject} were taken to be one subject's, and kept "
             "together. If they are unrelated, give groups=False.",
+            *signs_beyond(design.identifiers(), design.groups),
         )
     if design.groups is not None:
         return ()

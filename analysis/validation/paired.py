@@ -125,11 +125,10 @@ def compare_cross_validated(
     aligned = on_same_rows(models)
     names = distinct_names(aligned)
     trainings = [model.require_training("") for model in aligned]
-    first = with_groups(trainings[0].design, groups, folds)
-    designs = [
-        t.design if first.groups is None else t.design.grouped(first.groups, first.subject)
-        for t in trainings
-    ]
+    designs = [with_groups(training.design, groups, folds) for training in trainings]
+    first = next((design for design in designs if design.groups is not None), designs[0])
+    if first.groups is not None:
+        designs = [design.grouped(first.groups, first.subject) for design in designs]
     scheme = plan_folds(first, folds, repeats, seed)
 
     def run(scheme: FoldScheme) -> list[Refits[HeldOut]]:

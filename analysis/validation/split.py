@@ -14,6 +14,7 @@ from analysis.inputs.columns import (
     get_column,
     name_rows,
 )
+from analysis.inputs.dependence import repeated_subject, subject_groups
 from analysis.resampling.folds import MOST_PEOPLE, draw_shares
 
 
@@ -36,8 +37,9 @@ def split(
     test_size : float
         The share of the rows (or of the groups, or of the people) that goes to the test frame.
     seed : int
-    groups : str or array, optional
-        Rows that share a value, such as one patient's visits, stay on one side.
+    groups : str, array or False, optional
+        Rows that share a value, such as one patient's visits, stay on one side. The default is a
+        subject's identifier that repeats. False treats the rows as independent.
     frequency : str, optional
         The column that says how many people each row is. People are divided, so a row can be on
         both sides, with its count shared between them.
@@ -59,7 +61,9 @@ def split(
     strata = np.zeros(len(data), np.int64)
     if stratify is not None:
         strata = as_groups(get_column(stratify, data, "stratify")) + 1
-    if groups is not None:
+    if groups is None and frequency is None and (subject := repeated_subject(data)):
+        groups = subject_groups(data, subject)
+    if groups is not None and groups is not False:
         units = read_groups(get_column(groups, data, "groups"))
         in_test = _draw_test(_strata_of_groups(strata, units), test_size, seed, "groups")[units]
     elif frequency is not None:

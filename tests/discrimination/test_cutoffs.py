@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from statsmodels.stats.proportion import proportion_confint
 
 import analysis as an
 
@@ -226,8 +227,12 @@ def test_intervals_at_the_best_cutoff_are_lowered_by_its_optimism(rank):
     settings = {"n_boot": 500, "stratified": True}
     found, plain = (rank.best_cutoff_ci(corrected=on, **settings) for on in (True, False))
     optimism = rank.cutoff_optimism(**settings).table["optimism"]
-    for column in found:
-        assert (plain - found).loc[optimism.index, column].tolist() == approx(optimism.tolist())
+    lowered = plain.loc[optimism.index].sub(optimism, axis=0)
+    assert found.loc[optimism.index, "estimate"].tolist() == approx(lowered["estimate"].tolist())
+    for rate, n in (("sensitivity", 127), ("specificity", 273)):
+        estimate, low, high = lowered.loc[rate]
+        wilson = proportion_confint(estimate * n, n, method="wilson")
+        assert found.loc[rate].tolist()[1:] == approx([min(low, wilson[0]), max(high, wilson[1])])
     low, high = found.loc["threshold", ["ci_low", "ci_high"]]
     assert low <= found.loc["threshold", "estimate"] <= high
 
@@ -251,3 +256,10 @@ def test_intervals_at_the_best_cutoff_are_lowered_by_its_optimism(rank):
 def test_bad_requests_are_refused(gre, ask):
     with pytest.raises(an.AnalysisError):
         ask(gre)
+
+
+def test_a_chosen_cutoff_is_never_surer_than_a_fixed_one():
+    curve = an.roc(np.repeat([0, 1], 30), np.arange(60.0))
+    chosen, fixed = curve.best_cutoff_ci(n_boot=200), curve.at_ci(30)
+    for measure in ("sensitivity", "specificity", "accuracy", "youden"):
+        assert chosen.loc[measure, "ci_low"] <= fixed.loc[measure, "ci_low"]

@@ -75,8 +75,9 @@ def test_people_who_are_alike_but_differ_in_outcome_are_not_copies():
         ("patient_age", np.arange(200) // 4, False),
         ("id", np.arange(200) // 20, False),
         ("id", np.arange(200).clip(1), False),
-        ("id", [np.nan, *np.arange(199) // 4], False),
+        ("id", [np.nan, *np.arange(199) // 4], True),
+        ("id", [*[np.nan] * 20, *np.arange(180) // 4], False),
     ],
 )
-def test_only_a_plain_and_complete_subject_is_taken_for_one(name, values, found):
+def test_only_a_plain_subject_is_taken_for_one(name, values, found):
     assert repeated_subject(pd.DataFrame({name: values})) == (name if found else None)

@@ -108,3 +108,15 @@ def test_firth_passes_the_lower_top_that_a_far_point_makes(far):
     assert row.statistic**2 == pytest.approx(zero - top, abs=1e-4)
     accepted = slopes[grid < top + 3.84]
     assert row.ci_low < accepted.min() < accepted.max() < row.ci_high
+
+
+def test_clusters_do_not_make_two_separated_rows_significant():
+    # Two events in two rows, among events at one half, have a chance of one in four.
+    data = pd.DataFrame({"y": np.arange(200) % 2, "rare": 0, "family": np.arange(200) // 2})
+    data.loc[[1, 101], "rare"] = 1
+    plain, robust = (
+        an.logistic("y ~ rare", data, cluster=c).coefficients().loc["rare"]
+        for c in (None, "family")
+    )
+    assert robust["std_error"] >= plain["std_error"]
+    assert robust["p_value"] > 0.2

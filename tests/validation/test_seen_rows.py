@@ -53,7 +53,7 @@ def test_subjects_on_both_sides_are_pointed_out(simulate):
     data = simulate(200, 2, 1).assign(subject=np.arange(200) % 100)
     train, test = data[:120], data[120:]
     model = an.logistic("y ~ .", train, cluster="subject")
-    assert "share 80 clusters" in an.validate(model, test).notes[0]
+    assert "share 80 values of subject" in an.validate(model, test).notes[0]
     with pytest.raises(an.AnalysisError, match="shares 80 clusters"):
         an.forward_select("y ~ .", train, test=test, cluster="subject")
 

@@ -52,15 +52,19 @@ def show_net_benefit(report: Report, refits: Resampled) -> None:
 def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[float]) -> None:
     """Show the main model's out-of-fold risks at some cut-offs, and the explorer."""
     sample, name, own = refits.main.risks.sample, model.name, few_risks(model)
-    remarks = ""
+    remarks, stable = "", set[float]()
     if own is not None:
         # Otherwise a cut-off near one of them would part equal records by the luck of their folds.
         sample = replace(
             sample, scores=own[np.searchsorted((own[1:] + own[:-1]) / 2, sample.scores)]
         )
-        remarks = f" The model gives only {len(own)} risks, and each record takes the nearest."
+        remarks = (
+            f" The model gives only {len(own)} risks, and each record takes the one nearest its "
+            "cross-validated risk."
+        )
+        stable = _stable_cutoffs(model, own, sample)
     curve = RocCurve(sample, name)
-    table = curve.at(sorted(set(cutoffs) or _usual_cutoffs(sample, own)))[MEASURES]
+    table = curve.at(sorted(set(cutoffs) or stable or _usual_cutoffs(sample)))[MEASURES]
     if sample.sampling.weights is not None:
         table = table.assign(**{count: table[count].round().astype(int) for count in COUNTS})
         remarks += " Counts are weighted, and rounded."
@@ -98,9 +102,20 @@ def few_risks(model: Model) -> Floats | None:
     return np.unique(expit(log_odds)) if 1 < len(log_odds) <= FEW_RISKS else None
 
 
-def _usual_cutoffs(sample: Sample, own: Floats | None) -> set[float]:
-    if own is not None:
-        return {roundest(low, high) for low, high in pairwise(own)}
+def _stable_cutoffs(model: Model, own: Floats, sample: Sample) -> set[float]:
+    """Cut between each two risks, but if possible not between two that the folds mix up."""
+    training = model.require_training("")
+    design, cuts = training.design, {roundest(low, high) for low, high in pairwise(own)}
+    risks, mass = expit(training.fit.log_odds(design)), design.mass(design.counts)
+
+    def is_stable(cut: float) -> bool:
+        flagged = np.average(sample.scores >= cut, weights=sample.mass)
+        return bool(np.isclose(flagged, np.average(risks >= cut, weights=mass)))
+
+    return set(filter(is_stable, cuts)) or cuts
+
+
+def _usual_cutoffs(sample: Sample) -> set[float]:
     usual = np.quantile(
         sample.scores, 1 - np.array(FLAGGED), weights=sample.mass, method="inverted_cdf"
     )

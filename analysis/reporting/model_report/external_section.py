@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.core.formatting import format_count
 from analysis.discrimination.overlay import plot_roc
 from analysis.regression.model import Model
-from analysis.regression.overlap import repeated_rows, shared_clusters
+from analysis.regression.overlap import repeated_rows, shared_subjects
 from analysis.reporting.flow import Flow, taken_as_subject
 from analysis.reporting.model_report.calibration_section import show_measures, verdict
 from analysis.reporting.model_report.cohort import Cohort
@@ -35,7 +35,7 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     repeats = repeated_rows(cohort.data[cohort.flow.used], rows, cohort.outcome.name)
     _show_sampling(report, cohort, flow, file_name)
     results = [validate(model, rows, cluster=flow.sampling.get("cluster")) for model in models]
-    shared = shared_clusters(main := models[0], rows)
+    shared = shared_subjects(main := models[0], rows)
     seen = repeats or any(result.roc.kind == "apparent" for result in results)
     kind = "apparent" if seen else "held-out"
     curves = [replace(result.roc, kind=kind) for result in results]
@@ -53,9 +53,10 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
             "Its figures are apparent ones, and flatter the models."
         )
     elif shared:
+        name, count = shared
         report.worry(
-            f"{file_name} may not be an external test: it shares {format_count(shared, 'value')} "
-            f"of {settings.cluster} with the rows that the models were fitted to. If those are the "
+            f"{file_name} may not be an external test: it shares {format_count(count, 'value')} "
+            f"of {name} with the rows that the models were fitted to. If those are the "
             f"same subjects, its AUC of {auc} flatters {title(main)}. If the files were only "
             "numbered alike, give them different numbers."
         )
@@ -66,7 +67,9 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
         )
         if main.terms:
             report.finding(f"There, {verdict(measured[0])}", lead=True)
-    if notes := [note for note in results[0].notes if note not in (SEEN, shared_note(shared))]:
+    if notes := [
+        note for note in results[0].notes if note not in (SEEN, shared and shared_note(*shared))
+    ]:
         report.say(" ".join(notes))
     table = pd.DataFrame(
         [
