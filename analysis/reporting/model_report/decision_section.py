@@ -40,7 +40,10 @@ def show_net_benefit(report: Report, refits: Resampled) -> None:
     if name in runs.index:
         low, high = map(format_level, runs.loc[[name]].iloc[0])
         span = f"a threshold of {low}" if low == high else f"thresholds from {low} to {high}"
-        report.say(f"Here {title(name)} does clearly better than both simple policies at {span}.")
+        report.say(
+            f"Here {title(name)} does better than both simple policies at {span}. "
+            "Where the lines are close, that can be chance."
+        )
     else:
         report.say(
             f"{opening(title(name))} is not clearly better than the simple policies at any "
