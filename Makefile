@@ -30,8 +30,9 @@ reports: $(INSTALLED)
 	$(BIN)/workbook build
 
 # The variable makes this environment's kernel win over any other that is called python3.
+# In a container the only user is often root.
 lab: $(INSTALLED)
-	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/python -m jupyterlab notebooks
+	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/python -m jupyterlab --allow-root notebooks
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest
