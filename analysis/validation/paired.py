@@ -125,7 +125,10 @@ def compare_cross_validated(
     aligned = on_same_rows(models)
     names = distinct_names(aligned)
     trainings = [model.require_training("") for model in aligned]
-    designs = [with_groups(training.design, groups, folds) for training in trainings]
+    designs = [training.design for training in trainings]
+    # Given groups are read from the first model's frame. A subject may be found in any.
+    searched = len(designs) if groups is None or groups is False else 1
+    designs[:searched] = [with_groups(design, groups, folds) for design in designs[:searched]]
     first = next((design for design in designs if design.groups is not None), designs[0])
     if first.groups is not None:
         designs = [design.grouped(first.groups, first.subject) for design in designs]

@@ -61,3 +61,10 @@ def test_later_visits_are_told_from_strangers_who_are_numbered_alike(visits):
     assert "share 40 values of customer_id" in " ".join(an.validate(model, later).notes)
     strangers = later.assign(customer_id=np.random.default_rng(0).permutation(40))
     assert "customer_id" not in " ".join(an.validate(model, strangers).notes)
+
+
+def test_named_groups_need_only_be_in_the_first_models_frame(visits):
+    full, bare = an.logistic(FORMULA, visits, name="full"), an.logistic("y ~ a", visits[["y", "a"]])
+    compared = an.compare_cross_validated(full, bare, repeats=1, groups="loan_id")
+    alone = an.cross_validate(full, repeats=1, groups="loan_id")
+    assert compared.results["full"].auc.estimate == alone.auc.estimate
