@@ -10,7 +10,7 @@ from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.estimate import critical_z
 from analysis.discrimination.arguments import as_shares
-from analysis.discrimination.cutoffs import cell_counts, locate, measures
+from analysis.discrimination.cutoffs import CELLS, cell_counts, locate, measures
 from analysis.discrimination.few_clusters import percentile_tail
 from analysis.discrimination.quantities import OTHER_AXIS, Height
 from analysis.discrimination.replicates import Measurement, bootstrap
@@ -58,8 +58,7 @@ def cutoff_intervals(
             Measurement.between(sample, cells, cuts),
             cell_counts(sample.tally, points),
         )
-        simple = sample.sampling.weights is None and sample.sampling.cluster is None
-        method = method or ("wilson" if simple else "bootstrap")
+        method = method or ("wilson" if sample.sampling.independent else "bootstrap")
         check_choice("method", method, ("wilson", "exact", "bootstrap"))
     else:
         shown = as_shares(fixed, given)
@@ -141,7 +140,7 @@ def _cells_on_curve(height: Height, tallies: Floats) -> Floats:
 
 
 def _by_cell(cells: Floats) -> dict[str, Floats]:
-    return dict(zip(("tp", "fp", "fn", "tn"), np.hsplit(cells, 4), strict=True))
+    return dict(zip(CELLS, np.hsplit(cells, 4), strict=True))
 
 
 def percentiles(values: Floats, tail: float) -> Floats:

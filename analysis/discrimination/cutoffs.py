@@ -13,6 +13,8 @@ from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import positives, rates
 from analysis.kernels.ranks import ROUNDING
 
+CELLS = ("tp", "fp", "fn", "tn")
+
 
 def thresholds_of(sample: Sample, points: Ints) -> Any:
     """Give the threshold of each point, where point ``k`` calls the top ``k`` levels positive."""

@@ -14,9 +14,9 @@ from analysis.core.errors import SettingError
 from analysis.core.formatting import format_count, format_number, format_percent
 from analysis.discrimination import cutoffs
 from analysis.discrimination.curve import RocCurve
+from analysis.discrimination.cutoffs import CELLS
 from analysis.discrimination.stops import LEAST_PEOPLE, inner_stops, rule_text
 
-CELLS = ("tp", "fp", "fn", "tn")
 SHARES = {
     "sensitivity": ("Sensitivity", "of events are positive"),
     "specificity": ("Specificity", "of non-events are negative"),

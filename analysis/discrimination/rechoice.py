@@ -12,7 +12,13 @@ from analysis.core.checks import check_fraction
 from analysis.core.formatting import format_level
 from analysis.discrimination.best_cutoffs import Criterion, CutoffOptimism
 from analysis.discrimination.cutoff_intervals import closed_form, percentiles
-from analysis.discrimination.cutoffs import cell_counts, format_threshold, measures, thresholds_of
+from analysis.discrimination.cutoffs import (
+    CELLS,
+    cell_counts,
+    format_threshold,
+    measures,
+    thresholds_of,
+)
 from analysis.discrimination.few_clusters import percentile_tail
 from analysis.discrimination.replicates import Measurement, Replicates, bootstrap
 from analysis.discrimination.sample import Sample
@@ -38,7 +44,7 @@ class _Choices:
         measurement = Measurement.between(sample, partial(_choose, criterion), contenders)
         replicates = bootstrap(sample, [measurement], n_boot, seed, stratified)
         places, *cells = replicates.values.reshape(-1, 5).T
-        counts = dict(zip(("tp", "fp", "fn", "tn"), cells, strict=True))
+        counts = dict(zip(CELLS, cells, strict=True))
         return cls(contenders[places.astype(np.int64)], counts, replicates)
 
     def threshold_limits(self, sample: Sample, level: float) -> Any:
@@ -130,7 +136,7 @@ def best_cutoff_intervals(
     limits = choices.threshold_limits(sample, level)
     rows = {"threshold": [*thresholds_of(sample, points[:1]), *limits]}
     least = {}
-    if corrected and sample.sampling.weights is None and sample.sampling.cluster is None:
+    if corrected and sample.sampling.independent:
         # Replicates of a table with few errors hardly vary, and would claim too much.
         with np.errstate(invalid="ignore", divide="ignore"):
             least = closed_form(counts[0], prevalence, level, "wilson")

@@ -90,7 +90,7 @@ def _plan(
     """Plan the draws, and give the cell of each row that is drawn, for each measurement."""
     sampling, cells = sample.sampling, [m.cells for m in measurements]
     events, frequency = sample.events, sampling.frequency
-    alike = len(cells) == 1 and sampling.weights is None and sampling.cluster is None
+    alike = len(cells) == 1 and sampling.independent
     if alike and sum(sample.people) > max(FEW_PEOPLE, PEOPLE_PER_ROW * measurements[0].n_cells):
         # The people in one cell are interchangeable, so a crowded cell is drawn as one row.
         frequency = np.bincount(cells[0], frequency).astype(np.float64)

@@ -163,7 +163,7 @@ def ks_distance(curve: Curve) -> KsDistance:
     distance, threshold = float(abs(gaps[point])), thresholds_of(sample, np.array([point]))[0]
     notes = ["At its widest the gap runs against the stated direction."] * bool(gaps[point] < 0)
     statistic = p_value = math.nan
-    if sample.sampling.weights is None and sample.sampling.cluster is None:
+    if sample.sampling.independent:
         statistic = distance * math.sqrt(math.prod(sample.people) / sum(sample.people))
         p_value = float(kolmogorov(statistic))
     else:

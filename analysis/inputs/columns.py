@@ -155,6 +155,11 @@ class Sampling:
             None if self.cluster is None else as_groups(pd.Series(self.cluster[rows])),
         )
 
+    @property
+    def independent(self) -> bool:
+        """Whether the people are a plain sample: no sampling weights and no clusters."""
+        return self.weights is None and self.cluster is None
+
     def people(self, n_rows: int) -> Floats:
         """Give how many people each row is."""
         return np.ones(n_rows) if self.frequency is None else self.frequency

@@ -63,12 +63,13 @@ def signs_beyond(data: pd.DataFrame, groups: Ints) -> list[str]:
         sign
         for name, values in data.items()
         if is_named_like_a_subject(name) and (sign := _identifier_sign(name, values.dropna()))
+        if is_identifier(values.dropna())
         if pd.Series(groups).groupby(values.to_numpy()).nunique().max() > 1
     ]
 
 
 def _identifier_sign(name: object, known: pd.Series) -> str:
-    if not FEW_LEVELS < (n_subjects := known.nunique()) < len(known) or not is_identifier(known):
+    if not FEW_LEVELS < (n_subjects := known.nunique()) < len(known):
         return ""
     return (
         f"{name!r} looks like an identifier, and has {n_subjects:,} values in "

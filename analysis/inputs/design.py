@@ -86,7 +86,7 @@ class Design:
     @property
     def independent(self) -> bool:
         """Whether the likelihood is a true one: no sampling weights and no clusters."""
-        return self.sampling.weights is None and self.sampling.cluster is None
+        return self.sampling.independent
 
     @cached_property
     def _relative_weights(self) -> Floats | None:

@@ -73,7 +73,7 @@ def calibration_intercept(risks: Risks | None, level: float) -> Estimate:
             shift = float(solution.coefficients[0])
             shifted = expit(risks.log_odds + shift)
             information = weighted_mean(shifted * (1 - shifted), mass)
-            if sampling.weights is None and sampling.cluster is None:
+            if sampling.independent:
                 error = (information * mass.sum()) ** -0.5
             else:
                 error = risks.mean(y - shifted)[1] / information

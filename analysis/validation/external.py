@@ -40,6 +40,8 @@ class Validation(Result):
     ----------
     auc : Estimate
     roc : RocCurve
+    shared : (str, int) or None
+        An identifier that ties these rows to the training subjects, and how many of its values do.
     """
 
     auc: Estimate
@@ -47,6 +49,7 @@ class Validation(Result):
     risks: Risks
     data: pd.DataFrame
     measured: Calibration
+    shared: tuple[str, int] | None
     notes: tuple[str, ...]
 
     def calibration(self, bins: int = 10) -> Calibration:
@@ -160,7 +163,8 @@ def validate(
 
     notes = [SEEN] * (curve.kind == "apparent")
     notes += [TUNED] * has_tuning_rows(model, data)
-    if curve.kind != "apparent" and (shared := shared_subjects(model, data)):
+    shared = None if curve.kind == "apparent" else shared_subjects(model, data)
+    if shared:
         notes.append(shared_note(*shared))
     for why, where in rows.extrapolated.items():
         if count := int(np.count_nonzero(where & sample.used)):
@@ -169,5 +173,11 @@ def validate(
         notes.append(f"With fewer than {ENOUGH} of each outcome, a validation is imprecise.")
     notes += [*auc.notes, *measured.notes]
     return Validation(
-        auc=auc, roc=curve, risks=risks, data=data, measured=measured, notes=tuple(notes)
+        auc=auc,
+        roc=curve,
+        risks=risks,
+        data=data,
+        measured=measured,
+        shared=shared,
+        notes=tuple(notes),
     )

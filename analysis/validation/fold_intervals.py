@@ -3,9 +3,10 @@
 import math
 from typing import Any
 
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from analysis.core.estimate import critical_z
+from analysis.discrimination.few_clusters import critical_t
 from analysis.discrimination.intervals import NO_SPREAD, delong_interval, logit_limits
 from analysis.inputs.design import Design
 from analysis.validation.fold_variance import Spread
@@ -36,7 +37,7 @@ def adjusted_interval(
     # Near chance even the model's direction is noise, which ranks under similar models miss.
     nearness = NEAR_CHANCE**2 * spread.fixed / max(area - 0.5, 1e-9) ** 2
     error = spread.std_error(nearness**2)
-    low, high = logit_limits(area, float(stdtrit(spread.df, (1 + level) / 2)) * error)
+    low, high = logit_limits(area, critical_t(level, spread.df) * error)
     high += shortfall(area, apparent, n_folds)
     # A fold is unlike the rest just where they are noise, so under 0.5 is no evidence of harm.
     return {"std_error": error, "ci_low": low, "ci_high": min(max(high, 0.5), 1.0)}
@@ -62,7 +63,7 @@ def interval_notes(figures: Figures) -> tuple[str, ...]:
 def difference_figures(difference: float, bias: float, spread: Spread, level: float) -> Figures:
     """Test a paired difference by Student's t, counting its likely bias as error."""
     error = math.hypot(spread.std_error(), bias)
-    reach = float(stdtrit(spread.df, (1 + level) / 2)) * error
+    reach = critical_t(level, spread.df) * error
     if error > 1e-12:
         statistic = difference / error
     else:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_level, format_number
+from analysis.discrimination.few_clusters import critical_t
 from analysis.inputs.columns import Column
 from analysis.regression.model import Model
 from analysis.resampling.bootstrap import Bootstrap, check_n_boot
@@ -144,7 +144,7 @@ def optimism(
 
     risks = Risks.of_log_odds(sample_of(design, training.fit.log_odds(design)))
     apparent = measure_fit(design, training.fit, [design.counts]).figures[0]
-    errors = float(stdtrit(degrees_of_freedom(risks.sample), (1 + level) / 2))
+    errors = critical_t(level, degrees_of_freedom(risks.sample))
     table = _table(apparent, figures, no_information(risks), method, errors)
     if table.loc["auc", "apparent"] == 1:
         table.loc["auc", "ci_low"] = min(

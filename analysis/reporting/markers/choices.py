@@ -152,7 +152,7 @@ def _measured(curve: RocCurve, cutoffs: list[tuple[str, Any]], panel: Panel) -> 
     places = thresholds if sample.grades is None else sample.grades.get_indexer(thresholds)
     table.insert(0, "basis", bases)
     table.insert(1, "rule", [rule_text(sample, place) for place in places])
-    independent = sample.sampling.weights is None and sample.sampling.cluster is None
+    independent = sample.sampling.independent
     limits = None
     if independent or panel.can_resample:
         limits = curve.at_ci(thresholds, prevalence=prevalence, **panel.resampling)

@@ -12,9 +12,11 @@ from analysis.core.arrays import Floats
 from analysis.core.display import heading
 from analysis.core.formatting import format_level, format_percent
 from analysis.discrimination.curve import RocCurve
+from analysis.discrimination.cutoffs import CELLS
 from analysis.discrimination.explorer import explore_cutoffs
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.stops import roundest
+from analysis.inputs.design import Design
 from analysis.regression.model import Model
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import opening, title
@@ -22,8 +24,7 @@ from analysis.reporting.report import Report
 
 # The default cut-offs flag about these shares of the records.
 FLAGGED = (0.9, 0.75, 0.5, 0.25, 0.1, 0.05)
-COUNTS = ["tp", "fp", "fn", "tn"]
-MEASURES = ["threshold", "sensitivity", "specificity", "ppv", "npv", *COUNTS]
+MEASURES = ["threshold", "sensitivity", "specificity", "ppv", "npv", *CELLS]
 FEW_RISKS = 12
 
 
@@ -54,22 +55,24 @@ def show_net_benefit(report: Report, refits: Resampled) -> None:
 
 def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[float]) -> None:
     """Show the main model's out-of-fold risks at some cut-offs, and the explorer."""
-    sample, name, own = refits.main.risks.sample, model.name, few_risks(model)
-    remarks, stable = "", set[float]()
-    if own is not None:
+    sample, name, training = refits.main.risks.sample, model.name, model.require_training("")
+    fitted = training.fit.log_odds(training.design)
+    if 1 < len(distinct := pd.unique(fitted)) <= FEW_RISKS:
         # Otherwise a cut-off near one of them would part equal records by the luck of their folds.
-        sample = replace(
-            sample, scores=own[np.searchsorted((own[1:] + own[:-1]) / 2, sample.scores)]
-        )
+        own = np.unique(expit(distinct))
+        nearest = np.searchsorted((own[1:] + own[:-1]) / 2, sample.scores)
+        sample = replace(sample, scores=own[nearest])
+        stable = _stable_cutoffs(training.design, expit(fitted), sample)
         remarks = (
             f" The model gives only {len(own)} risks, and each record takes the one nearest its "
             "cross-validated risk."
         )
-        stable = _stable_cutoffs(model, own, sample)
+    else:
+        stable, remarks = set(), ""
     curve = RocCurve(sample, name)
     table = curve.at(sorted(set(cutoffs) or stable or _usual_cutoffs(sample)))[MEASURES]
     if sample.sampling.weights is not None:
-        table = table.assign(**{count: table[count].round().astype(int) for count in COUNTS})
+        table = table.assign(**{count: table[count].round().astype(int) for count in CELLS})
         remarks += " Counts are weighted, and rounded."
     report.table(
         table,
@@ -98,18 +101,10 @@ def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[
     display(explore_cutoffs(curve, cutoffs[0] if cutoffs else None, label="cross-validated risk"))
 
 
-def few_risks(model: Model) -> Floats | None:
-    """Give the model's different risks, in order, if they are few."""
-    training = model.require_training("")
-    log_odds = pd.unique(training.fit.log_odds(training.design))
-    return np.unique(expit(log_odds)) if 1 < len(log_odds) <= FEW_RISKS else None
-
-
-def _stable_cutoffs(model: Model, own: Floats, sample: Sample) -> set[float]:
-    """Cut between each two risks, but if possible not between two that the folds mix up."""
-    training = model.require_training("")
-    design, cuts = training.design, {roundest(low, high) for low, high in pairwise(own)}
-    risks, mass = expit(training.fit.log_odds(design)), design.mass(design.counts)
+def _stable_cutoffs(design: Design, risks: Floats, sample: Sample) -> set[float]:
+    """Cut between each two fitted risks, but if possible not between two that the folds mix up."""
+    cuts = {roundest(low, high) for low, high in pairwise(np.unique(risks))}
+    mass = design.mass(design.counts)
 
     def is_stable(cut: float) -> bool:
         flagged = np.average(sample.scores >= cut, weights=sample.mass)

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.core.formatting import format_count
 from analysis.discrimination.overlay import plot_roc
 from analysis.regression.model import Model
-from analysis.regression.overlap import repeated_rows, shared_subjects
+from analysis.regression.overlap import repeated_rows
 from analysis.reporting.flow import Flow, taken_as_subject
 from analysis.reporting.model_report.calibration_section import show_measures, verdict
 from analysis.reporting.model_report.cohort import Cohort
@@ -35,7 +35,7 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     repeats = repeated_rows(cohort.data[cohort.flow.used], rows, cohort.outcome.name)
     _show_sampling(report, cohort, flow, file_name)
     results = [validate(model, rows, cluster=flow.sampling.get("cluster")) for model in models]
-    shared = shared_subjects(main := models[0], rows)
+    main, shared = models[0], results[0].shared
     seen = repeats or any(result.roc.kind == "apparent" for result in results)
     kind = "apparent" if seen else "held-out"
     curves = [replace(result.roc, kind=kind) for result in results]

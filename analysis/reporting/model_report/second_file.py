@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from analysis.core.arrays import Bools
 from analysis.core.errors import AnalysisError, DataError
 from analysis.inputs.columns import get_column
-from analysis.inputs.dependence import repeated_subject
 from analysis.inputs.design import usable_rows
 from analysis.inputs.encoding import Encoding
 from analysis.reporting.flow import Flow
@@ -18,10 +17,8 @@ def read_second_file(cohort: Cohort, encodings: Iterable[Encoding]) -> Flow:
     source = settings.read_validation()
     data, gaps = source.data, dict[str, Bools]()
     # The two files need not have been sampled in the same way.
-    sampling = {role: name for role, name in settings.sampling().items() if name in data}
-    if not sampling.keys() & {"cluster", "frequency"} and not settings.independent:
-        subject = repeated_subject(data, [outcome.name, *cohort.predictors])
-        sampling |= {"cluster": subject} if subject else {}
+    absent = {role: None for role, name in settings.sampling().items() if name not in data}
+    sampling = settings.model_copy(update=absent).with_subjects(data, cohort.predictors).sampling()
     try:
         get_column(outcome.name, data, "outcome")
         for encoding in encodings:
