@@ -14,7 +14,7 @@ from analysis.core.errors import AnalysisError, SettingError, listing, unknown
 from analysis.reporting.protocol import plain_warning
 
 if TYPE_CHECKING:
-    from analysis.reporting.jobs import Job
+    from analysis.reporting.runner.planning import Job
 
 Parser = argparse.ArgumentParser
 Arguments = argparse.Namespace
@@ -100,7 +100,7 @@ def _add_run_options(parser: Parser, *, parameters: bool) -> None:
 
 def _add_read_options(parser: Parser) -> list[str]:
     from analysis.inputs.read_options import ReadOptions
-    from analysis.reporting.flags import add_flags
+    from analysis.reporting.parameters.flags import add_flags
 
     names = list(ReadOptions.model_fields)
     add_flags(parser.add_argument_group("reading the file"), ReadOptions, names)
@@ -112,7 +112,7 @@ def _given(arguments: Arguments, names: Sequence[str]) -> dict[str, Any]:
 
 
 def _run(jobs: "list[Job]", scheduler: str | None) -> int:
-    from analysis.reporting.runs import run_jobs
+    from analysis.reporting.runner.pipeline import run_jobs
 
     # jsonschema, under nbformat, spends a second on this optional grammar, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
@@ -136,7 +136,7 @@ def _build(parser: Parser, words: list[str]) -> int:
     )
     _add_run_options(parser, parameters=True)
     arguments = _parse(parser, words)
-    from analysis.reporting.jobs import plan_build
+    from analysis.reporting.runner.planning import plan_build
 
     jobs = plan_build(arguments.names, arguments.out, dict(arguments.parameter))
     return _run(jobs, arguments.scheduler)
@@ -148,7 +148,7 @@ def _render(parser: Parser, words: list[str]) -> int:
     parser.add_argument("--out", type=Path, metavar="HTML", help="Default: reports/NOTEBOOK.html.")
     _add_run_options(parser, parameters=True)
     arguments = _parse(parser, words)
-    from analysis.reporting.jobs import Job, Source
+    from analysis.reporting.runner.planning import Job, Source
 
     out = arguments.out or Path("reports", f"{arguments.notebook.stem}.html")
     job = Job.plan(Source.open(arguments.notebook), out, dict(arguments.parameter))
@@ -156,9 +156,9 @@ def _render(parser: Parser, words: list[str]) -> int:
 
 
 def _study(template: str, parser: Parser, words: list[str]) -> int:
-    from analysis.reporting.flags import add_flags
-    from analysis.reporting.jobs import Job, Source
-    from analysis.reporting.study import STUDY_SUFFIXES, read_study
+    from analysis.reporting.parameters.flags import add_flags
+    from analysis.reporting.parameters.study import STUDY_SUFFIXES, read_study
+    from analysis.reporting.runner.planning import Job, Source
 
     source = Source.open(template)
     parser.usage = "%(prog)s FILE --outcome COLUMN [options]\n       %(prog)s STUDY.yml [options]"
@@ -217,7 +217,7 @@ def _init(parser: Parser, words: list[str]) -> None:
     """Copy the notebooks and example data into a folder of your own."""
     parser.add_argument("folder", type=Path, metavar="DIR")
     folder = _parse(parser, words).folder
-    from analysis.reporting.starter import copy_starter
+    from analysis.reporting.runner.starter import copy_starter
 
     written, kept = copy_starter(folder)
     print(f"Copied {len(written)} files. Open them with: jupyter lab {folder / 'notebooks'}")

@@ -82,7 +82,7 @@ def test_a_users_notebooks_are_neither_built_nor_copied_out(planned, tmp_path, m
 
 
 def test_flags_a_study_file_and_python_give_the_same_settings(planned, tmp_path, admissions):
-    from analysis.reporting.jobs import Job, Source
+    from analysis.reporting.runner.planning import Job, Source
 
     (tmp_path / "sub").mkdir()
     admissions.to_csv("sub/d.csv", index=False)

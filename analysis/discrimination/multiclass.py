@@ -14,11 +14,11 @@ from analysis.core.display import Summary
 from analysis.core.errors import DataError, LimitError, SettingError, listing
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count
-from analysis.discrimination.few_clusters import cluster_df, critical_t, df_words
-from analysis.discrimination.intervals import NO_SPREAD, NO_VARIANCE, logit_limits
+from analysis.discrimination.intervals.closed_form import NO_SPREAD, NO_VARIANCE, logit_limits
+from analysis.discrimination.intervals.delong import cell_placements, mean_covariance
+from analysis.discrimination.intervals.few_clusters import cluster_df, critical_t, df_words
 from analysis.discrimination.sample import SIGNS, as_scores, omissions, shared_index, usable_rows
 from analysis.discrimination.tally import Ranking, tally_area
-from analysis.discrimination.variance import cell_placements, mean_covariance
 from analysis.inputs.columns import Column, Sampling, get_column
 from analysis.inputs.outcome import value_label
 

@@ -14,11 +14,11 @@ from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, SettingError
 from analysis.core.formatting import format_count, format_number
-from analysis.discrimination.contrasts import NEGLIGIBLE
-from analysis.discrimination.curve import RocCurve
-from analysis.discrimination.pairing import gather_curves, pair_curves
+from analysis.discrimination.comparison.pairing import gather_curves, pair_curves
+from analysis.discrimination.comparison.wald import NEGLIGIBLE
+from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.intervals.delong import mean_covariance
 from analysis.discrimination.quantities import PartialArea
-from analysis.discrimination.variance import mean_covariance
 
 NORMAL = NormalDist()
 SIDES = {"two-sided": 2, "one-sided": 1}

@@ -11,7 +11,7 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_choice
 from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.formatting import format_count
-from analysis.discrimination.few_clusters import cluster_df
+from analysis.discrimination.intervals.few_clusters import cluster_df
 from analysis.discrimination.tally import Ranking
 from analysis.inputs.columns import Column, Sampling, as_numbers, get_column
 from analysis.inputs.outcome import Outcome, find_outcome

@@ -13,7 +13,13 @@ from analysis.core.errors import DataError, listing
 from analysis.core.formatting import MISSING, format_count, format_number
 from analysis.inputs.columns import Column, Sampling, as_numbers, check_frame, get_column
 from analysis.inputs.outcome import Outcome, find_outcome, value_label
-from analysis.inputs.screening import DATES, FREE_TEXT, IDENTIFIER, STRAY_WORDS, unsuitable
+from analysis.inputs.roles.default_predictors import (
+    DATES,
+    FREE_TEXT,
+    IDENTIFIER,
+    STRAY_WORDS,
+    unsuitable,
+)
 from analysis.inputs.summaries import quantiles
 
 # The mean and quartiles of fewer people than this give their values away.

@@ -11,12 +11,12 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.formatting import format_count
 from analysis.inputs.columns import Column, Sampling, as_groups, check_frame, get_column
-from analysis.inputs.dependence import repeated_subject, subject_groups
-from analysis.inputs.encoding import Encoding, learn_encoding
-from analysis.inputs.formula import parse_formula
-from analysis.inputs.identifiers import is_named_like_a_subject
+from analysis.inputs.formulas.encoding import Encoding, learn_encoding
+from analysis.inputs.formulas.parsing import parse_formula
 from analysis.inputs.outcome import Outcome, find_outcome
 from analysis.inputs.patterns import Patterns, find_patterns
+from analysis.inputs.roles.dependence import repeated_subject, subject_groups
+from analysis.inputs.roles.identifiers import is_named_like_a_subject
 from analysis.kernels.threads import map_parts
 
 

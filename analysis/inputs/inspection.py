@@ -11,12 +11,12 @@ import pandas as pd
 
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, listing
-from analysis.inputs.dependence import dependence_signs
+from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.outcome import find_outcome, value_label
 from analysis.inputs.read_options import ReadOptions, check_read_options
 from analysis.inputs.readers import read_file
-from analysis.inputs.screening import STRAY_WORDS, screen_columns
-from analysis.inputs.stray_words import stray_words
+from analysis.inputs.roles.default_predictors import STRAY_WORDS, screen_columns
+from analysis.inputs.roles.dependence import dependence_signs
 
 KINDS = {"b": "true/false", "i": "number", "f": "number", "M": "date", "m": "duration"}
 ONE_COLUMN = "There is only one column. If that is wrong, give --delimiter."

@@ -10,13 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from analysis.core.errors import AnalysisWarning, DataError, SettingError
+from analysis.inputs.codebook.column_types import type_columns
+from analysis.inputs.files.delimited import read_delimited
+from analysis.inputs.files.layout import name_columns
+from analysis.inputs.files.stored import STATISTICAL_FORMATS, read_parquet, read_statistical
+from analysis.inputs.files.table import Table, check_size
+from analysis.inputs.files.workbooks import read_workbook
 from analysis.inputs.read_options import ReadOptions, check_read_options
-from analysis.inputs.reading.column_types import type_columns
-from analysis.inputs.reading.delimited import read_delimited
-from analysis.inputs.reading.layout import name_columns
-from analysis.inputs.reading.stored import STATISTICAL_FORMATS, read_parquet, read_statistical
-from analysis.inputs.reading.table import Table, check_size
-from analysis.inputs.reading.workbooks import read_workbook
 
 READERS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),

@@ -12,8 +12,8 @@ from analysis.core.arrays import Bools, Floats
 from analysis.core.checks import check_choice, check_count, check_seed
 from analysis.core.errors import LimitError
 from analysis.discrimination.area import area
-from analysis.discrimination.comparison import compare_auc
-from analysis.discrimination.curve import roc
+from analysis.discrimination.comparison.compare import compare_auc
+from analysis.discrimination.curves.empirical import roc
 from analysis.inputs.design import build_design, with_text_headers
 from analysis.inputs.patterns import linear_score
 from analysis.ranking.baselines import buffered_auc, solve_buffered, solve_sigmoid

@@ -10,9 +10,9 @@ import pandas as pd
 from analysis.core.arrays import Floats, Ints
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
-from analysis.discrimination.comparison import compare_auc
-from analysis.discrimination.curve import RocCurve
-from analysis.discrimination.few_clusters import df_words
+from analysis.discrimination.comparison.compare import compare_auc
+from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.intervals.few_clusters import df_words
 from analysis.inputs.patterns import Patterns, find_patterns
 from analysis.kernels.blas import one_thread
 from analysis.regression.hypotheses import ChiSquare, added_columns_test

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from analysis.core.arrays import Floats
-from analysis.discrimination.curve import RocCurve, roc
+from analysis.discrimination.curves.empirical import RocCurve, roc
 from analysis.inputs.columns import get_column
 from analysis.inputs.design import Design, with_text_headers
 from analysis.regression.overlap import has_training_rows, has_tuning_rows

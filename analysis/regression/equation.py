@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from analysis.inputs.factors import Factor
+from analysis.inputs.formulas.factors import Factor
 
 if TYPE_CHECKING:
     from analysis.regression.model import Model

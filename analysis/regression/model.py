@@ -13,8 +13,8 @@ from analysis.core.errors import SettingError, listing
 from analysis.core.formatting import format_count, format_number
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, LeftOut
-from analysis.inputs.encoding import Encoding
-from analysis.inputs.formula import write_formula
+from analysis.inputs.formulas.encoding import Encoding
+from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
@@ -29,7 +29,7 @@ from analysis.regression.recipe import Fit, Recipe, Training
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from analysis.discrimination.curve import RocCurve
+    from analysis.discrimination.curves.empirical import RocCurve
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

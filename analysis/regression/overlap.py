@@ -7,8 +7,8 @@ import pandas as pd
 from pandas.util import hash_pandas_object
 from scipy.special import bdtrc, ndtri
 
-from analysis.inputs.dependence import CHANCE_SHARE, subject_columns
-from analysis.inputs.screening import IDENTIFIER, unsuitable
+from analysis.inputs.roles.default_predictors import IDENTIFIER, unsuitable
+from analysis.inputs.roles.dependence import CHANCE_SHARE, subject_columns
 
 if TYPE_CHECKING:
     from analysis.regression.model import Model

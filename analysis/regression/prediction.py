@@ -9,7 +9,7 @@ from scipy.special import expit
 from analysis.core.arrays import Bools, Floats
 from analysis.core.estimate import critical_z
 from analysis.inputs.design import with_text_headers
-from analysis.inputs.encoding import EncodedRows
+from analysis.inputs.formulas.encoding import EncodedRows
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
 from analysis.regression.newton import PART_ROWS

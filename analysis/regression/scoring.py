@@ -9,11 +9,11 @@ from analysis.core.csv_export import write_csv
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.core.formatting import format_count
+from analysis.inputs.codebook.column_types import type_columns
+from analysis.inputs.codebook.numbers import is_number
+from analysis.inputs.files.table import Table
 from analysis.inputs.read_options import ReadOptions, check_read_options
 from analysis.inputs.readers import read_table
-from analysis.inputs.reading.column_types import type_columns
-from analysis.inputs.reading.numbers import is_number
-from analysis.inputs.reading.table import Table
 from analysis.regression.model import Model
 from analysis.regression.storage import load_model
 

@@ -12,7 +12,7 @@ from analysis.core.errors import AnalysisError, DataError
 from analysis.core.files import replacing
 from analysis.core.limits import MAX_DESIGN_COLUMNS
 from analysis.inputs.design import LeftOut
-from analysis.inputs.encoding import Encoding
+from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.outcome import Outcome
 from analysis.regression.model import Model
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import FitError, SeparationError, SettingError, listing, unknown
 from analysis.inputs.design import Design
-from analysis.inputs.formula import parse_formula, write_formula
+from analysis.inputs.formulas.parsing import parse_formula, write_formula
 from analysis.inputs.patterns import Patterns, linear_score
 from analysis.regression.curvature import Curvature
 from analysis.regression.newton import CLOSE, Likelihood, Status, deviance, solve

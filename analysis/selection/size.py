@@ -10,7 +10,7 @@ from analysis.core.arrays import Floats
 from analysis.core.errors import DataError, FitError
 from analysis.core.formatting import format_count
 from analysis.discrimination.area import area
-from analysis.discrimination.variance import delong_covariance
+from analysis.discrimination.intervals.delong import delong_covariance
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import linear_score
 from analysis.regression.model import Model

@@ -12,7 +12,7 @@ from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.kernels.blas import one_thread
 from analysis.regression.logistic import fit_whole
-from analysis.selection.judges import Move
+from analysis.selection.criteria import Move
 from analysis.selection.model import SELECTION_NOTE, SelectedModel, search_record
 from analysis.selection.search import forced_terms
 from analysis.selection.walk import StepwiseRecipe, Walk

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from analysis.core.arrays import Floats
 from analysis.inputs.design import Design
 from analysis.regression.recipe import Fit, fit_terms
-from analysis.selection.judges import ByCriterion, ByTests, Judge, Move, as_sample
+from analysis.selection.criteria import ByCriterion, ByTests, Judge, Move, as_sample
 from analysis.selection.search import Search, Trial
 
 # Moves whose ranks agree to this many places are tied, and the first in the formula is taken.

@@ -15,7 +15,7 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.core.estimate import critical_z
 from analysis.core.formatting import format_level
-from analysis.discrimination.variance import mean_covariance
+from analysis.discrimination.intervals.delong import mean_covariance
 from analysis.inputs.columns import Column, Sampling
 from analysis.validation.risks import Risks, read_risks
 

@@ -11,13 +11,13 @@ import pandas as pd
 from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count
-from analysis.discrimination.curve import RocCurve
+from analysis.discrimination.curves.empirical import RocCurve
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.design import with_text_headers
 from analysis.regression.model import Model
 from analysis.regression.overlap import has_tuning_rows, shared_subjects
 from analysis.regression.prediction import score_rows
-from analysis.validation.calibration import Calibration, calibrate, measure_table
+from analysis.validation.calibration.assessment import Calibration, calibrate, measure_table
 from analysis.validation.decision import DecisionCurve, net_benefit
 from analysis.validation.refits import check_model
 from analysis.validation.risks import Risks

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from analysis.inputs.dependence import dependence_signs, signs_beyond
 from analysis.inputs.design import Design
-from analysis.inputs.identifiers import is_named_like_a_subject
+from analysis.inputs.roles.dependence import dependence_signs, signs_beyond
+from analysis.inputs.roles.identifiers import is_named_like_a_subject
 
 
 def repeated_row_notes(design: Design) -> tuple[str, ...]:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from analysis.core.arrays import Bools, Floats
+from analysis.discrimination.intervals.delong import cell_placements
 from analysis.discrimination.tally import Ranking
-from analysis.discrimination.variance import cell_placements
 from analysis.inputs.patterns import Patterns
 from analysis.regression.newton import Status, solve
 

@@ -8,8 +8,8 @@ from scipy.special import expit, logit
 
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import DataError
+from analysis.discrimination.intervals.delong import mean_covariance
 from analysis.discrimination.sample import Sample, read_sample
-from analysis.discrimination.variance import mean_covariance
 from analysis.inputs.columns import Column, Sampling
 from analysis.inputs.design import Design
 from analysis.validation.measures import weighted_mean

@@ -14,7 +14,7 @@ from analysis.inputs.columns import (
     get_column,
     name_rows,
 )
-from analysis.inputs.dependence import repeated_subject, subject_groups
+from analysis.inputs.roles.dependence import repeated_subject, subject_groups
 from analysis.resampling.folds import MOST_PEOPLE, draw_shares
 
 

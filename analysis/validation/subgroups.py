@@ -15,15 +15,15 @@ from analysis.core.errors import DataError, LimitError, listing
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_level
 from analysis.core.limits import MAX_LEVELS
-from analysis.discrimination.contrasts import overall_test
-from analysis.discrimination.few_clusters import critical_t
-from analysis.discrimination.intervals import delong_interval, logit_limits
+from analysis.discrimination.comparison.wald import overall_test
+from analysis.discrimination.intervals.closed_form import delong_interval, logit_limits
+from analysis.discrimination.intervals.delong import mean_covariance
+from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.discrimination.sample import shared_index
-from analysis.discrimination.variance import mean_covariance
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.outcome import value_label
-from analysis.validation.calibration import observed_over_expected
-from analysis.validation.calibration_fit import calibration_slope, with_log_odds
+from analysis.validation.calibration.assessment import observed_over_expected
+from analysis.validation.calibration.regressions import calibration_slope, with_log_odds
 from analysis.validation.measures import brier_score, class_shares, placements_of, weighted_mean
 from analysis.validation.risks import Risks, read_risks, risk_column
 

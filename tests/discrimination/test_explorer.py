@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from pytest import approx
 
 import analysis as an
-from analysis.discrimination.stops import roundest
+from analysis.discrimination.explorer.thresholds import roundest
 
 CELLS = ["tp", "fp", "fn", "tn"]
 

@@ -2,7 +2,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import analysis as an
-from analysis.inputs.formula import parse_formula, write_formula
+from analysis.inputs.formulas.parsing import parse_formula, write_formula
 
 HEADERS = ["y", "a", "b", "c", "age (years)", "Sepal.Length", "class", "größe", "tick`s"]
 

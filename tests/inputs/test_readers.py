@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import analysis as an
 from analysis.core.errors import AnalysisWarning, DataError, LimitError, SettingError
+from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.read_options import ReadOptions
 from analysis.inputs.readers import read_file, read_table
-from analysis.inputs.stray_words import stray_words
 
 TESTS = Path(__file__).parent.parent
 CLEAN = pd.DataFrame(
@@ -163,7 +163,7 @@ def test_what_comes_late_in_a_long_file_still_counts(save):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_rows_keep_their_numbers_in_a_file_that_is_parsed_in_parts(save, monkeypatch, end):
-    monkeypatch.setattr("analysis.inputs.reading.rows.BLOCK_BYTES", 64)
+    monkeypatch.setattr("analysis.inputs.files.rows.BLOCK_BYTES", 64)
     monkeypatch.setattr("analysis.kernels.threads.THREADED_CELLS", 0)
     odd = {
         1: "Résumé",
@@ -341,6 +341,6 @@ def test_compressed_text(tmp_path, suffix, codec):
 def test_the_size_limit_holds_after_unpacking(save, monkeypatch):
     path = save(gzip.compress(b"y\tx\n" + b"0\t1\n" * 5000), "data.TSV.GZ")
     assert an.read_data(path).shape == (5000, 2)
-    monkeypatch.setattr("analysis.inputs.reading.table.MAX_FILE_BYTES", 10_000)
+    monkeypatch.setattr("analysis.inputs.files.table.MAX_FILE_BYTES", 10_000)
     with pytest.raises(LimitError):
         an.read_data(path)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import analysis as an
-from analysis.inputs.dependence import dependence_signs, repeated_subject
-from analysis.inputs.screening import screen_columns
+from analysis.inputs.roles.default_predictors import screen_columns
+from analysis.inputs.roles.dependence import dependence_signs, repeated_subject
 
 N = 300
 RNG = np.random.default_rng(0)

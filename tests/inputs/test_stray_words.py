@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from analysis.inputs.stray_words import stray_words
+from analysis.inputs.codebook.stray_words import stray_words
 
 MEASURED = [f"{20 + i / 4}" for i in range(30)]
 

@@ -11,12 +11,12 @@ from pytest import approx
 import analysis as an
 from analysis.core.bundled import bundled
 from analysis.inputs.readers import DataFile
-from analysis.reporting.markers import areas, cautions, sentences, spread, yields
-from analysis.reporting.markers.choices import choose_cutoffs
+from analysis.reporting.markers import areas, cautions, gains, sentences, spread
+from analysis.reporting.markers.cutoffs import choose_cutoffs
 from analysis.reporting.markers.methods import write_methods
 from analysis.reporting.markers.panel import read_panel
+from analysis.reporting.parameters.yaml_text import parse_yaml
 from analysis.reporting.settings.marker_report import Settings
-from analysis.reporting.yaml_text import parse_yaml
 
 
 def settings_of(**given):
@@ -42,7 +42,7 @@ def everything_said(data, **given):
             said += [*(part.to_string() for part in chosen.shown()), str(chosen.explorer(panel))]
         for curve in panel.featured.values():
             assert spread.band_shares(curve)[0].sum().tolist() == approx([1, 1])
-        said += [spread.quartile_table(panel).to_string(), yields.yield_table(panel).to_string()]
+        said += [spread.quartile_table(panel).to_string(), gains.yield_table(panel).to_string()]
         return " ".join([*said, *write_methods(panel, comparison, partials, choices).paragraphs])
 
 

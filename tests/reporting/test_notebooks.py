@@ -6,9 +6,9 @@ import tomllib
 import nbformat
 import pytest
 
-from analysis.reporting.jobs import Job, Source
 from analysis.reporting.notebook import bundled_notebooks, has_tag, settings_name
-from analysis.reporting.parameters import HEADER, short_name
+from analysis.reporting.parameters.cell import HEADER, short_name
+from analysis.reporting.runner.planning import Job, Source
 
 PATHS = bundled_notebooks()
 pytestmark = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import analysis as an
-from analysis.reporting.options import Fraction
-from analysis.reporting.study import StudySettings, read_study
-from analysis.reporting.yaml_text import parse_yaml, to_yaml
+from analysis.reporting.parameters.base import Fraction
+from analysis.reporting.parameters.study import StudySettings, read_study
+from analysis.reporting.parameters.yaml_text import parse_yaml, to_yaml
 
 
 class Study(StudySettings):

@@ -1,7 +1,7 @@
 import pytest
 
 import analysis as an
-from analysis.reporting.running import running_settings
+from analysis.reporting.parameters.live_notebook import running_settings
 
 DEFAULTS = """# Parameters. Change them here.
 data_path = "example.csv"

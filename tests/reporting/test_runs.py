@@ -12,8 +12,8 @@ import pytest
 from jupyter_client.channels import HBChannel
 
 import analysis as an
-from analysis.reporting.jobs import Job, Source
-from analysis.reporting.runs import run_jobs
+from analysis.reporting.runner.pipeline import run_jobs
+from analysis.reporting.runner.planning import Job, Source
 
 CELLS = (
     "md:# Mine\n\n## Results",

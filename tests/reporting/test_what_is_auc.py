@@ -6,7 +6,7 @@ import numpy as np
 from pytest import approx
 
 import analysis as an
-from analysis.inputs.camp import make_camp
+from analysis.inputs.teaching_data import make_camp
 from analysis.plots.pairs import draw_pair_grid
 
 

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy.special import expit, log_ndtr
 
 import analysis as an
-from analysis.selection.judges import log_p_value
+from analysis.selection.criteria import log_p_value
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "selection.json").read_text())
 ADMIT = "admit ~ gre + gpa + factor(rank)"

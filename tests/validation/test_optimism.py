@@ -6,7 +6,7 @@ from scipy.special import logit
 
 import analysis as an
 from analysis.resampling.bootstrap import Bootstrap
-from analysis.validation.corrections import plus_632
+from analysis.validation.bootstrap.corrections import plus_632
 
 COLUMNS = ["apparent", "training", "test", "optimism", "corrected"]
 MEASURES = ["auc", "slope", "brier"]

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 import analysis as an
-from analysis.validation.fold_variance import spread_of
+from analysis.validation.cross_validation.variance import spread_of
 
 
 def test_each_model_gets_the_folds_that_it_would_get_alone(model, admissions):

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.discrimination.comparison import Comparison, compare_auc
+from analysis.discrimination.comparison.compare import Comparison, compare_auc
 from analysis.discrimination.quantities import PartialArea
 from analysis.reporting.markers.panel import MOST_FEATURED, Panel
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
-from analysis.inputs.dependence import dependence_signs
+from analysis.inputs.roles.dependence import dependence_signs
 from analysis.reporting.markers.panel import MOST_FEATURED, Panel, n_values
 
 FEW = 30

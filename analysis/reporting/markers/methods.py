@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_level
-from analysis.discrimination.comparison import Comparison
+from analysis.discrimination.comparison.compare import Comparison
 from analysis.reporting.citations import Methods
 from analysis.reporting.markers.areas import PartialAreas
-from analysis.reporting.markers.choices import STATED, Choices
+from analysis.reporting.markers.cutoffs import STATED, Choices
+from analysis.reporting.markers.gains import ranked_curves
 from analysis.reporting.markers.panel import Panel
-from analysis.reporting.markers.yields import ranked_curves
 
 
 def write_methods(

@@ -10,13 +10,13 @@ import pandas as pd
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_level, format_percent
-from analysis.discrimination.curve import RocCurve, roc
-from analysis.discrimination.pairing import pair_curves
+from analysis.discrimination.comparison.pairing import pair_curves
+from analysis.discrimination.curves.empirical import RocCurve, roc
 from analysis.discrimination.sample import Sample
+from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.columns import get_column
 from analysis.inputs.outcome import PLAIN_PAIRS, meaning_of, value_label
 from analysis.inputs.readers import DataFile
-from analysis.inputs.stray_words import stray_words
 from analysis.reporting.flow import Flow
 from analysis.reporting.settings.marker_report import Settings
 

@@ -14,9 +14,9 @@ from analysis.core.formatting import (
     format_p,
     format_percent,
 )
-from analysis.discrimination.comparison import Comparison
+from analysis.discrimination.comparison.compare import Comparison
 from analysis.reporting.markers.areas import INTERVAL, PartialAreas
-from analysis.reporting.markers.choices import MOST_TIES, ONLY, STATED, Choices, rule_at
+from analysis.reporting.markers.cutoffs import MOST_TIES, ONLY, STATED, Choices, rule_at
 from analysis.reporting.markers.panel import Panel, n_values
 
 

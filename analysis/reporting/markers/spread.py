@@ -7,9 +7,9 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis.core.arrays import Bools, Floats
 from analysis.core.formatting import MISSING
-from analysis.discrimination.curve import RocCurve
+from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.explorer.thresholds import LEAST_PEOPLE
 from analysis.discrimination.sample import Sample
-from analysis.discrimination.stops import LEAST_PEOPLE
 from analysis.inputs.summaries import quantiles
 from analysis.plots.markers import draw_bands
 from analysis.reporting.markers.panel import Panel, n_values

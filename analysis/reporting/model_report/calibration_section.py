@@ -9,7 +9,7 @@ from analysis.core.formatting import format_number, format_p
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import opening, title, with_interval
 from analysis.reporting.report import Report
-from analysis.validation.calibration import Calibration
+from analysis.validation.calibration.assessment import Calibration
 
 # Outside these ranges, a slope or observed/expected changes risks by enough to matter.
 FAIR_SLOPE = (0.8, 1.25)

@@ -3,7 +3,7 @@
 from analysis.core.errors import DataError, SettingError
 from analysis.core.formatting import format_count
 from analysis.inputs.design import Design, build_design
-from analysis.inputs.identifiers import FEW_LEVELS
+from analysis.inputs.roles.identifiers import FEW_LEVELS
 from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.profiles import check_profiles
 from analysis.reporting.model_report.second_file import read_second_file

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from analysis.core.errors import DataError, SettingError, listing, unknown
+from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.design import usable_rows
-from analysis.inputs.formula import Formula, write_formula
+from analysis.inputs.formulas.parsing import Formula, write_formula
 from analysis.inputs.outcome import Outcome, find_outcome
-from analysis.inputs.screening import STRAY_WORDS, screen_columns
-from analysis.inputs.stray_words import stray_words
+from analysis.inputs.roles.default_predictors import STRAY_WORDS, screen_columns
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.formulas import read_models
 from analysis.reporting.settings.model_report import Settings

@@ -4,9 +4,9 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_percent
-from analysis.inputs.dependence import dependence_signs
 from analysis.inputs.description import characteristics, missing_values
-from analysis.inputs.screening import INFINITE, STRAY_WORDS
+from analysis.inputs.roles.default_predictors import INFINITE, STRAY_WORDS
+from analysis.inputs.roles.dependence import dependence_signs
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.report import Report
 

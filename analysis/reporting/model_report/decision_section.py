@@ -11,11 +11,11 @@ from scipy.special import expit
 from analysis.core.arrays import Floats
 from analysis.core.display import heading
 from analysis.core.formatting import format_level, format_percent
-from analysis.discrimination.curve import RocCurve
-from analysis.discrimination.cutoffs import CELLS
-from analysis.discrimination.explorer import explore_cutoffs
+from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.cutoffs.measures import CELLS
+from analysis.discrimination.explorer.thresholds import roundest
+from analysis.discrimination.explorer.widget import explore_cutoffs
 from analysis.discrimination.sample import Sample
-from analysis.discrimination.stops import roundest
 from analysis.inputs.design import Design
 from analysis.regression.model import Model
 from analysis.reporting.model_report.fitting import Resampled

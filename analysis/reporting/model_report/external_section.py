@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from analysis.core.formatting import format_count
-from analysis.discrimination.overlay import plot_roc
+from analysis.discrimination.curves.overlay import plot_roc
 from analysis.regression.model import Model
 from analysis.regression.overlap import repeated_rows
 from analysis.reporting.flow import Flow, taken_as_subject

@@ -10,9 +10,12 @@ from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.settings.model_report import Settings
 from analysis.selection.forward import forward_select
 from analysis.selection.stepwise import stepwise
-from analysis.validation.cross_validation import CrossValidation, cross_validate
-from analysis.validation.optimism import Optimism, optimism
-from analysis.validation.paired import CrossValidatedComparison, compare_cross_validated
+from analysis.validation.bootstrap.optimism import Optimism, optimism
+from analysis.validation.cross_validation.paired import (
+    CrossValidatedComparison,
+    compare_cross_validated,
+)
+from analysis.validation.cross_validation.single import CrossValidation, cross_validate
 
 FIRTH: dict[str, Any] = {"auto": "auto", "always": True, "never": False}
 # Past this many rows, a resample's noise matters less and Wald's interval is the profile one.

@@ -5,8 +5,8 @@ import string
 from collections.abc import Sequence
 
 from analysis.core.errors import FormulaError, SettingError
-from analysis.inputs.expressions import quote
-from analysis.inputs.formula import Formula, parse_formula
+from analysis.inputs.formulas.expressions import quote
+from analysis.inputs.formulas.parsing import Formula, parse_formula
 
 LABELLED = re.compile(r"(?P<label>[^:~`]*[^:~`\s]):(?P<space>\s?)(?P<terms>.*)", re.DOTALL)
 

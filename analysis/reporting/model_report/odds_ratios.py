@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.formatting import format_estimate
-from analysis.inputs.encoding import EncodedTerm
+from analysis.inputs.formulas.encoding import EncodedTerm
 from analysis.inputs.summaries import standard_deviation
 from analysis.regression.effects import readable_odds_ratios
 from analysis.regression.model import Model

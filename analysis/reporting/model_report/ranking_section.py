@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_percent
-from analysis.discrimination.overlay import plot_roc
+from analysis.discrimination.curves.overlay import plot_roc
 from analysis.regression.comparison import compare_models
 from analysis.regression.model import Model
 from analysis.regression.recipe import LogisticRecipe

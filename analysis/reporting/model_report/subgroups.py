@@ -14,7 +14,7 @@ from analysis.reporting.model_report.wording import title
 
 if TYPE_CHECKING:
     from analysis.reporting.report import Report
-    from analysis.validation.cross_validation import CrossValidation
+    from analysis.validation.cross_validation.single import CrossValidation
 
 # A number with more values than this is cut at its quartiles.
 FEW_VALUES = 8

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from analysis.core.errors import DataError, SettingError, unknown
 from analysis.inputs.read_options import ReadOptions
-from analysis.reporting.options import NotebookSettings, Resamples, Seed
+from analysis.reporting.parameters.base import NotebookSettings, Resamples, Seed
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.inputs.screening import Screening
+    from analysis.inputs.roles.default_predictors import Screening
 
 
 class _Search(NotebookSettings):
@@ -50,7 +50,7 @@ class Settings(ReadOptions, _Search):
 
     def screen(self, data: "pd.DataFrame") -> "Screening":
         """Find the candidates: every column that has no other role and can be a predictor."""
-        from analysis.inputs.screening import screen_columns
+        from analysis.inputs.roles.default_predictors import screen_columns
 
         roles = [self.outcome, *self.exclude, *filter(None, [self.cluster])]
         for name in (*roles, *self.categories):
@@ -63,8 +63,8 @@ class Settings(ReadOptions, _Search):
 
     def formula(self, candidates: tuple[str, ...]) -> str:
         """Write the outcome and the candidates as a formula."""
-        from analysis.inputs.expressions import quote
-        from analysis.inputs.formula import write_formula
+        from analysis.inputs.formulas.expressions import quote
+        from analysis.inputs.formulas.parsing import write_formula
 
         terms = [f"factor({quote(c)})" if c in self.categories else quote(c) for c in candidates]
         return write_formula(self.outcome, [(term,) for term in terms])

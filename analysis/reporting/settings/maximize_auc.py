@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from analysis.reporting.options import Fraction, NotebookSettings, Seed
+from analysis.reporting.parameters.base import Fraction, NotebookSettings, Seed
 
 
 class Settings(NotebookSettings):

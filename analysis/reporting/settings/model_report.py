@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.core.errors import DataError, SettingError
-from analysis.reporting.options import Fraction, Resamples
-from analysis.reporting.study import StudySettings
+from analysis.reporting.parameters.base import Fraction, Resamples
+from analysis.reporting.parameters.study import StudySettings
 
 if TYPE_CHECKING:
     from analysis.inputs.readers import DataFile

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from analysis.reporting.options import Fraction, NotebookSettings, Resamples, Seed
+from analysis.reporting.parameters.base import Fraction, NotebookSettings, Resamples, Seed
 
 
 class Settings(NotebookSettings):

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from analysis.reporting.options import NotebookSettings, Seed
+from analysis.reporting.parameters.base import NotebookSettings, Seed
 
 
 class Settings(NotebookSettings):

@@ -1,0 +1,1 @@
+"""Empirical and smoothed ROC curves, and other views of the same ranking."""

@@ -1,0 +1,1 @@
+"""The measures at a cut-off, and the choice of one."""

@@ -1,0 +1,1 @@
+"""The cut-off explorer, which runs in a page."""

@@ -1,0 +1,1 @@
+"""Variances, intervals and bands for a curve and its area."""

@@ -1,0 +1,1 @@
+"""What each column's cells mean: its type, scale, levels and gaps."""

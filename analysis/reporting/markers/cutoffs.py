@@ -1,0 +1,163 @@
+"""The cut-offs that the report gives for each score, with their intervals and optimism."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.csv_export import write_csv
+from analysis.core.formatting import format_count, format_number, format_percent
+from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.cutoffs.best import CutoffOptimism
+from analysis.discrimination.cutoffs.measures import locate
+from analysis.discrimination.explorer.thresholds import LEAST_PEOPLE, round_threshold, rule_text
+from analysis.discrimination.explorer.widget import CutoffExplorer, explore_cutoffs
+from analysis.reporting.markers.panel import Panel, n_values
+
+STATED, ONLY = "Stated", "The only one"
+MOST_TIES = 5
+MOST_COLUMNS = 4
+SHARES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+CELLS = {"tp": "Found", "fn": "Missed", "tn": "Cleared", "fp": "False alarms"}
+RATIOS = {"lr_positive": "LR+", "lr_negative": "LR−"}
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """One score's cut-offs.
+
+    Attributes
+    ----------
+    curve : RocCurve
+    table : DataFrame
+        A row for each: its ``basis`` and ``rule``, the columns of ``RocCurve.at``, and the limits
+        of each measure as ``sensitivity_low`` and so on.
+    criterion : str
+        The basis of the best cut-offs.
+    n_best : int
+        How many cut-offs tie for best: 0 if none beats treating everybody alike.
+    optimism : CutoffOptimism or None
+    """
+
+    curve: RocCurve
+    table: pd.DataFrame
+    criterion: str
+    n_best: int
+    optimism: CutoffOptimism | None
+
+    def leading(self) -> pd.DataFrame:
+        """Give the row that sums the score up, if any: the first stated, or else the first best."""
+        return self.table[self.table["basis"].isin([STATED, ONLY, self.criterion])].head(1)
+
+    def shown(self) -> list[pd.DataFrame]:
+        """Lay the table out for reading: a column for each cut-off, in parts that fit a page."""
+        columns = {}
+        for rule, same in self.table.groupby("rule", sort=False):
+            row = same.iloc[0].to_dict()
+            cells = {
+                title: _with_limits(row, name, format_percent) for name, title in SHARES.items()
+            }
+            cells |= {title: _with_limits(row, name, _ratio) for name, title in RATIOS.items()}
+            cells |= {title: format_count(row[name]) for name, title in CELLS.items()}
+            columns[f"{', '.join(same['basis'].unique())}: {rule}"] = cells
+        table = pd.DataFrame(columns)
+        starts = range(0, len(columns), MOST_COLUMNS)
+        return [table.iloc[:, start : start + MOST_COLUMNS] for start in starts]
+
+    def save(self, path: Path) -> None:
+        """Write the table, unrounded, as CSV."""
+        write_csv(self.table, path)
+
+    def explorer(self, panel: Panel) -> CutoffExplorer | None:
+        """Give an explorer that starts at the leading cut-off, if there is room to move."""
+        start = next(iter(self.leading()["threshold"]), None)
+        curve = self.curve
+        if curve.name not in panel.featured or n_values(curve) <= 2 or curve.n < 3 * LEAST_PEOPLE:
+            return None
+        return explore_cutoffs(curve, start, prevalence=panel.settings.prevalence)
+
+
+def _ratio(value: float) -> str:
+    return format_number(value, 2)
+
+
+def _with_limits(row: dict[str, Any], name: str, show: Any) -> str:
+    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    if np.isnan([row[name], low, high]).any():
+        return show(row[name])
+    # Spaces that do not break keep an interval on one line.
+    return f"{show(row[name])} " + f"({show(low)}\xa0to\xa0{show(high)})".replace("%", "")
+
+
+def rule_at(curve: RocCurve, threshold: Any) -> str:
+    """Write a threshold that was found in the data as the roundest rule with the same table."""
+    point = _point(curve, threshold)
+    if not 0 < point < n_values(curve):
+        return "everybody" if point else "nobody"
+    return rule_text(curve.sample, round_threshold(curve.sample, point, point))
+
+
+def _point(curve: RocCurve, threshold: Any) -> int:
+    return 0 if pd.isna(threshold) else int(locate(curve.sample, threshold)[0][0])
+
+
+def _rounded(curve: RocCurve, found: pd.DataFrame) -> list[Any]:
+    """Give round thresholds for the rows of a table that call some positive and some not."""
+    sample, rounded = curve.sample, []
+    for point in (_point(curve, threshold) for threshold in found["threshold"]):
+        if 0 < point < n_values(curve):
+            value = round_threshold(sample, point, point)
+            rounded.append(value if sample.grades is None else sample.grades[int(value)])
+    return rounded
+
+
+def choose_cutoffs(panel: Panel) -> dict[str, Choices]:
+    """Give the cut-offs of the featured scores, and of any other that has one stated."""
+    return {
+        name: _choose(curve, panel)
+        for name, curve in panel.curves.items()
+        if name in panel.stated or (name in panel.featured and n_values(curve) > 1)
+    }
+
+
+def _choose(curve: RocCurve, panel: Panel) -> Choices:
+    settings, stated = panel.settings, panel.stated.get(curve.name, [])
+    method, criterion = ("youden", "Youden") if settings.cost is None else ("cost", "Least cost")
+    weighing: dict[str, Any] = {"cost": settings.cost, "prevalence": settings.prevalence}
+    cutoffs, best, optimism = [(STATED, value) for value in stated], [], None
+    if n_values(curve) > 2 and curve.name in panel.featured:
+        found = curve.best_cutoffs(method, **weighing)
+        best = _rounded(curve, found)
+        # One that only ties with calling everybody the same is no use.
+        best = best if len(best) == len(found) else []
+        cutoffs += [(criterion, value) for value in best[:MOST_TIES]]
+        for measure, basis in (("sensitivity", "Rule out"), ("specificity", "Rule in")):
+            target: dict[str, Any] = {measure: settings.target}
+            cutoffs += [(basis, value) for value in _rounded(curve, curve.at(**target))]
+        if best and panel.can_resample:
+            optimism = curve.cutoff_optimism(method, **weighing, **panel.resampling)
+    elif not stated:
+        cutoffs += [(ONLY, value) for value in _rounded(curve, curve.to_frame())]
+    return Choices(curve, _measured(curve, cutoffs, panel), criterion, len(best), optimism)
+
+
+def _measured(curve: RocCurve, cutoffs: list[tuple[str, Any]], panel: Panel) -> pd.DataFrame:
+    if not cutoffs:
+        return pd.DataFrame(columns=["basis", "rule", "threshold"])
+    bases, thresholds = map(list, zip(*cutoffs, strict=True))
+    sample, prevalence = curve.sample, panel.settings.prevalence
+    table = curve.at(thresholds, prevalence=prevalence)
+    places = thresholds if sample.grades is None else sample.grades.get_indexer(thresholds)
+    table.insert(0, "basis", bases)
+    table.insert(1, "rule", [rule_text(sample, place) for place in places])
+    independent = sample.sampling.independent
+    limits = None
+    if independent or panel.can_resample:
+        limits = curve.at_ci(thresholds, prevalence=prevalence, **panel.resampling)
+    for name in SHARES | RATIOS:
+        for end in ("low", "high"):
+            found = np.nan if limits is None else limits.loc[[name], f"ci_{end}"].to_numpy()
+            table[f"{name}_{end}"] = found
+    return table

@@ -1,0 +1,1 @@
+"""How settings arrive and are checked: as flags, YAML or a parameters cell."""

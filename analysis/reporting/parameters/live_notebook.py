@@ -1,0 +1,94 @@
+"""What a notebook can learn about itself while it runs, from the cells run so far."""
+
+import ast
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+from analysis.core.errors import SettingError, unknown
+from analysis.reporting.parameters.base import NotebookSettings
+from analysis.reporting.parameters.cell import HEADER, assignments, settings_class
+
+
+def running_settings(notebook: str | None, namespace: dict[str, Any]) -> NotebookSettings:
+    """Check the parameters of the running notebook, and put the checked values in their place."""
+    declared, injected = _parameter_cells(namespace.get("In", []))
+    model = settings_class(notebook, declared)
+    for name in injected.keys() - model.model_fields.keys():
+        raise SettingError(unknown("parameter", name, model.model_fields))
+    # The notebook may use the name of a setting that its cell leaves out for something else.
+    in_cells = (declared | injected) or namespace
+    names = [name for name in model.model_fields if name in in_cells and name in namespace]
+    settings = model.checked({name: namespace[name] for name in names})
+    for name, value in injected.items():
+        # The bundled notebooks match an event by its meaning, so there 7 finds 007.
+        if not (notebook and name == "event"):
+            _refuse_lost_text(name, value, getattr(settings, name))
+    namespace.update({name: getattr(settings, name) for name in names})
+    return settings
+
+
+def running_cell() -> tuple[object, int]:
+    """Give what identifies the running cell across reruns, and the count of this execution."""
+    shell = get_ipython()
+    count = getattr(shell, "execution_count", 0)
+    request = getattr(shell, "parent_header", None) or {}
+    return request.get("metadata", {}).get("cellId", count), count
+
+
+def _parameter_cells(history: Sequence[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Find the parameters cell and the cell that papermill put after it. A kernel sees no tags."""
+    places = [place for place, source in enumerate(history) if source.startswith(HEADER)]
+    places = places or [place for place, source in enumerate(history) if _only_assigns(source)]
+    if not places:
+        return {}, {}
+    source, before = history[places[-1]], history[places[-1] - 1]
+    if _may_be_injected(source) and (before.startswith(HEADER) or _only_assigns(before)):
+        return _assigned(before), _assigned(source)
+    _refuse_untagged(history)
+    return _assigned(source), {}
+
+
+def _refuse_untagged(history: Sequence[str]) -> None:
+    """With no cell tagged "parameters", papermill injects at the top and the defaults win."""
+    earlier = history[2:-1]
+    if not earlier or not _may_be_injected(history[1]) or any("Report(" in s for s in earlier):
+        return
+    given = _assigned(history[1]).keys()
+    for source in earlier:
+        is_cell = source.startswith(HEADER) or given & _assigned(source).keys()
+        if is_cell and not _may_be_injected(source):
+            raise SettingError(
+                "A later cell resets the parameters that were passed. "
+                'Give the cell with the defaults the tag "parameters".'
+            )
+
+
+def _refuse_lost_text(name: str, given: object, checked: object) -> None:
+    """papermill makes 7 of 007 and 1.1 of 1.10, which may name another column, level or sheet."""
+    texts = checked if isinstance(checked, list | tuple) else [checked]
+    if type(given) in (int, float) and any(isinstance(text, str) for text in texts):
+        raise SettingError(
+            f"{name} is text, but papermill passed the number {given}, dropping any zeros at its "
+            f"ends. Pass it as text: -r {name} VALUE in place of -p."
+        )
+
+
+def _may_be_injected(source: str) -> bool:
+    return source.partition("\n")[0] == HEADER
+
+
+def _only_assigns(source: str) -> bool:
+    with suppress(SyntaxError):
+        body = ast.parse(source).body
+        plain = all(isinstance(statement, ast.Assign | ast.AnnAssign) for statement in body)
+        return plain and any(value is not ... for value in assignments(source).values())
+    return False
+
+
+def _assigned(source: str) -> dict[str, Any]:
+    with suppress(SettingError):
+        return assignments(source)
+    return {}

@@ -1,0 +1,108 @@
+"""The settings that both templates share, and the YAML file that can hold them."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from analysis.core.errors import SettingError
+from analysis.inputs.read_options import ReadOptions
+from analysis.reporting.parameters.base import NotebookSettings, Seed, alternatives, expand_home
+from analysis.reporting.parameters.yaml_text import parse_yaml
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.inputs.readers import DataFile
+
+STUDY_VERSION = 1
+STUDY_SUFFIXES = (".yml", ".yaml")
+
+
+class _Question(NotebookSettings):
+    file: Path
+    """The data file."""
+    outcome: str
+    """The column that holds the outcome."""
+    event: str | None = None
+    """The outcome's value that counts as the event, where that is not plain."""
+    frequency: str | None = None
+    """The column that says how many identical people each row stands for."""
+    weights: str | None = None
+    """The column of sampling weights."""
+    cluster: str | None = None
+    """The column whose value is shared by rows that are not independent, such as a subject's.
+    The default is a subject's identifier, such as patient_id, if it repeats."""
+    independent: bool = False
+    """Treat rows as independent, although an identifier repeats."""
+    title: str | None = None
+    """The report's title."""
+    seed: Seed = 0
+    """The seed of every random draw."""
+    side_files: bool = True
+    """Write tables, figures and models into a folder beside the HTML."""
+
+
+class StudySettings(ReadOptions, _Question):
+    """The base of a template's settings: a file, how to read it, and its outcome."""
+
+    model_config = NotebookSettings.model_config
+    command: ClassVar[str] = "report"
+
+    def read(self) -> "DataFile":
+        """Read the study's file."""
+        from analysis.inputs.readers import read_file
+
+        return read_file(self.file, **self.reading())
+
+    def with_subjects(self, data: "pd.DataFrame", analysed: Collection[str]) -> Self:
+        """Take a repeated subject for the cluster, unless told how the rows stand for people."""
+        from analysis.inputs.roles.dependence import repeated_subject
+
+        if self.cluster and self.independent:
+            raise SettingError(
+                "Rows cannot be independent and have a cluster. Give one of the two."
+            )
+        if self.cluster or self.independent or self.frequency:
+            return self
+        subject = repeated_subject(data, [self.outcome, *analysed])
+        return self.model_copy(update={"cluster": subject}) if subject else self
+
+    def sampling(self) -> dict[str, str]:
+        """Give the columns that say how rows stand for people, by role."""
+        return self.model_dump(include={"frequency", "weights", "cluster"}, exclude_none=True)
+
+    def shareable(self) -> dict[str, Any]:
+        """Give plain values, leaving out the options that were not used."""
+        values = super().shareable()
+        fields = type(self).model_fields
+        return {"version": STUDY_VERSION} | {
+            name: value
+            for name, value in values.items()
+            if value not in (None, [], {})
+            or getattr(self, name) != fields[name].get_default(call_default_factory=True)
+        }
+
+    def advice(self) -> str:
+        """Say how to make the report again from its closing block."""
+        command = f"workbook {self.command} study.yml"
+        return f"To make it again, save these lines as study.yml beside the data and run: {command}"
+
+
+def read_study(path: Path, model: type[NotebookSettings]) -> dict[str, Any]:
+    """Read a study file's values, with its paths made relative to it."""
+    try:
+        values = parse_yaml(path.read_bytes(), path.name)
+    except OSError as error:
+        raise SettingError(f"Cannot read {path}: {error.strerror}.") from None
+    if not isinstance(values, dict):
+        raise SettingError(f"{path.name} must hold lines such as 'outcome: died'.")
+    version = values.pop("version", STUDY_VERSION)
+    if str(version) != str(STUDY_VERSION):
+        raise SettingError(
+            f"{path.name} is a study file of version {version}; "
+            f"this release reads version {STUDY_VERSION}."
+        )
+    for name, field in model.model_fields.items():
+        if Path in alternatives(field.annotation) and isinstance(values.get(name), str):
+            values[name] = values[name] and path.parent / expand_home(values[name])
+    return values

@@ -1,0 +1,1 @@
+"""Running a notebook, and putting its report in place."""

@@ -1,0 +1,130 @@
+"""From a notebook and its settings to a finished report."""
+
+import json
+import os
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from analysis.core.errors import AnalysisError, SettingError
+from analysis.reporting.notebook import shareable, with_parameters
+from analysis.reporting.protocol import ANNOUNCED_VARIABLE, FILES_VARIABLE, SCHEDULER_VARIABLE
+from analysis.reporting.runner.destination import ReportFiles, drafting, publish
+from analysis.reporting.runner.papermill_run import Kernel
+from analysis.reporting.runner.planning import Job, Source
+
+SCHEDULER_SECONDS = 10
+
+
+def run_report(
+    notebook: str | Path, out: str | Path, *, scheduler: str | None = None, **settings: Any
+) -> ReportFiles:
+    """Run a notebook and write its HTML, its executed copy and its figures as JSON.
+
+    Parameters
+    ----------
+    notebook : str or Path
+        A bundled notebook, such as "smoking" or "model_report", or the path of an .ipynb file.
+    out : str or Path
+        The HTML file. The others go beside it.
+    scheduler : str, optional
+        The address of a Dask scheduler on which to resample.
+    **settings
+        The notebook's parameters.
+
+    Returns
+    -------
+    ReportFiles
+        The paths ``html``, ``notebook``, ``json`` and ``side_files``.
+    """
+    job = Job.plan(Source.open(notebook), Path(out), settings)
+    for _, error in run_jobs([job], scheduler):
+        if error is not None:
+            raise error
+    return job.files
+
+
+def run_jobs(
+    jobs: Sequence[Job], scheduler: str | None = None
+) -> Iterator[tuple[Job, AnalysisError | None]]:
+    """Run jobs side by side, yielding each as it ends, with its error if it failed."""
+    if scheduler:
+        _check_scheduler(scheduler)
+    stopped = threading.Event()
+    kernels = [Kernel() for _ in jobs]
+    with (
+        tempfile.TemporaryDirectory(prefix="wb", ignore_cleanup_errors=True) as scratch,
+        ThreadPoolExecutor(os.cpu_count()) as pool,
+    ):
+        variables = {ANNOUNCED_VARIABLE: str(Path(scratch, "announced"))}
+        if scheduler:
+            variables[SCHEDULER_VARIABLE] = scheduler
+        running = {
+            pool.submit(_run, job, kernel, Path(scratch, str(place)), variables, stopped): job
+            for place, (job, kernel) in enumerate(zip(jobs, kernels, strict=True))
+        }
+        try:
+            while running:
+                # On Windows, Ctrl-C cannot break a wait that has no timeout.
+                for future in wait(running, 0.5, FIRST_COMPLETED).done:
+                    job = running.pop(future)
+                    try:
+                        future.result()
+                    except AnalysisError as error:
+                        yield job, error
+                    else:
+                        yield job, None
+        finally:
+            stopped.set()
+            pool.shutdown(wait=False, cancel_futures=True)
+            for kernel in kernels:
+                kernel.abort()
+
+
+def _check_scheduler(address: str) -> None:
+    if not find_spec("distributed"):
+        raise SettingError('A scheduler needs Dask: pip install "auc-workbook[dask]".')
+    from distributed import Client
+
+    try:
+        with Client(address, timeout=SCHEDULER_SECONDS, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=SCHEDULER_SECONDS)
+    except (OSError, ValueError) as error:
+        raise SettingError(f"Cannot use the Dask scheduler at {address}: {error}") from None
+
+
+def _run(
+    job: Job, kernel: Kernel, scratch: Path, variables: dict[str, str], stopped: threading.Event
+) -> None:
+    source, files = job.source, job.files
+    scratch.mkdir()
+    with drafting(files) as draft:
+        kernel.launch(scratch, source.folder, variables | {FILES_VARIABLE: str(draft)})
+        try:
+            # Imported only now, so that the kernel starts in the meantime.
+            from analysis.reporting.page.render import render_page
+
+            if stopped.is_set():
+                return
+            notebook = with_parameters(source.notebook, job.injected)
+            notebook = kernel.execute(notebook, source.path.name)
+        finally:
+            kernel.close()
+        paths = job.settings.input_files()
+        shown = job.settings.shareable()
+        values = {
+            name: shown[name] if name in paths else job.injected[name] for name in job.injected
+        }
+        notebook = shareable(notebook, values, job.private_folders())
+        page, record = render_page(notebook, source.path)
+        contents = {files.html: page, files.notebook: _json(notebook), files.json: _json(record)}
+        if not stopped.is_set():
+            publish(files, draft, contents)
+
+
+def _json(content: object) -> str:
+    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"

@@ -1,0 +1,1 @@
+"""The bootstrap correction of apparent performance."""

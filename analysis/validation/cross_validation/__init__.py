@@ -1,0 +1,1 @@
+"""Cross-validation of one model, or of several on the same folds."""
