@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from analysis.core.errors import AnalysisError, SettingError, listing, unknown
-from analysis.reporting.protocol import plain_warning
+from analysis.reporting.notebook.protocol import plain_warning
 
 if TYPE_CHECKING:
     from analysis.reporting.runner.planning import Job

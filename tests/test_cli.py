@@ -75,7 +75,7 @@ def test_a_users_notebooks_are_neither_built_nor_copied_out(planned, tmp_path, m
     folder.mkdir()
     for name in ("03_smoking", "03_smoking-Copy1", "2024_trial"):
         shutil.copy(bundled("notebooks") / "03_smoking.ipynb", folder / f"{name}.ipynb")
-    monkeypatch.setattr("analysis.reporting.notebook.bundled", lambda name: folder)
+    monkeypatch.setattr("analysis.reporting.notebook.files.bundled", lambda name: folder)
     assert main(["build"]) == main(["init", "mine"]) == 0
     assert [job.files.html.name for job in planned] == ["03_smoking.html"]
     assert [path.name for path in (tmp_path / "mine/notebooks").iterdir()] == ["03_smoking.ipynb"]

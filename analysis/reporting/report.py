@@ -17,14 +17,14 @@ from analysis.core.csv_export import write_csv
 from analysis.core.display import Result, escape, table_html, table_text
 from analysis.core.errors import SettingError
 from analysis.core.files import replacing
-from analysis.reporting.figures import figure_bytes, image_html
-from analysis.reporting.jsonable import jsonable, labels_as_columns
-from analysis.reporting.markup import join_html, maths_html, phrase_html, slug, text_of
+from analysis.reporting.document.images import figure_bytes, image_html
+from analysis.reporting.document.markdown import join_html, maths_html, phrase_html, slug, text_of
+from analysis.reporting.notebook.protocol import FILES_VARIABLE, METADATA_KEY, plain_warning
 from analysis.reporting.parameters.base import expand_home
 from analysis.reporting.parameters.live_notebook import running_cell, running_settings
 from analysis.reporting.parameters.study import StudySettings
-from analysis.reporting.protocol import FILES_VARIABLE, METADATA_KEY, plain_warning
-from analysis.reporting.provenance import new_record, provenance_html
+from analysis.reporting.record.contents import new_record, provenance_html
+from analysis.reporting.record.jsonable import jsonable, labels_as_columns
 
 # Inline, since JupyterLab has no style sheet of ours.
 _CALLOUT = "border-left:3px solid {};padding-left:0.8em"

@@ -7,8 +7,8 @@ from threading import Thread
 import pytest
 
 import analysis as an
-from analysis.reporting.notebook import shareable
-from analysis.reporting.protocol import RECORD_FORMAT
+from analysis.reporting.notebook.files import shareable
+from analysis.reporting.notebook.protocol import RECORD_FORMAT
 from analysis.reporting.runner.destination import drafting, plan_files, publish
 
 NOTEBOOK = {"cells": [{"cell_type": "markdown", "metadata": {}, "source": "Hello"}]}

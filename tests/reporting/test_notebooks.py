@@ -6,7 +6,7 @@ import tomllib
 import nbformat
 import pytest
 
-from analysis.reporting.notebook import bundled_notebooks, has_tag, settings_name
+from analysis.reporting.notebook.files import bundled_notebooks, has_tag, settings_name
 from analysis.reporting.parameters.cell import HEADER, short_name
 from analysis.reporting.runner.planning import Job, Source
 

@@ -11,8 +11,8 @@ from matplotlib.font_manager import get_font_names
 from PIL import Image
 
 import analysis as an
-from analysis.reporting.figures import CJK_FONTS, figure_bytes
-from analysis.reporting.markup import markdown_html
+from analysis.reporting.document.images import CJK_FONTS, figure_bytes
+from analysis.reporting.document.markdown import markdown_html
 
 LABEL = r"<i>a</i> **b** $1 to $2 \(c\) & #1 {d}"
 

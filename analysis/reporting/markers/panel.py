@@ -18,7 +18,7 @@ from analysis.inputs.columns import get_column
 from analysis.inputs.outcome import PLAIN_PAIRS, meaning_of, value_label
 from analysis.inputs.readers import DataFile
 from analysis.reporting.flow import Flow
-from analysis.reporting.settings.marker_report import Settings
+from analysis.reporting.markers.settings import Settings
 
 MOST_FEATURED = 6
 # By default a bootstrap of all the featured scores draws about this many rows.

@@ -7,8 +7,8 @@ from analysis.inputs.roles.identifiers import FEW_LEVELS
 from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.profiles import check_profiles
 from analysis.reporting.model_report.second_file import read_second_file
+from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.subgroups import subgroups_of
-from analysis.reporting.settings.model_report import Settings
 
 # Each of two folds needs one to test on, and each training half needs more than one.
 FEWEST_OF_AN_OUTCOME = 4

@@ -13,7 +13,7 @@ from analysis.inputs.outcome import Outcome, find_outcome
 from analysis.inputs.roles.default_predictors import STRAY_WORDS, screen_columns
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.formulas import read_models
-from analysis.reporting.settings.model_report import Settings
+from analysis.reporting.model_report.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

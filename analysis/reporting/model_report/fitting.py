@@ -7,7 +7,7 @@ from analysis.regression.coefficients import can_profile
 from analysis.regression.logistic import logistic
 from analysis.regression.model import Model
 from analysis.reporting.model_report.cohort import Cohort
-from analysis.reporting.settings.model_report import Settings
+from analysis.reporting.model_report.settings import Settings
 from analysis.selection.forward import forward_select
 from analysis.selection.stepwise import stepwise
 from analysis.validation.bootstrap.optimism import Optimism, optimism

@@ -8,10 +8,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic_core import to_jsonable_python
 
 from analysis.core.display import escape
-from analysis.reporting.markup import slug, text_of
-from analysis.reporting.notebook import INJECTED, Notebook, tagged_values
-from analysis.reporting.page.blocks import Block, notebook_blocks
-from analysis.reporting.provenance import new_record, provenance_html
+from analysis.reporting.document.markdown import slug, text_of
+from analysis.reporting.notebook.files import INJECTED, Notebook, tagged_values
+from analysis.reporting.notebook.reader import Block, notebook_blocks
+from analysis.reporting.record.contents import new_record, provenance_html
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),

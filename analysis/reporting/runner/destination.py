@@ -14,8 +14,8 @@ from typing import Any
 from filelock import FileLock
 
 from analysis.core.errors import AnalysisError, SettingError
-from analysis.reporting.notebook import is_unedited_output
-from analysis.reporting.protocol import RECORD_FORMAT
+from analysis.reporting.notebook.files import is_unedited_output
+from analysis.reporting.notebook.protocol import RECORD_FORMAT
 
 
 @dataclass(frozen=True)

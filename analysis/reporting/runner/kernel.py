@@ -12,7 +12,11 @@ from ipykernel.kernelapp import IPKernelApp
 
 from analysis.core.audience import QUIET_VARIABLE
 from analysis.kernels.jit import notice
-from analysis.reporting.protocol import ANNOUNCED_VARIABLE, SCHEDULER_VARIABLE, plain_warning
+from analysis.reporting.notebook.protocol import (
+    ANNOUNCED_VARIABLE,
+    SCHEDULER_VARIABLE,
+    plain_warning,
+)
 
 MAX_SHOWN_WHOLE = 200
 

@@ -13,8 +13,8 @@ from jupyter_client.manager import KernelManager
 
 from analysis.core import errors
 from analysis.core.errors import AnalysisError
-from analysis.reporting.notebook import Notebook
-from analysis.reporting.protocol import TERMINAL_COLOURS
+from analysis.reporting.notebook.files import Notebook
+from analysis.reporting.notebook.protocol import TERMINAL_COLOURS
 
 KERNEL_COMMAND = [
     *(sys.executable, "-P", "-m", "analysis.reporting.runner.kernel", "-f", "{connection_file}"),

@@ -11,8 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from analysis.core.errors import AnalysisError, SettingError
-from analysis.reporting.notebook import shareable, with_parameters
-from analysis.reporting.protocol import ANNOUNCED_VARIABLE, FILES_VARIABLE, SCHEDULER_VARIABLE
+from analysis.reporting.notebook.files import shareable, with_parameters
+from analysis.reporting.notebook.protocol import (
+    ANNOUNCED_VARIABLE,
+    FILES_VARIABLE,
+    SCHEDULER_VARIABLE,
+)
 from analysis.reporting.runner.destination import ReportFiles, drafting, publish
 from analysis.reporting.runner.papermill_run import Kernel
 from analysis.reporting.runner.planning import Job, Source

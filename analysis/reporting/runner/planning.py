@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import create_model
 
 from analysis.core.errors import SettingError, unknown
-from analysis.reporting.notebook import (
+from analysis.reporting.notebook.files import (
     INJECTED,
     Notebook,
     find_notebook,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.core.bundled import bundled
 from analysis.core.files import replacing
-from analysis.reporting.notebook import bundled_notebooks
+from analysis.reporting.notebook.files import bundled_notebooks
 
 # Named one by one, since the data folder of a checkout may also hold private files.
 EXAMPLE_FILES = ("README.md", "admissions.csv", "caravan.csv", "smoking_counts.csv", "spam.csv")

@@ -11,13 +11,13 @@ from typing import Any
 
 from analysis.core.bundled import PACKAGE, bundled
 from analysis.core.errors import DataError, SettingError, unknown
+from analysis.reporting.notebook.protocol import METADATA_KEY
 from analysis.reporting.parameters.cell import (
     assignments,
     bundled_names,
     parameters_source,
     short_name,
 )
-from analysis.reporting.protocol import METADATA_KEY
 
 Notebook = dict[str, Any]
 Cell = dict[str, Any]

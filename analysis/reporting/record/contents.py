@@ -7,8 +7,8 @@ from typing import Any
 
 from analysis.core.display import escape
 from analysis.core.formatting import format_count
+from analysis.reporting.notebook.protocol import RECORD_FORMAT
 from analysis.reporting.parameters.yaml_text import to_yaml
-from analysis.reporting.protocol import RECORD_FORMAT
 
 PACKAGES = (
     "auc-workbook",

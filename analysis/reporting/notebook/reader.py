@@ -14,9 +14,9 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from analysis.reporting.markup import markdown_html
-from analysis.reporting.notebook import INJECTED, Cell, Notebook, has_tag, marks
-from analysis.reporting.protocol import TERMINAL_COLOURS
+from analysis.reporting.document.markdown import markdown_html
+from analysis.reporting.notebook.files import INJECTED, Cell, Notebook, has_tag, marks
+from analysis.reporting.notebook.protocol import TERMINAL_COLOURS
 
 IMAGE_SOURCE = re.compile(r'(<img [^>]*?src=")([^"]{1,250})"')
 HEADING = re.compile(r"(<h([1-6])>(.*?)</h\2>)", re.DOTALL)

@@ -1,0 +1,1 @@
+"""A report as typed blocks, and a writer for each format."""

@@ -1,0 +1,112 @@
+"""The settings of the model report."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from analysis.core.errors import DataError, SettingError
+from analysis.reporting.parameters.base import Fraction, Resamples
+from analysis.reporting.parameters.study import StudySettings
+
+if TYPE_CHECKING:
+    from analysis.inputs.readers import DataFile
+
+MAX_MODELS = 12
+# The kinds of selection that each option tunes.
+SELECTION_OPTIONS = {
+    "criterion": ("stepwise", "forward", "backward"),
+    "enter": ("stepwise", "forward"),
+    "stay": ("stepwise", "backward"),
+    "max_terms": ("auc",),
+    "force": ("stepwise", "forward", "backward", "auc"),
+}
+# These name a place in one file, and would pick the wrong one in another.
+OF_ONE_FILE = ("sheet", "skip_rows")
+
+
+class Settings(StudySettings):
+    """Fit, validate and compare logistic models on your own file."""
+
+    model: list[str] = Field([], max_length=MAX_MODELS)
+    """A model's predictors, with or without a label: "A: smoker + ns(age, 3)". The first model is
+    the main one. The default is every sensible column."""
+    exclude: list[str] = Field([])
+    """A column to keep out of the default model, and out of "." in a formula."""
+    categories: list[str] = Field([])
+    """A column of numbers that are codes for levels."""
+    reference: dict[str, str] = Field({})
+    """A category's reference level, as in stage=1. The default is its first."""
+    firth: Literal["auto", "always", "never"] = "auto"
+    """When to use Firth's estimate. auto: where no ordinary estimate exists."""
+    select: Literal["stepwise", "forward", "backward", "auc"] | None = None
+    """Choose among the first model's terms, and make the result the main model. auc adds the term
+    that raises the AUC most, and finds the size by cross-validation."""
+    criterion: Literal["p", "aic", "bic"] = "p"
+    """What decides a step of stepwise, forward or backward selection."""
+    enter: Fraction = 0.15
+    """The largest p-value with which a term enters."""
+    stay: Fraction = 0.15
+    """The largest p-value with which a term stays."""
+    max_terms: int = Field(20, ge=1, le=200)
+    """The most terms that selection by AUC tries."""
+    force: list[str] = Field([])
+    """A term that selection must keep."""
+    maximize_auc: bool = False
+    """Add the linear score of the first model's terms that has the highest AUC."""
+    folds: int = Field(10, ge=2, le=100)
+    """The folds of cross-validation."""
+    repeats: int | None = Field(None, ge=1, le=1000)
+    """Its repeats. The default is 5, or 1 where refitting is slow."""
+    n_boot: Resamples | None = None
+    """Resamples for the optimism correction. The default is 200, or 50 where refitting is slow."""
+    validation: Path | None = None
+    """A second file on which to test the models, with the same columns."""
+    validation_reading: dict[str, Any] = Field({})
+    """A reading option for that file alone, as in sheet=2024. Otherwise it is read with the first
+    file's options, except sheet and skip_rows."""
+    cutoff: list[Fraction] = Field([], max_length=50)
+    """A predicted risk at which to give sensitivity and the rest. The default is a range."""
+    subgroup: list[str] = Field([], max_length=20)
+    """A column within whose levels, or quarters, to assess the main model."""
+    profile: list[dict[str, str]] = Field([], max_length=200)
+    """A person to predict for, as in "age=65, smoker=yes". Other predictors take typical values."""
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        for name in self._idle_options():
+            if getattr(self, name) != type(self).model_fields[name].default:
+                methods = " or ".join(SELECTION_OPTIONS[name])
+                raise SettingError(f"{name} has no effect unless select is {methods}.")
+        if self.firth == "always" and self.select:
+            raise SettingError("Selection fits by maximum likelihood, so firth cannot be always.")
+        if self.validation_reading and not self.validation:
+            raise SettingError("validation_reading has no effect without a validation file.")
+        return self
+
+    def _idle_options(self) -> list[str]:
+        return [name for name, methods in SELECTION_OPTIONS.items() if self.select not in methods]
+
+    def read_validation(self) -> "DataFile":
+        """Read the validation file."""
+        from analysis.inputs.readers import read_file
+
+        assert self.validation is not None
+        shared = {name: value for name, value in self.reading().items() if name not in OF_ONE_FILE}
+        try:
+            return read_file(self.validation, **shared | self.validation_reading)
+        except DataError as error:
+            advice = (
+                " For the validation file, write such an option as --validation-reading NAME=VALUE."
+            )
+            raise DataError(f"{error}{advice * ('(--' in str(error))}") from None
+
+    def validation_name(self) -> str:
+        """Name the validation data for a reader, without its folders."""
+        name, sheet = self.shareable()["validation"], self.validation_reading.get("sheet")
+        return name if sheet is None else f"{name} (sheet {sheet})"
+
+    def shareable(self) -> dict[str, Any]:
+        """Give plain values, leaving out the options that were not used."""
+        idle = self._idle_options()
+        return {name: value for name, value in super().shareable().items() if name not in idle}

@@ -1,0 +1,1 @@
+"""A notebook as a file, and the document that its cells and outputs amount to."""

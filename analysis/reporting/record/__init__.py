@@ -1,0 +1,1 @@
+"""The JSON that stands beside a report."""
