@@ -1,29 +1,16 @@
 """Reading a data file, as people really save it, into a frame."""
 
-import csv
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
-from analysis.core.errors import AnalysisWarning, DataError, SettingError
+from analysis.core.errors import AnalysisWarning
 from analysis.inputs.codebook.column_types import type_columns
-from analysis.inputs.files.delimited import read_delimited
-from analysis.inputs.files.layout import name_columns
-from analysis.inputs.files.stored import STATISTICAL_FORMATS, read_parquet, read_statistical
-from analysis.inputs.files.table import Table, check_size
-from analysis.inputs.files.workbooks import read_workbook
-from analysis.inputs.read_options import ReadOptions, check_read_options
-
-READERS = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
-    **dict.fromkeys((".parquet", ".pq"), read_parquet),
-    **dict.fromkeys(STATISTICAL_FORMATS, read_statistical),
-}
-UNSUPPORTED = (".json", ".jsonl", ".xml", ".html", ".rds", ".rda", ".rdata", ".pkl", ".zip", ".pdf")
+from analysis.inputs.files.formats import read_table
+from analysis.inputs.read_options import check_read_options
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,38 +70,3 @@ def read_file(path: str | Path, **options: object) -> DataFile:
     table = read_table(path, given)
     data, remarks = type_columns(table, given)
     return DataFile(data, table.facts, tuple(table.notes), remarks)
-
-
-def read_table(path: str | Path, options: ReadOptions) -> Table:
-    """Give the rows and columns of `read_data` with each cell as the file has it."""
-    if not isinstance(path, str | Path):
-        raise SettingError(f"Give the path of a data file, not a {type(path).__name__}.")
-    path = Path(path).expanduser()
-    reader = READERS.get(path.suffix.lower(), read_delimited)
-    if options.sheet is not None and reader is not read_workbook:
-        raise SettingError(f"{path.name} is not a workbook, so it has no sheet {options.sheet!r}.")
-    try:
-        _check_path(path)
-        table = reader(path, options)
-    except (OSError, pa.ArrowException, csv.Error) as error:
-        reason = str(getattr(error, "strerror", None) or error).rstrip(".")
-        raise DataError(f"Cannot read {path.name}: {reason}.") from error
-    except DataError as error:
-        raise DataError(f"Cannot read {path.name}. {error}") from None
-    if not len(table.rows) or not table.names:
-        raise DataError(f"{path.name} has no rows of data.")
-    name_columns(table)
-    return table
-
-
-def _check_path(path: Path) -> None:
-    if path.is_dir():
-        raise DataError("It is a folder, not a file.")
-    if not path.exists():
-        raise DataError(f"There is no such file as {path}.")
-    if path.suffix.lower() in UNSUPPORTED:
-        raise DataError(
-            f"{path.suffix} files are not supported. Save the data as CSV, Excel, Parquet, SAS, "
-            "Stata or SPSS."
-        )
-    check_size(n_bytes=path.stat().st_size)

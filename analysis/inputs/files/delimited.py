@@ -22,7 +22,7 @@ DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 DIALECT_LINES, DIALECT_CHARACTERS = 50, 2**16
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Table:
+def read_delimited(path: Path, options: ReadOptions, every_row: bool) -> Table:
     """Read every cell as text."""
     content, encoding = _as_utf8(_unpack(path), options.encoding)
     delimiter = options.delimiter or _find_delimiter(content)
@@ -47,8 +47,8 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
             "The file is not Unicode, and was read as Western European text. If letters look "
             "wrong, give its encoding (--encoding), such as cp1250 or cp1251."
         )
-    trim_margins(table, header_row, options)
-    if short and len(misplaced := np.intersect1d(list(short), table.rows)):
+    trim_margins(table, header_row, options, every_row)
+    if short and not every_row and len(misplaced := np.intersect1d(list(short), table.rows)):
         raise DataError(ragged(misplaced[0], short[misplaced[0]], len(names)))
     return table
 

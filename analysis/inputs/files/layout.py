@@ -84,7 +84,7 @@ def _first_filled(cells: list[str]) -> int:
     return next((place for place, cell in enumerate(cells) if cell.strip()), 0)
 
 
-def trim_margins(table: Table, header_row: int, options: ReadOptions) -> None:
+def trim_margins(table: Table, header_row: int, options: ReadOptions, every_row: bool) -> None:
     """Leave out all that is not data from a table of text."""
     table.facts["Header"] = f"Row {header_row}" if header_row else "None"
     unwanted = (table.rows <= header_row) | np.isin(table.rows, options.skip_rows)
@@ -95,7 +95,7 @@ def trim_margins(table: Table, header_row: int, options: ReadOptions) -> None:
         count = format_count(repeats.sum(), "repeat")
         table.notes.append(f"Left out {count} of the header, from row {table.rows[repeats][0]:,}.")
     unwanted |= repeats
-    for place in np.flatnonzero(~unwanted)[:0:-1][:MOST_FOOT_ROWS]:
+    for place in np.flatnonzero(~unwanted)[:0:-1][: 0 if every_row else MOST_FOOT_ROWS]:
         kind = _foot_kind(table, place)
         if kind is None:
             break

@@ -50,6 +50,8 @@ def read_statistical(path: Path, options: ReadOptions) -> Table:
     for position, name in enumerate(table.names):
         if labels := label_sets.get(uses.get(name)):
             table.labels[position] = labels
+        if title := (about.column_names_to_labels.get(name) or "").strip():
+            table.titles[position] = title
     return table
 
 

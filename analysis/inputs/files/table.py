@@ -31,6 +31,8 @@ class Table:
         What was left out or renamed. They quote no cells, as a report shows them.
     labels : dict of int to mapping
         The value labels of the column at each position.
+    titles : dict of int to str
+        The variable label of the column at each position, from SAS, Stata and SPSS.
     delimiter : str
         Empty unless the file is text.
     empty_rows : tuple of int
@@ -43,6 +45,7 @@ class Table:
     facts: dict[str, str]
     notes: list[str] = field(default_factory=list)
     labels: dict[int, Mapping[Any, str]] = field(default_factory=dict)
+    titles: dict[int, str] = field(default_factory=dict)
     delimiter: str = ""
     empty_rows: tuple[int, ...] = ()
 

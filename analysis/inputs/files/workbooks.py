@@ -1,6 +1,5 @@
 """Excel and OpenDocument workbooks."""
 
-import re
 import zipfile
 from pathlib import Path
 
@@ -10,13 +9,12 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.inputs.files.layout import TOP_ROWS, find_header, trim_margins
+from analysis.inputs.files.number_formats import formatted_number, plain_number, xlsx_formats
 from analysis.inputs.files.table import Table, check_size
 from analysis.inputs.read_options import ReadOptions
 
-THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
-
-def read_workbook(path: Path, options: ReadOptions) -> Table:
+def read_workbook(path: Path, options: ReadOptions, every_row: bool) -> Table:
     """Read one sheet as text, so that it is laid out and typed by the same rules as a CSV file."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
@@ -38,6 +36,13 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
             f"The file cannot be read as a workbook ({error}). If it has a password, save a copy "
             "without one; if it is really text, end its name in .csv."
         ) from None
+    if grid and path.suffix.lower() in (".xlsx", ".xlsm") and zipfile.is_zipfile(path):
+        first = (sheet.start or (0, 0))[1]
+        for (row, column), code in xlsx_formats(path, name).items():
+            cells = grid.get(row + 1, [])
+            cell = cells[column - first] if 0 <= column - first < len(cells) else ""
+            if isinstance(cell, float):
+                cells[column - first] = formatted_number(cell, code)
     last_top = min(max(grid, default=0), TOP_ROWS + (options.header_row or 0))
     top = [list(map(_as_text, grid.get(number, ()))) for number in range(1, last_top + 1)]
     header_row = find_header(top, options)
@@ -48,7 +53,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
         np.array(list(grid)),
         {"Format": "Workbook", "Sheet": name},
     )
-    trim_margins(table, header_row, options)
+    trim_margins(table, header_row, options, every_row)
     return table
 
 
@@ -75,8 +80,4 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> str:
 
 
 def _as_text(cell: object) -> str:
-    if not isinstance(cell, float):
-        return str(cell)
-    text = repr(cell).removesuffix(".0")
-    # A fourth decimal keeps a stored 1.234 from ever being taken for 1234.
-    return f"{text}0" if text[-4:-3] == "." and THREE_DECIMALS.fullmatch(text) else text
+    return plain_number(cell) if isinstance(cell, float) else str(cell)
