@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Bools, Floats
+from analysis.core.limits import EXACT_WHOLE
 from analysis.discrimination.sample import read_sample
 from analysis.discrimination.tally import Ranking, tally_area
 from analysis.inputs.columns import Column
@@ -69,6 +70,8 @@ def _area_of_clean_arrays(outcome: Column, score: Column) -> float:
     if outcome.ndim != 1 or outcome.shape != score.shape:
         return math.nan
     if outcome.dtype.kind not in "biuf" or score.dtype.kind not in "biuf":
+        return math.nan
+    if score.dtype.kind in "iu" and np.abs(score, dtype=float).max(initial=0) >= EXACT_WHOLE:
         return math.nan
     if outcome.dtype.kind == "b":
         return area(outcome, score)

@@ -7,12 +7,15 @@ import numpy as np
 from analysis.core.arrays import Floats
 from analysis.core.checks import check_fraction
 from analysis.core.errors import SettingError
+from analysis.inputs.columns import as_decimals
 
 
 def as_values(name: str, given: Any) -> Floats:
     """Give one number, or a list of them, as an array."""
     try:
-        values = np.atleast_1d(np.asarray(given, dtype=np.float64))
+        values = np.atleast_1d(given)
+        single = values.dtype == np.float32 and values.ndim == 1
+        values = as_decimals(values) if single else values.astype(np.float64)
     except (TypeError, ValueError):
         values = np.array([np.nan])
     if values.ndim != 1 or not len(values) or np.isnan(values).any():

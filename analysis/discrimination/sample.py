@@ -11,9 +11,10 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_choice
 from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.formatting import format_count
+from analysis.core.limits import EXACT_WHOLE
 from analysis.discrimination.intervals.few_clusters import cluster_df
 from analysis.discrimination.tally import Ranking
-from analysis.inputs.columns import Column, Sampling, as_numbers, get_column
+from analysis.inputs.columns import Column, Sampling, as_numbers, get_column, narrow_float
 from analysis.inputs.outcome import Outcome, find_outcome
 
 SIGNS = {"higher": 1.0, "lower": -1.0}
@@ -54,8 +55,8 @@ class Sample:
     score_name, direction : str
     grades : pandas.Index or None
         The categories of an ordered score, whose positions are the scores.
-    single_precision : bool
-        Whether the scores came as 32-bit floats.
+    stored_as : type or None
+        The scores' type, if they came in less than double precision.
     source : Source
     used : ndarray of bool
         Which rows of the source these are.
@@ -70,7 +71,7 @@ class Sample:
     score_name: str
     direction: str
     grades: pd.Index | None
-    single_precision: bool
+    stored_as: type | None
     source: Source
     used: Bools
     left_out: Mapping[str, int]
@@ -207,17 +208,30 @@ def shared_index(columns: Mapping[str, Column], data: pd.DataFrame | None) -> pd
 
 
 def as_scores(values: pd.Series) -> tuple[Floats, pd.Index | None]:
-    """Give scores as floats, and the categories if they are ordered ones."""
+    """Give scores as floats, or as positions among grades if they are ordered categories.
+
+    Whole numbers that floats would merge become grades too, which keeps their exact order.
+    """
     if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
         codes = values.cat.codes.to_numpy()
         return np.where(codes < 0, np.nan, codes.astype(np.float64)), values.cat.categories
     try:
-        return as_numbers(values), None
+        scores = as_numbers(values)
     except DataError as error:
         raise DataError(
             f"{error} If these are grades, give their order with "
             "pandas.Categorical(values, categories=[...], ordered=True)."
         ) from None
+    if _loses_digits(values, scores):
+        return as_scores(values.astype(pd.CategoricalDtype(ordered=True)))
+    return scores, None
+
+
+def _loses_digits(values: pd.Series, scores: Floats) -> bool:
+    """Tell whether different whole numbers, too long for a float, have become the same score."""
+    if pd.api.types.infer_dtype(values) != "integer" or not (np.abs(scores) >= EXACT_WHOLE).any():
+        return False
+    return bool(values.nunique() > pd.Series(scores).nunique())
 
 
 def read_sample(
@@ -255,7 +269,7 @@ def read_sample(
     # Both steps copy, so that a later change to the user's arrays cannot reach the curve.
     scores = scores * SIGNS[direction]
     sampling = sampling.take(used)
-    name, single = str(values.name), str(values.dtype).lower().startswith("float32")
+    name, stored = str(values.name), narrow_float(values)
     return Sample(
-        events, scores, sampling, coding, name, direction, grades, single, source, used, left_out
+        events, scores, sampling, coding, name, direction, grades, stored, source, used, left_out
     ).checked()

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, listing, unknown
@@ -57,6 +58,8 @@ def name_rows(values: pd.Series, where: Bools) -> str:
 
 def as_numbers(values: pd.Series) -> Floats:
     """Give a column as floats with NaN for gaps, naming the rows that hold something else."""
+    if narrow := narrow_float(values):
+        return as_decimals(values.to_numpy(dtype=narrow, na_value=np.nan))
     if pd.api.types.is_datetime64_any_dtype(values):
         epoch = pd.Timestamp(0, tz=values.dt.tz and "UTC")
         values = (values - epoch) / pd.Timedelta(days=1)
@@ -74,6 +77,35 @@ def as_numbers(values: pd.Series) -> Floats:
     if values.dtype == np.float64:
         return values.to_numpy()
     return values.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def narrow_float(values: pd.Series) -> type | None:
+    """Give the type of a column that holds single- or half-precision numbers, or else None."""
+    dtype = values.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        dtype = dtype.categories.dtype
+    elif isinstance(dtype, pd.SparseDtype):
+        dtype = dtype.subtype
+    stored = getattr(getattr(dtype, "numpy_dtype", dtype), "type", None)
+    return stored if stored in (np.float32, np.float16) else None
+
+
+def as_decimals(values: NDArray[Any]) -> Floats:
+    """Widen single- or half-precision numbers to the decimals that they show.
+
+    A stored 0.7 would otherwise become 0.699999988, and fall short of a cut-off of 0.7.
+    """
+    from analysis.kernels.decimals import shortest_decimals
+    from analysis.kernels.ranks import frozen
+
+    doubles = np.full(len(values), np.nan)
+    if values.dtype == np.float32:
+        shortest_decimals(frozen(values, np.float32), doubles)
+    # Going through text is exact at any size, but a hundred times as slow.
+    rest = np.flatnonzero(np.isnan(doubles) & ~np.isnan(values))
+    distinct, places = np.unique(values[rest], return_inverse=True)
+    doubles[rest] = distinct.astype(str).astype(np.float64)[places]
+    return doubles
 
 
 def as_weights(values: pd.Series, *, whole: bool) -> Floats:

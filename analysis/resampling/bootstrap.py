@@ -10,15 +10,13 @@ import numpy as np
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_count, check_seed
 from analysis.core.errors import LimitError
-from analysis.core.limits import MAX_RESAMPLES
+from analysis.core.limits import EXACT_WHOLE, MAX_RESAMPLES
 from analysis.kernels.draws import draw_totals
 from analysis.kernels.ranks import add_by_cell, frozen
 
 # With more people to a row than this, one multinomial draw beats drawing them one by one.
 PEOPLE_PER_ROW = 32
 FEW_PEOPLE = 20_000
-# Past this, a float no longer holds every whole number.
-MOST_PEOPLE = 2**53
 
 
 def check_n_boot(n_boot: object) -> None:
@@ -93,8 +91,8 @@ class Bootstrap:
         units = np.argsort(labels, kind="stable").astype(np.int64, copy=False)
         in_bulk = False
         if frequency is not None and cluster is None:
-            if frequency.sum() > MOST_PEOPLE:
-                raise LimitError(f"A bootstrap can draw at most {MOST_PEOPLE:,} people.")
+            if frequency.sum() > EXACT_WHOLE:
+                raise LimitError(f"A bootstrap can draw at most {EXACT_WHOLE:,} people.")
             in_bulk = bool(frequency.sum() > max(FEW_PEOPLE, PEOPLE_PER_ROW * n_rows))
             copies = frequency[units] > 0 if in_bulk else frequency[units]
             units = np.repeat(units, copies.astype(np.int64))

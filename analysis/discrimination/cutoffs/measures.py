@@ -11,6 +11,7 @@ from analysis.core.errors import SettingError, unknown
 from analysis.discrimination.arguments import as_shares, as_values, one_of
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import positives, rates
+from analysis.inputs.columns import as_decimals
 from analysis.kernels.ranks import ROUNDING
 
 CELLS = ("tp", "fp", "fn", "tn")
@@ -42,9 +43,11 @@ def locate(
     if name == "threshold":
         if sample.grades is None:
             shown: Any = as_values(name, given)
-            # A score of 0.7 held in single precision is under the double 0.7, yet must reach it.
-            with np.errstate(over="ignore"):
-                values = shown.astype(np.float32) if sample.single_precision else shown
+            values = shown
+            if sample.stored_as:
+                # A threshold that was taken from such scores must be read as they were.
+                with np.errstate(over="ignore"):
+                    values = as_decimals(shown.astype(sample.stored_as))
         else:
             shown = list(given) if np.ndim(given) else [given]
             values = sample.grades.get_indexer(shown)
