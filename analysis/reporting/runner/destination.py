@@ -8,14 +8,32 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from analysis.core.errors import AnalysisError, SettingError
+from analysis.core.errors import SettingError
+from analysis.core.files import (
+    BLANK_SEAL,
+    CHECKSUM_LIST,
+    check_not_input,
+    check_replaceable,
+    checksum,
+    is_sealed,
+    real_path,
+    replacing,
+    same_file,
+    seal,
+    unwritable,
+)
 from analysis.reporting.notebook.files import is_unedited_output
 from analysis.reporting.notebook.protocol import RECORD_FORMAT
+
+GENERATOR = b'<meta name="generator" content="auc-workbook">'
+# The files of one run are written within this many seconds of each other.
+ONE_RUN_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -37,48 +55,73 @@ class ReportFiles:
 
 
 def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
-    """Name a report's files, refusing to replace an input or any file that no report made."""
+    """Name a report's files, refusing to replace an input or anything that a user wrote."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise SettingError(f"The report's name must end in .html, but it is {str(out)!r}.")
+    if ".." in out.parts and not out.parent.exists():
+        out = real_path(out.parent) / out.name
     executed = out.with_suffix(".ipynb")
-    if _same(executed, source):
+    if same_file(executed, source):
         executed = out.with_suffix(".executed.ipynb")
     files = ReportFiles(out, executed, out.with_suffix(".json"), out.parent / f"{out.stem}_files")
     with _turn(files):
-        replaced = [files.html, files.notebook, files.json, *_earlier_side_files(files)]
-        for path in (source, *inputs):
-            if any(_same(path, target) for target in replaced):
-                raise SettingError(
-                    f"The report would overwrite its input {path.name}. Choose another name for it."
-                )
-        _refuse_foreign(files)
+        earlier = _EarlierReport(files)
+        replaced = [files.html, files.notebook, files.json, *earlier.side_files]
+        check_not_input(replaced, [source, *inputs])
+        earlier.check(replaced)
     return files
+
+
+class _EarlierReport:
+    """What an earlier run left at a destination, and whether it is still as it was left."""
+
+    def __init__(self, files: ReportFiles) -> None:
+        self.files = files
+        record = _peek(files.json)
+        self.record = record if record.get("format") == RECORD_FORMAT else {}
+        self.side_files = [
+            path
+            for path in files.side_files.glob("*/*")
+            if _side_name(files, path) in self.record.get("files", []) and path.exists()
+        ]
+
+    def check(self, paths: Iterable[Path]) -> None:
+        """Refuse to replace any of these that no report wrote, or that was edited since."""
+        if not self.files.side_files.is_dir():
+            check_replaceable(self.files.side_files, lambda _: False)
+        # The JSON vouches for the side files, so it is checked first.
+        for path in (self.files.json, *paths):
+            check_replaceable(path, partial(self._is_unedited, path))
+
+    def _is_unedited(self, path: Path, target: Path) -> bool:
+        if path == self.files.notebook:
+            return is_unedited_output(_peek(target))
+        if path not in (self.files.html, self.files.json, *self.side_files):
+            return False
+        if self.record and "checksums" not in self.record:
+            return is_sealed(target) or self._is_of_one_run(path)
+        if path in self.side_files:
+            return checksum(target) == self.record["checksums"].get(_side_name(self.files, path))
+        return is_sealed(target)
+
+    def _is_of_one_run(self, path: Path) -> bool:
+        """Version 0.1.0 kept no checksums, so only a later time of saving shows an edit."""
+        if path == self.files.html and GENERATOR not in path.read_bytes():
+            return False
+        together = filter(Path.exists, (self.files.html, self.files.json))
+        written = min(file.stat().st_mtime for file in together)
+        return path.stat().st_mtime <= written + ONE_RUN_SECONDS
 
 
 @contextmanager
 def _turn(files: ReportFiles) -> Iterator[None]:
     """Runs with one destination take turns, so that none sees or leaves a mix of two reports."""
-    key = hashlib.sha256(bytes(files.html.resolve())).hexdigest()[:20]
+    key = hashlib.sha256(bytes(real_path(files.html))).hexdigest()[:20]
     try:
         with FileLock(Path(tempfile.gettempdir()) / f"workbook-{key}.lock", mode=0o666):
             yield
     except OSError as error:
-        raise _unwritable(files, error) from None
-
-
-def _refuse_foreign(files: ReportFiles) -> None:
-    foreign = {
-        files.html: files.html.is_dir(),
-        files.notebook: not is_unedited_output(_peek(files.notebook)),
-        files.json: _peek(files.json).get("format") != RECORD_FORMAT,
-        files.side_files: not files.side_files.is_dir(),
-    }
-    for path, is_foreign in foreign.items():
-        if is_foreign and path.exists():
-            raise SettingError(
-                f"The report would overwrite {path}, which is not as an earlier report left it. "
-                "Move it, or choose another name for the report."
-            )
+        raise unwritable(files.html, error) from None
 
 
 @contextmanager
@@ -89,7 +132,7 @@ def drafting(files: ReportFiles) -> Iterator[Path]:
     try:
         draft.mkdir(parents=True)
     except OSError as error:
-        raise _unwritable(files, error) from None
+        raise unwritable(files.html, error) from None
     try:
         yield draft
     finally:
@@ -98,39 +141,65 @@ def drafting(files: ReportFiles) -> Iterator[Path]:
 
 def publish(files: ReportFiles, draft: Path, contents: Mapping[Path, str]) -> None:
     """Write the contents, then move them and the draft's side files into place, the page last."""
-    moves = {path: files.side_files / path.relative_to(draft) for path in sorted(draft.glob("*/*"))}
+    drafts = {
+        files.side_files / path.relative_to(draft): path
+        for path in sorted(draft.glob("*/*"))
+        if path.name != CHECKSUM_LIST
+    }
     with _turn(files):
-        # The earlier notebook may have been edited and saved while this report ran.
-        _refuse_foreign(files)
-        for target in (files.json, files.notebook, files.html):
-            (draft / target.name).write_bytes(contents[target].encode(errors="replace"))
-            moves[draft / target.name] = target
-        stale = set(_earlier_side_files(files)) - set(moves.values())
-        _move_all({path: draft / f"stale-{n}" for n, path in enumerate(stale)} | moves, draft)
+        checksums = {_side_name(files, target): checksum(path) for target, path in drafts.items()}
+        for target, content in _sealed(files, contents, checksums).items():
+            drafts[target] = draft / target.name
+            drafts[target].write_bytes(content)
+        # An earlier file may have been edited and saved while this report ran.
+        earlier = _EarlierReport(files)
+        earlier.check([*drafts, *earlier.side_files])
+        stale = [path for path in earlier.side_files if not (path in drafts or path.is_symlink())]
+        _replace_all(drafts, stale, draft)
         for folder in [*{path.parent for path in stale}, files.side_files] if stale else []:
             with suppress(OSError):
                 folder.rmdir()
 
 
-def _move_all(moves: Mapping[Path, Path], draft: Path) -> None:
-    """Make every move or none. Windows refuses one if a program such as Excel has the file open."""
+def _sealed(
+    files: ReportFiles, contents: Mapping[Path, str], checksums: Mapping[str, str]
+) -> dict[Path, bytes]:
+    """Give the JSON and the page their own checksums. The notebook has one of its cells."""
+    record = json.loads(contents[files.json]) | {"checksums": checksums, "seal": BLANK_SEAL}
+    figures = json.dumps(record, indent=1, ensure_ascii=False) + "\n"
+    page = f"{contents[files.html]}<!-- {BLANK_SEAL} -->\n"
+    return {
+        files.json: seal(figures.encode(errors="replace")),
+        files.notebook: contents[files.notebook].encode(errors="replace"),
+        files.html: seal(page.encode(errors="replace")),
+    }
+
+
+def _replace_all(drafts: Mapping[Path, Path], stale: list[Path], spare: Path) -> None:
+    """Make every change or none. Windows refuses one if a program such as Excel has the file."""
     with ExitStack() as undo:
-        for place, (path, target) in enumerate(moves.items()):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            earlier = target.exists() and shutil.copy2(target, draft / f"earlier-{place}")
-            path.replace(target)
-            if earlier:
-                undo.callback(Path(earlier).replace, target)
+        for place, target in enumerate([*stale, *drafts]):
+            earlier = spare / f"earlier-{place}"
+            if target.exists():
+                shutil.copy2(target, earlier)
+            if target in drafts:
+                _move(drafts[target], target)
             else:
-                undo.callback(target.replace, path)
+                target.unlink()
+            if earlier.exists():
+                undo.callback(_move, earlier, target)
+            else:
+                undo.callback(real_path(target).unlink)
         undo.pop_all()
 
 
-def _earlier_side_files(files: ReportFiles) -> list[Path]:
-    record = _peek(files.json)
-    listed = record["files"] if record.get("format") == RECORD_FORMAT else []
-    present = files.side_files.glob("*/*")
-    return [path for path in present if path.relative_to(files.side_files).as_posix() in listed]
+def _move(source: Path, target: Path) -> None:
+    with replacing(target) as draft:
+        shutil.move(source, draft)
+
+
+def _side_name(files: ReportFiles, path: Path) -> str:
+    return path.relative_to(files.side_files).as_posix()
 
 
 def _peek(path: Path) -> dict[str, Any]:
@@ -139,14 +208,3 @@ def _peek(path: Path) -> dict[str, Any]:
     except (OSError, ValueError):
         return {}
     return content if isinstance(content, dict) else {}
-
-
-def _same(first: Path, second: Path) -> bool:
-    return first.exists() and second.exists() and first.samefile(second)
-
-
-def _unwritable(files: ReportFiles, error: OSError) -> AnalysisError:
-    advice = ""
-    if isinstance(error, PermissionError):
-        advice = " If one of the report's files is open in another program, close it."
-    return AnalysisError(f"Cannot write {files.html}: {error.strerror or error}.{advice}")
