@@ -36,8 +36,9 @@ def differences(old: Any, new: Any, place: str) -> Iterator[str]:
 
 
 def figures(path: Path) -> Any:
-    """Read a report's JSON, but for the versions that made it."""
-    return json.loads(path.read_bytes()) | {"versions": None} if path.exists() else None
+    """Read a report's JSON, but for the versions that made it and its checksums."""
+    ignored = dict.fromkeys(("versions", "checksums", "seal"))
+    return json.loads(path.read_bytes()) | ignored if path.exists() else None
 
 
 def main(committed: Path, fresh: Path) -> str | None:

@@ -143,7 +143,10 @@ def _digest(content: bytes) -> str:
 def _is_earlier_output(path: Path, unlisted: FileTest | None) -> bool:
     if listed := _listed_checksums(path):
         return checksum(path) in listed
-    return unlisted is not None and unlisted(path)
+    # Had a run written the file since the list was last saved, it would be on the list.
+    checksums = path.with_name(CHECKSUM_LIST)
+    is_newer = checksums.exists() and path.stat().st_mtime >= checksums.stat().st_mtime
+    return unlisted is not None and not is_newer and unlisted(path)
 
 
 def _listed_checksums(path: Path) -> set[str]:

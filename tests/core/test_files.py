@@ -31,9 +31,13 @@ def test_one_file_of_the_users_stops_all_the_writing(tmp_path):
 def test_a_file_without_a_checksum_may_be_the_same_or_be_recognised(tmp_path):
     for name in "ab":
         (tmp_path / name).write_text("old")
+        os.utime(tmp_path / name, (1e9, 1e9))
     write("old", tmp_path / "a")
     write("new", tmp_path / "b", unlisted=lambda path: path.read_text() == "old")
     assert (tmp_path / "b").read_text() == "new"
+    (tmp_path / "copy").write_text("new, edited")
+    with pytest.raises(an.AnalysisError, match="would overwrite"):
+        write("newer", tmp_path / "copy", unlisted=lambda _: True)
 
 
 def test_an_input_is_known_under_another_name(tmp_path):
