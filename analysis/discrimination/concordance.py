@@ -10,7 +10,7 @@ from analysis.core.checks import check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError
 from analysis.core.formatting import format_count, format_number
-from analysis.discrimination.sample import read_sample
+from analysis.discrimination.sample import Sample, read_sample
 from analysis.inputs.columns import Column
 
 
@@ -117,7 +117,7 @@ def concordance(
     Concordance
     """
     sample = read_sample(outcome, score, data, event, direction, frequency, weights)
-    facts = sample.facts()
+    facts = _facts(sample)
     if bin_width is not None:
         check_fraction("bin_width", bin_width)
         risks = sample.sign * sample.scores
@@ -145,8 +145,8 @@ def concordance(
     if sample.sampling.weights is None:
         all_pairs = people * (people - 1) / 2
     else:
-        own = sample.sampling.mass(len(sample)) @ sample.sampling.weights
-        all_pairs = (people**2 - float(own)) / 2
+        mass = sample.sampling.mass(len(sample))
+        all_pairs = (people**2 - float(mass @ (mass / sample.sampling.people(len(sample))))) / 2
     return Concordance(
         pairs,
         concordant,
@@ -187,11 +187,18 @@ def rank_sum_auc(
     mass = sample.sampling.mass(len(sample))
     group = np.unique(sample.scores, return_inverse=True)[1]
     sizes = np.bincount(group, mass)
-    ranks = (np.cumsum(sizes) - (sizes - 1) / 2)[group]
+    # Ranks are counted from 1/2 and not from 1, which would swamp very small weights.
+    ranks = (np.cumsum(sizes) - sizes / 2)[group]
     n_events, n_non_events = float(mass[sample.events].sum()), float(mass[~sample.events].sum())
-    observed = float((ranks * mass)[sample.events].sum())
+    excess = float((ranks * mass)[sample.events].sum()) - n_events * (n_events + n_non_events) / 2
     expected = n_events * (n_events + n_non_events + 1) / 2
-    area = 0.5 + (observed - expected) / (n_events * n_non_events)
+    observed, area = expected + excess, 0.5 + excess / (n_events * n_non_events)
     return RankSum(
-        n_events, n_non_events, observed, expected, area, 2 * area - 1, facts=sample.facts()
+        n_events, n_non_events, observed, expected, area, 2 * area - 1, facts=_facts(sample)
     )
+
+
+def _facts(sample: Sample) -> dict[str, str]:
+    """Say so where the weights were rescaled, as their products would not fit in a float."""
+    unit = sample.sampling.weight_unit
+    return sample.facts() | ({} if unit == 1 else {"Weights": f"counted in units of {unit:g}"})

@@ -15,8 +15,8 @@ from analysis.core.errors import DataError, LimitError, SettingError, listing
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count
 from analysis.discrimination.intervals.closed_form import NO_SPREAD, NO_VARIANCE, logit_limits
-from analysis.discrimination.intervals.delong import cell_placements, mean_covariance
-from analysis.discrimination.intervals.few_clusters import cluster_df, critical_t, df_words
+from analysis.discrimination.intervals.delong import cell_placements
+from analysis.discrimination.intervals.few_clusters import critical_t, df_words
 from analysis.discrimination.sample import SIGNS, as_scores, omissions, shared_index, usable_rows
 from analysis.discrimination.tally import Ranking, tally_area
 from analysis.inputs.columns import Column, Sampling, get_column
@@ -100,16 +100,18 @@ def multiclass_auc(
 
     areas, placements = _pair_areas(codes, scores, sampling.mass(len(codes)), len(names))
     members = [codes == number for number in range(len(names))]
-    error = float(
-        np.sqrt(np.maximum(mean_covariance(placements[None], members, sampling), 0).item())
-    )
+    variance = sampling.covariance_of_means(placements[None], members).item()
+    error = float(np.sqrt(np.maximum(variance, 0)))
     couples = list(combinations(range(len(names)), 2))
     by_pair = [np.nanmean([areas[i, j], areas[j, i]]) for i, j in couples]
     pairs = pd.DataFrame([(names[i], names[j]) for i, j in couples], columns=["first", "second"])
-    mean, df = float(np.mean(by_pair)), cluster_df(members, sampling)
-    low, high = (
-        (error, error) if np.isnan(error) else logit_limits(mean, critical_t(level, df) * error)
-    )
+    mean, df = float(np.mean(by_pair)), sampling.df(members)
+    low, high = logit_limits(mean, critical_t(level, df) * error)
+    notes: tuple[str, ...] = ()
+    if np.isnan(error):
+        low, high, notes = np.nan, np.nan, (NO_VARIANCE,)
+    elif error == 0:
+        notes = (NO_SPREAD,)
     facts = {
         "Classes": listing(f"{c} ({format_count(n)})" for c, n in zip(names, people, strict=True)),
         "Direction": f"{direction} scores point to {'the later' if single else 'their own'} class",
@@ -123,7 +125,7 @@ def multiclass_auc(
         ci_high=high,
         level=level,
         facts=facts | ({"Left out": omissions(left_out)} if left_out else {}),
-        notes=(NO_VARIANCE,) * bool(np.isnan(error)) + (NO_SPREAD,) * (error == 0),
+        notes=notes,
         pairs=pairs.assign(estimate=by_pair),
     )
 

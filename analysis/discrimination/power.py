@@ -14,15 +14,18 @@ from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, SettingError
 from analysis.core.formatting import format_count, format_number
-from analysis.discrimination.comparison.pairing import gather_curves, pair_curves
+from analysis.discrimination.comparison.pairing import pair_curves
 from analysis.discrimination.comparison.wald import NEGLIGIBLE
 from analysis.discrimination.curves.empirical import RocCurve
-from analysis.discrimination.intervals.delong import mean_covariance
+from analysis.discrimination.curves.overlay import gather_curves
 from analysis.discrimination.quantities import PartialArea
 
 NORMAL = NormalDist()
 SIDES = {"two-sided": 2, "one-sided": 1}
 FIGURES = ("auc", "difference", "n_events", "n_non_events", "alpha", "power")
+HIGHEST_AUC = 0.9999
+# A size that is over a whole number by no more than this is not rounded up.
+SLACK = 1e-9
 PILOT = "A pilot's AUCs are uncertain too: plan for the smallest effect that would matter."
 
 
@@ -58,8 +61,8 @@ class Power(Result):
     def summary(self) -> Summary:
         """Gather what printing shows."""
         figures = {
-            "Events": format_count(math.ceil(self.n_events - 1e-9)),
-            "Non-events": format_count(math.ceil(self.n_non_events - 1e-9)),
+            "Events": format_count(math.ceil(self.n_events - SLACK)),
+            "Non-events": format_count(math.ceil(self.n_non_events - SLACK)),
             "Significance level": format_number(self.alpha),
             "Power": format_number(self.power),
         }
@@ -102,6 +105,7 @@ def power_auc(
     _check_one_unknown(auc=auc, n_events=n_events, power=power, alpha=alpha)
 
     def solve(area: float, events: float | None, chance: float | None) -> dict[str, float]:
+        # The constants are the paper's, for normal scores with equal spread.
         a = 1.414 * NORMAL.inv_cdf(area)
         variance = 0.0099 * math.exp(-(a**2) / 2) * (5 * a**2 + 8 + (a**2 + 8) / ratio)
         null = 0.0792 * (1 + 1 / ratio)
@@ -249,9 +253,9 @@ def _solve(
 def _least_auc(shortfall: Callable[[float], float]) -> float:
     from scipy.optimize import brentq
 
-    if shortfall(0.9999) > 0:
+    if shortfall(HIGHEST_AUC) > 0:
         raise SettingError("No AUC gives this much power with so few people.")
-    return float(brentq(shortfall, 0.5 + 1e-12, 0.9999, xtol=1e-14))
+    return float(brentq(shortfall, 0.5 + SLACK, HIGHEST_AUC, xtol=1e-14))
 
 
 def _binormal(
@@ -297,8 +301,8 @@ def _from_pilot(
         samples, values = samples[:1], [values[0] - values[1]]
     parts = np.zeros(2)
     for sample, value in zip(samples, values, strict=True):
-        for side, members in enumerate((sample.events, ~sample.events)):
-            spread = mean_covariance(value[None], [members], sample.sampling).item()
+        for side, members in enumerate(sample.classes):
+            spread = sample.sampling.covariance_of_means(value[None], [members]).item()
             parts[side] += spread * sample.people[side]
     if not parts.sum() > 0:
         raise DataError("The pilot gives no estimate of how much the difference varies.")

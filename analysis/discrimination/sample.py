@@ -12,7 +12,6 @@ from analysis.core.checks import check_choice
 from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.formatting import format_count
 from analysis.core.limits import EXACT_WHOLE
-from analysis.discrimination.intervals.few_clusters import cluster_df
 from analysis.discrimination.tally import Ranking
 from analysis.inputs.columns import Column, Sampling, as_numbers, get_column, narrow_float
 from analysis.inputs.outcome import Outcome, find_outcome
@@ -100,28 +99,33 @@ class Sample:
         """Give the weight of non-events and of events at each distinct score, highest first."""
         return self.ranking.tally(self.mass)
 
+    @property
+    def classes(self) -> tuple[Bools, Bools]:
+        """Mark the events and the non-events."""
+        return self.events, ~self.events
+
     @cached_property
     def people(self) -> tuple[int, int]:
         """Count the people with the event and without it."""
-        frequency = self.sampling.frequency
-        if frequency is None:
-            events = int(np.count_nonzero(self.events))
-            return events, len(self) - events
-        return int(frequency[self.events].sum()), int(frequency[~self.events].sum())
+        events, non_events = map(self.sampling.grouped(None).units, self.classes)
+        return events, non_events
 
     @property
     def units(self) -> tuple[int, int]:
         """Count the independent units, people or clusters, that hold events and non-events."""
-        cluster = self.sampling.cluster
-        if cluster is None:
-            return self.people
-        events, non_events = np.bincount(cluster[self.events]), np.bincount(cluster[~self.events])
-        return int(np.count_nonzero(events)), int(np.count_nonzero(non_events))
+        events, non_events = map(self.sampling.units, self.classes)
+        return events, non_events
+
+    @property
+    def effective_sizes(self) -> tuple[float, float]:
+        """Give how many independent, equally weighted events and non-events the rows are worth."""
+        events, non_events = map(self.sampling.effective_size, self.classes)
+        return events, non_events
 
     @cached_property
     def df(self) -> float:
         """Give the degrees of freedom of a variance between clusters, or infinity without any."""
-        return cluster_df((self.events, ~self.events), self.sampling)
+        return self.sampling.df(self.classes)
 
     def refuse_design(self, what: str, instead: str) -> None:
         """Refuse sampling weights and clusters for a method that needs independent people."""
@@ -162,7 +166,7 @@ class Sample:
         events, non_events = self.people
         words = f"{format_count(events, 'event')}, {format_count(non_events, 'non-event')}"
         if self.sampling.cluster is not None:
-            words += f" in {format_count(self.sampling.cluster.max() + 1, 'cluster')}"
+            words += f" in {format_count(self.sampling.n_clusters, 'cluster')}"
         return words if self.sampling.weights is None else f"{words}, with sampling weights"
 
     def facts(self) -> dict[str, str]:

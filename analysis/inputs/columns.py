@@ -1,7 +1,10 @@
 """Finding a column, and checking the ones that hold numbers, weights or groups."""
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +12,14 @@ from numpy.typing import NDArray
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, listing, unknown
+from analysis.core.limits import EXACT_WHOLE
+
+if TYPE_CHECKING:
+    from analysis.resampling.bootstrap import Bootstrap
+    from analysis.resampling.folds import Folds
+
+# Between these, products of a few sampling weights neither overflow nor vanish.
+LEAST_WEIGHT, MOST_WEIGHT = 1e-30, 1e30
 
 # A column is an array, or a name in a frame.
 Column = Any
@@ -120,6 +131,11 @@ def as_weights(values: pd.Series, *, whole: bool) -> Floats:
             f"{kind} of 0 or more, but {values.name!r} has {numbers[wrong][0]:g} "
             f"({name_rows(values, wrong)})."
         )
+    if whole and np.nansum(numbers.clip(max=2 * EXACT_WHOLE)) > EXACT_WHOLE:
+        raise DataError(
+            f"The frequencies in {values.name!r} add up to more people than can be counted "
+            f"({EXACT_WHOLE:,}). If they are sampling weights, give them as weights."
+        )
     return numbers
 
 
@@ -130,16 +146,28 @@ def as_groups(values: pd.Series) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Sampling:
-    """How the rows stand for people. Each array has a value a row, or is None.
+    """The sampling design: how rows stand for people, and which people are independent.
+
+    It alone knows how estimates vary from sample to sample: by formula (``covariance``, ``df``)
+    and by resampling (``bootstrap``, ``folds``). A row has these amounts:
+
+    frequency
+        The user's column: the row is this many identical, independent people.
+    people
+        The frequency, or 1 where none was given.
+    counts
+        The row's people in one resample: 0 if it is left out, more if it is drawn again.
+    weights
+        The user's sampling weights: each person in the row represents this many.
+    mass
+        What the row weighs in an estimate: its people (or counts) times its sampling weight.
 
     Attributes
     ----------
-    frequency
-        The row stands for this many identical, independent people.
-    weights
-        Sampling weights: the row is one person, who represents this many.
-    cluster
-        Rows with the same number (from 0) are not independent.
+    frequency, weights : ndarray or None
+    cluster : ndarray or None
+        Rows with the same number, from 0, are not independent. A *unit* is a cluster or, where
+        there are none, a person.
     """
 
     frequency: Floats | None = None
@@ -172,7 +200,7 @@ class Sampling:
     def unusable(self) -> dict[str, Bools]:
         """Mark the rows that cannot count, by reason."""
         reasons = {}
-        for name, values in (("frequency", self.frequency), ("weight", self.weights)):
+        for name, values in (("frequency", self.frequency), ("weight", self.scaled_weights)):
             if values is not None:
                 reasons[f"{name} is missing or 0"] = ~(values > 0)
         if self.cluster is not None:
@@ -187,16 +215,162 @@ class Sampling:
             None if self.cluster is None else as_groups(pd.Series(self.cluster[rows])),
         )
 
+    def grouped(self, groups: Ints | None) -> "Sampling":
+        """Give the same design with these groups of rows as its clusters."""
+        return replace(self, cluster=groups)
+
+    def difference(self, other: "Sampling") -> str | None:
+        """Name the first keyword in which two designs of the same rows differ, if any does."""
+        for name, own in vars(self).items():
+            others = getattr(other, name)
+            if own is not others and not np.array_equal(own, others):
+                return name
+        return None
+
     @property
     def independent(self) -> bool:
         """Whether the people are a plain sample: no sampling weights and no clusters."""
         return self.weights is None and self.cluster is None
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters, or 0 if the design has none."""
+        return 0 if self.cluster is None else int(self.cluster.max()) + 1
+
+    @property
+    def weight_unit(self) -> float:
+        """The sampling weight that has a mass of 1. It is 1 unless the weights are extreme."""
+        largest = 0 if self.weights is None else np.fmax.reduce(self.weights, initial=0)
+        if largest == 0 or LEAST_WEIGHT < largest < MOST_WEIGHT:
+            return 1.0
+        return float(largest)
+
+    @property
+    def scaled_weights(self) -> Floats | None:
+        """The sampling weights in their ``weight_unit``, which are safe to multiply together."""
+        return None if self.weights is None else self.weights / self.weight_unit
 
     def people(self, n_rows: int) -> Floats:
         """Give how many people each row is."""
         return np.ones(n_rows) if self.frequency is None else self.frequency
 
     def mass(self, n_rows: int) -> Floats:
-        """Give how much each row counts in an estimate: frequency times sampling weight."""
-        people = self.people(n_rows)
-        return people if self.weights is None else people * self.weights
+        """Give what each row weighs in an estimate. To show a total, multiply by ``weight_unit``."""
+        people, weights = self.people(n_rows), self.scaled_weights
+        return people if weights is None else people * weights
+
+    def units(self, members: Bools) -> int:
+        """Count the independent units that have a row among the members."""
+        if self.cluster is not None:
+            return int(np.count_nonzero(np.bincount(self.cluster[members])))
+        if self.frequency is not None:
+            return int(self.frequency[members].sum())
+        return int(np.count_nonzero(members))
+
+    def effective_size(self, members: Bools) -> float:
+        """Give how many equally weighted units the members are worth, by Kish's formula."""
+        if self.independent:
+            return float(self.units(members))
+        shares = self._shares(np.flatnonzero(members), len(members))
+        if self.cluster is None:
+            return float(1 / (shares**2 / self.people(len(members))[members]).sum())
+        return float(1 / (np.bincount(self.cluster[members], shares) ** 2).sum())
+
+    def df(self, classes: Iterable[Bools]) -> float:
+        """Give the degrees of freedom of ``covariance_of_means``: infinite without clusters.
+
+        They are the effective number of clusters less one. A cluster counts by the share of the
+        variance that it would hold if its rows were independent (Carter, Schnepel and Steigerwald
+        2017), so one that is large, or holds a rare class, costs df.
+        """
+        if self.cluster is None:
+            return math.inf
+        n_rows = len(self.cluster)
+        shares = np.zeros(n_rows)
+        for rows in map(np.flatnonzero, classes):
+            shares[rows] = self._shares(rows, n_rows)
+        parts = np.bincount(self.cluster, shares**2 / self.people(n_rows))
+        return max(float(parts.sum() ** 2 / (parts @ parts)) - 1, 1.0)
+
+    def covariance(self, influence: Floats) -> Floats:
+        """Give the covariance of estimates from their influence values, by linearization.
+
+        For G units this is G / (G - 1) times the sum of the products of the units' totals, as in
+        Stata and R's survey package. It is NaN for a single unit.
+
+        Parameters
+        ----------
+        influence : ndarray
+            A row for each estimate and a column for each row of data: how far that row, with its
+            whole mass, moves the estimate. The values of an estimate add up to 0.
+        """
+        return self._covariance([(np.ones(influence.shape[1], dtype=bool), influence)])
+
+    def covariance_of_means(self, values: Floats, classes: Iterable[Bools] | None = None) -> Floats:
+        """Give the covariance of means, or of sums of the means within classes of rows.
+
+        With placement values, and the two outcomes as classes, this is DeLong's (1988) matrix.
+
+        Parameters
+        ----------
+        values : ndarray
+            A row for each mean and a column for each row of data.
+        classes : iterable of ndarray of bool, optional
+            Sets of rows that do not overlap. The default is one class of all the rows.
+        """
+        n_rows, parts = values.shape[1], []
+        for members in [np.ones(n_rows, dtype=bool)] if classes is None else classes:
+            rows = np.flatnonzero(members)
+            shares, influence = self._shares(rows, n_rows), values.take(rows, axis=1)
+            # Measured from the first, equal values have a variance of exactly 0.
+            influence -= influence[:, :1].copy()
+            influence -= np.einsum("ij,j", influence, shares)[:, None]
+            influence *= shares
+            parts.append((members, influence))
+        return self._covariance(parts)
+
+    def bootstrap(self, n_rows: int, seed: int, within: Bools | None = None) -> "Bootstrap":
+        """Plan a bootstrap of the units, separately ``within`` each outcome if those are given."""
+        from analysis.resampling.bootstrap import Bootstrap
+
+        return Bootstrap.plan(
+            n_rows, strata=within, frequency=self.frequency, cluster=self.cluster, seed=seed
+        )
+
+    def folds(self, events: Bools, counts: Floats, folds: int, repeats: int, seed: int) -> "Folds":
+        """Plan folds of the sample, or of a resample, that keep each unit whole."""
+        from analysis.resampling.folds import Folds
+
+        units: dict[str, Any] = {"frequency": self.frequency, "groups": self.cluster}
+        return Folds.plan(events, counts, **units, folds=folds, repeats=repeats, seed=seed)
+
+    def _shares(self, rows: Ints, n_rows: int) -> Floats:
+        """Give each of these rows' share of their mass."""
+        if self.frequency is None and self.weights is None:
+            return np.full(len(rows), 1 / max(len(rows), 1))
+        mass = self.mass(n_rows)[rows]
+        return mass / mass.sum()
+
+    def _covariance(self, classes: Sequence[tuple[Bools, Floats]]) -> Floats:
+        """Add up the covariance from each class of rows, given its members and their influence."""
+        size = len(classes[0][1])
+        covariance, cluster_totals = np.zeros((size, size)), []
+        for members, influence in classes:
+            units = self.units(members)
+            if units < 2:
+                return np.full_like(covariance, np.nan)
+            if self.cluster is not None:
+                cluster, n_clusters = self.cluster[members], self.n_clusters
+                totals = np.array([np.bincount(cluster, row, n_clusters) for row in influence])
+                cluster_totals.append(totals)
+            elif self.frequency is not None:
+                # Each of a row's f people has 1 / f of its influence.
+                totals = influence / np.sqrt(self.frequency[members])
+            else:
+                totals = influence
+            covariance += totals @ totals.T * (units / (units - 1))
+        # A cluster with rows in two classes links them, as in Obuchowski (1997).
+        for first, second in combinations(cluster_totals, 2):
+            between = first @ second.T
+            covariance += (between + between.T) * (n_clusters / (n_clusters - 1))
+        return covariance

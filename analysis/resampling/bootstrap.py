@@ -9,14 +9,18 @@ import numpy as np
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_count, check_seed
-from analysis.core.errors import LimitError
-from analysis.core.limits import EXACT_WHOLE, MAX_RESAMPLES
+from analysis.core.limits import MAX_RESAMPLES
 from analysis.kernels.draws import draw_totals
 from analysis.kernels.ranks import add_by_cell, frozen
 
 # With more people to a row than this, one multinomial draw beats drawing them one by one.
 PEOPLE_PER_ROW = 32
 FEW_PEOPLE = 20_000
+
+
+def is_crowded(people: float, n_rows: int) -> bool:
+    """Tell whether the rows hold so many people that they are quicker to draw in bulk."""
+    return bool(people > max(FEW_PEOPLE, PEOPLE_PER_ROW * n_rows))
 
 
 def check_n_boot(n_boot: object) -> None:
@@ -91,9 +95,7 @@ class Bootstrap:
         units = np.argsort(labels, kind="stable").astype(np.int64, copy=False)
         in_bulk = False
         if frequency is not None and cluster is None:
-            if frequency.sum() > EXACT_WHOLE:
-                raise LimitError(f"A bootstrap can draw at most {EXACT_WHOLE:,} people.")
-            in_bulk = bool(frequency.sum() > max(FEW_PEOPLE, PEOPLE_PER_ROW * n_rows))
+            in_bulk = is_crowded(frequency.sum(), n_rows)
             copies = frequency[units] > 0 if in_bulk else frequency[units]
             units = np.repeat(units, copies.astype(np.int64))
         changes = np.flatnonzero(labels[units][1:] != labels[units][:-1]) + 1

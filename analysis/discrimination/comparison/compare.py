@@ -17,7 +17,7 @@ from analysis.core.display import Summary
 from analysis.core.errors import SettingError, listing
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_level, format_number
-from analysis.discrimination.comparison.pairing import Pairing, gather_curves, pair_curves
+from analysis.discrimination.comparison.pairing import Pairing, pair_curves
 from analysis.discrimination.comparison.venkatraman import venkatraman
 from analysis.discrimination.comparison.wald import (
     ALTERNATIVES,
@@ -28,10 +28,10 @@ from analysis.discrimination.comparison.wald import (
 )
 from analysis.discrimination.curves.base import Curve
 from analysis.discrimination.curves.empirical import RocCurve
-from analysis.discrimination.curves.overlay import plot_roc
+from analysis.discrimination.curves.overlay import gather_curves, plot_roc
 from analysis.discrimination.intervals.bootstrap import bootstrap
 from analysis.discrimination.intervals.closed_form import NO_VARIANCE
-from analysis.discrimination.intervals.delong import delong_covariance, delong_name, effective_sizes
+from analysis.discrimination.intervals.delong import delong_covariance, delong_name
 from analysis.discrimination.quantities import Quantity, WholeArea, read_quantity
 
 if TYPE_CHECKING:
@@ -41,6 +41,8 @@ NESTED = (
     "No p-value is given for nested models on the rows that they were fitted to ({}), where a "
     "test of AUCs is not valid. Use the likelihood-ratio test of compare_models, or held-out rows."
 )
+# Unpaired curves draw from seeds this far apart, so that neighbouring seeds share no draws.
+SEED_STRIDE = 0x9E3779B9
 UNDEFINED = "A difference has an estimated variance of 0, so its test is undefined."
 
 
@@ -277,14 +279,13 @@ def _spread(
         for group in groups:
             covariance[group, group] = delong_covariance([c.sample for c in curves[group]])
         names = dict.fromkeys(delong_name(curve.sample) for curve in curves)
-        return _Spread(
-            covariance, listing(names), (NO_VARIANCE,) * bool(np.isnan(covariance).any())
-        )
+        notes = (NO_VARIANCE,) if np.isnan(covariance).any() else ()
+        return _Spread(covariance, listing(names), notes)
     check_seed(seed)
     runs = []
     for number, group in enumerate(groups):
         measurements = [curve.measurement(quantity) for curve in curves[group]]
-        own_seed = (int(seed) + number * 0x9E3779B9) % 2**32
+        own_seed = (int(seed) + number * SEED_STRIDE) % 2**32
         runs.append(bootstrap(curves[group][0].sample, measurements, n_boot, own_seed, stratified))
         covariance[group, group] = np.cov((runs[-1].values - runs[-1].values[0]).T)
     usable = min(len(run.values) for run in runs)
@@ -302,7 +303,7 @@ def _pair_df(pairing: Pairing, method: str, covariance: Floats, couple: tuple[in
     if pairing.paired:
         return samples[0].df
     dfs = [
-        sum(effective_sizes(s)) - 1 if method == "delong" and math.isinf(s.df) else s.df
+        sum(s.effective_sizes) - 1 if method == "delong" and math.isinf(s.df) else s.df
         for s in samples
     ]
     return welch_df(covariance[couple, couple], np.array(dfs))
@@ -328,7 +329,9 @@ def _facts(pairing: Pairing, quantity: Quantity, estimates: Floats) -> dict[str,
         sample = curve.sample
         about = [f"{sample.direction} points to the event"]
         if not pairing.paired:
-            about += [sample.census()] + [f"left out {sample.omissions()}"] * bool(sample.left_out)
+            about.append(sample.census())
+            if sample.left_out:
+                about.append(f"left out {sample.omissions()}")
         label = f"{curve.labelled(quantity.name)} of {curve.name}"
         facts[label] = f"{format_number(estimate)} ({'; '.join(about)})"
     return facts

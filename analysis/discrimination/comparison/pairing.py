@@ -1,21 +1,22 @@
 """Deciding whether curves come from the same people, and lining up their rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Bools, Ints
 from analysis.core.checks import check_choice
-from analysis.core.errors import DataError, SettingError
+from analysis.core.errors import DataError
 from analysis.discrimination.curves.base import Curve
 from analysis.discrimination.sample import Sample, Source
 
 # Outcomes in this many runs of unequal lengths are no layout that two studies could share.
 IRREGULAR = 8
+# A layout shows in the first of the runs.
+RUNS_READ = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,29 +30,6 @@ class Pairing:
 
     def __str__(self) -> str:
         return f"{'paired' if self.paired else 'unpaired'} ({self.reason})"
-
-
-def gather_curves(given: Sequence[Any], least: int) -> list[Curve]:
-    """Take curves one by one, in a list or in a mapping, and give each a name of its own."""
-    names = None
-    if len(given) == 1 and isinstance(given[0], Mapping):
-        names, given = [str(name) for name in given[0]], list(given[0].values())
-    elif len(given) == 1 and isinstance(given[0], list | tuple):
-        given = given[0]
-    for curve in given:
-        if not isinstance(curve, Curve):
-            raise SettingError(
-                f"Expected ROC curves, from roc(...) or model.roc(), not {type(curve).__name__}."
-            )
-    if len(given) < least:
-        raise SettingError(f"Give at least {least} ROC curve{'s' * (least > 1)}.")
-    names = names or [curve.name for curve in given]
-    if len(set(names)) < len(names) == len(set(zip(names, (c.kind for c in given), strict=True))):
-        names = [f"{n} ({c.kind})" if c.kind else n for n, c in zip(names, given, strict=True)]
-    return [
-        replace(curve, name=name if names.count(name) == 1 else f"{name} {number}")
-        for number, (name, curve) in enumerate(zip(names, given, strict=True), 1)
-    ]
 
 
 def pair_curves(curves: list[Curve], paired: bool | None) -> Pairing:
@@ -131,7 +109,7 @@ def _is_numbered(source: Source) -> bool:
 
 def _is_irregular(events: Bools) -> bool:
     """Tell outcomes from a sorted or matched layout, such as one case to every four controls."""
-    runs = np.diff(np.flatnonzero(np.diff(events))[:1000])
+    runs = np.diff(np.flatnonzero(np.diff(events))[:RUNS_READ])
     return len(runs) >= IRREGULAR and len(np.unique(runs)) > 2
 
 
@@ -177,11 +155,9 @@ def _on_common_rows(curves: Sequence[Curve], links: Sequence[Ints | slice]) -> l
             for sample, position in zip(samples, positions, strict=True)
         ]
     for curve, sample in zip(curves[1:], samples[1:], strict=True):
-        for name in ("frequency", "weights", "cluster"):
-            own, firsts = getattr(sample.sampling, name), getattr(samples[0].sampling, name)
-            if own is not firsts and not np.array_equal(own, firsts):
-                raise DataError(
-                    f"{curves[0].name!r} and {curve.name!r} are on the same rows but differ in "
-                    f"{name}. Give both the same, or pass paired=False if the people differ."
-                )
+        if name := sample.sampling.difference(samples[0].sampling):
+            raise DataError(
+                f"{curves[0].name!r} and {curve.name!r} are on the same rows but differ in "
+                f"{name}. Give both the same, or pass paired=False if the people differ."
+            )
     return samples

@@ -20,6 +20,11 @@ from analysis.resampling.bootstrap import check_n_boot
 MOST_PEOPLE = 2_000_000
 # A task permutes about this many people in all.
 TASK_PEOPLE = 200_000
+MOST_IN_TASK = 250
+# A person's number, level or lot fits in this many bits.
+BITS = MOST_PEOPLE.bit_length()
+# A permuted statistic within this share of the observed one is as large.
+TIED = 1e-12
 
 
 def venkatraman(
@@ -29,10 +34,10 @@ def venkatraman(
     check_n_boot(n_boot)
     check_seed(seed)
     people = (_People.of(first), _People.of(second))
-    size = max(1, min(TASK_PEOPLE // len(people[0].events), 250))
+    size = max(1, min(TASK_PEOPLE // len(people[0].events), MOST_IN_TASK))
     task = _Task(people, paired, n_boot, size, seed)
     observed, permuted = np.concatenate(run_resamples(task, -(-n_boot // size), "Permutations")).T
-    as_large = np.count_nonzero(permuted >= observed * (1 - 1e-12))
+    as_large = np.count_nonzero(permuted >= observed * (1 - TIED))
     return {"statistic": float(observed.mean()), "p_value": (as_large + 1) / (n_boot + 1)}, permuted
 
 
@@ -58,7 +63,9 @@ class _People:
         if self.strict_order is not None:
             return self.strict_order
         # Level, lot and row fit in one integer, which sorts far faster than an argsort.
-        return np.sort(self.levels << 42 | lots << 21 | np.arange(len(lots))) & (2**21 - 1)
+        return np.sort(self.levels << 2 * BITS | lots << BITS | np.arange(len(lots))) & (
+            2**BITS - 1
+        )
 
     def evened(self, ranked_events: Bools) -> Floats:
         """Share the events evenly among the ranks that tie here."""
@@ -86,7 +93,8 @@ class _Task:
 
     def _swap_within_people(self, generator: np.random.Generator) -> tuple[float, float]:
         events = self.people[0].events
-        bits = generator.integers(2**24, size=len(events))
+        # Each person gets a lot, and three more bits for coins.
+        bits = generator.integers(2 ** (BITS + 3), size=len(events))
         orders = [people.order(bits >> 3) for people in self.people]
         keys = np.empty((2, len(events)), dtype=np.int32)
         for key, order in zip(keys, orders, strict=True):
@@ -101,7 +109,7 @@ class _Task:
 
     def _shuffle_within_outcomes(self, generator: np.random.Generator) -> tuple[float, float]:
         lists = [
-            p.events[p.order(generator.integers(2**21, size=len(p.events)))] for p in self.people
+            p.events[p.order(generator.integers(2**BITS, size=len(p.events)))] for p in self.people
         ]
         pooled = np.concatenate(lists)
         prevalence = float(pooled.mean())

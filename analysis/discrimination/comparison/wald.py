@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import chdtrc, fdtrc, stdtr
 
 from analysis.core.arrays import Floats
 from analysis.core.formatting import format_number, format_p
@@ -33,26 +34,20 @@ def difference_test(
     parts = covariance[i, i] + covariance[j, j]
     variance = float(parts - 2 * covariance[i, j])
     error = 0.0 if variance <= NEGLIGIBLE * (parts + NEGLIGIBLE) else math.sqrt(variance)
-    reach = critical_t(level, df) * error
+    margin = critical_t(level, df) * error
     if error == 0:
         same = abs(difference) < NEGLIGIBLE
         statistic, p_value = (0.0, 1.0) if same else (math.nan, math.nan)
-        reach = 0.0 if same else math.nan
+        margin = 0.0 if same else math.nan
     else:
         statistic = difference / error
         tail = {"two-sided": -abs(statistic), "greater": -statistic, "less": statistic}[alternative]
-        if math.isinf(df):
-            p_value = math.erfc(-tail / math.sqrt(2)) / 2
-        else:
-            from scipy.special import stdtr
-
-            p_value = float(stdtr(df, tail))
-        p_value *= 2 if alternative == "two-sided" else 1
+        p_value = float(stdtr(df, tail)) * (2 if alternative == "two-sided" else 1)
     return {
         "estimate": difference,
         "std_error": error,
-        "ci_low": difference - reach,
-        "ci_high": difference + reach,
+        "ci_low": difference - margin,
+        "ci_high": difference + margin,
         "statistic": statistic,
         "df": df if math.isfinite(df) and error > 0 else math.nan,
         "p_value": p_value,
@@ -66,8 +61,6 @@ def overall_test(
 
     With finite ``variance_df``, the statistic is referred to Hotelling's distribution.
     """
-    from scipy.special import chdtrc, fdtrc
-
     if withhold or np.isnan(covariance).any():
         return {}, "not available"
     contrast = np.diff(np.eye(len(estimates)), axis=0)
@@ -92,8 +85,9 @@ def overall_test(
 
 def holm(p_values: Floats) -> Floats:
     """Adjust p-values by Holm's step-down method. One that is NaN stays so and does not count."""
-    order = np.argsort(p_values)
-    remaining = np.count_nonzero(~np.isnan(p_values)) - np.arange(len(order))
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum(np.maximum.accumulate(remaining * p_values[order]), 1)
+    adjusted, tested = np.array(p_values, dtype=np.float64), ~np.isnan(p_values)
+    if tested.sum() > 1:
+        from statsmodels.stats.multitest import multipletests
+
+        adjusted[tested] = multipletests(p_values[tested], method="holm")[1]
     return adjusted

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +14,15 @@ from analysis.core.checks import check_fraction
 from analysis.core.display import Result
 from analysis.core.errors import AnalysisWarning
 from analysis.core.estimate import Estimate
+from analysis.core.formatting import format_interval, format_level, format_number
 from analysis.discrimination.arguments import as_shares
 from analysis.discrimination.intervals.bootstrap import Measurement, Statistic, bootstrap
 from analysis.discrimination.intervals.closed_form import NO_SPREAD
 from analysis.discrimination.intervals.few_clusters import df_words
 from analysis.discrimination.quantities import Height, PartialArea, Quantity
 from analysis.discrimination.sample import Sample
+from analysis.discrimination.tally import rates, tally_area
+from analysis.kernels.ranks import ROUNDING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -90,7 +94,7 @@ class Curve(Result):
         """
         quantity = PartialArea.read(specificity, sensitivity, standardize)
         value = float(quantity(self.tally))
-        if standardize and value < quantity.chance - 1e-12:
+        if standardize and value < quantity.chance - ROUNDING:
             warnings.warn(BELOW_CHANCE, AnalysisWarning, stacklevel=2)
         return value
 
@@ -120,8 +124,9 @@ class Curve(Result):
         """
         quantity = PartialArea.read(specificity, sensitivity, standardize)
         found = self._bootstrap_interval(quantity, level, n_boot, seed, stratified)
-        below = found.estimate < quantity.chance - 1e-12
-        return replace(found, notes=found.notes + (BELOW_CHANCE,) * below)
+        if found.estimate < quantity.chance - ROUNDING:
+            return replace(found, notes=(*found.notes, BELOW_CHANCE))
+        return found
 
     def sensitivity_ci(
         self,
@@ -173,9 +178,11 @@ class Curve(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the curve, with its AUC in the legend."""
-        from analysis.discrimination.curves.overlay import plot_roc
+        return draw_curves([self], 0.95, ax)
 
-        return plot_roc(self, ax=ax)
+    def legend_interval(self, level: float) -> Estimate | None:
+        """Give the AUC's interval, unless it needs a bootstrap, which drawing never starts."""
+        return None
 
     def _heights(
         self, axis: str, given: Any, level: float, n_boot: int, seed: int, stratified: bool
@@ -205,6 +212,26 @@ class Curve(Result):
             ci_high=float(high),
             level=level,
             facts=self.sample.facts(),
-            notes=replicates.notes + (NO_SPREAD,) * bool(high - low < 1e-14),
+            notes=(*replicates.notes, NO_SPREAD) if high - low < ROUNDING else replicates.notes,
             replicates=replicates.values[:, 0],
         )
+
+
+def draw_curves(curves: Sequence[Curve], level: float, ax: Axes | None) -> Axes:
+    """Overlay curves, with their AUCs in the legend."""
+    from analysis.plots.roc import draw_roc
+
+    alike = len({curve.kind for curve in curves}) == 1
+    intervals, lines = [curve.legend_interval(level) for curve in curves], []
+    for curve, interval in zip(curves, intervals, strict=True):
+        named = alike or not curve.kind or curve.kind in curve.name
+        name = curve.name if named else f"{curve.name} ({curve.kind})"
+        label = f"{name}: {format_number(float(tally_area(curve.tally)))}"
+        if interval is not None:
+            label += f" ({format_interval(interval.ci_low, interval.ci_high)})"
+        tpr, fpr = rates(curve.tally)
+        lines.append((label, pd.DataFrame({"sensitivity": tpr, "specificity": 1 - fpr})))
+    measure = curves[0].labelled() if alike else "AUC"
+    if any(interval is not None for interval in intervals):
+        measure += f" ({format_level(level)} CI)"
+    return draw_roc(lines, ax, measure)

@@ -11,8 +11,14 @@ from analysis.core.errors import FitError
 from analysis.discrimination.tally import rates
 
 # The normal distribution's mass beyond this many standard deviations is lost in rounding.
-REACH = 7.0
+TAIL_SDS = 7.0
 MOST_GRID_POINTS = 2**21
+# In bandwidths. A coarser grid would itself blur the scores.
+COARSEST_STEP = 0.5
+# Where the logarithm of a gamma or Weibull shape is sought.
+LOG_SHAPES = (-12, 25)
+# The largest slope of a log-likelihood at its maximum.
+CONVERGED = 1e-8
 
 
 def _steps(tpr: Floats, fpr: Floats) -> Floats:
@@ -36,7 +42,7 @@ def binormal(tally: Floats, points: int) -> tuple[Floats, dict[str, float]]:
     # The false positive rate is regressed on the true one, as pROC does.
     b = float((x - x.mean()) @ (x - x.mean()) / ((x - x.mean()) @ y))
     a = float(x.mean() - b * y.mean())
-    grid = np.linspace(-REACH, REACH, points)
+    grid = np.linspace(-TAIL_SDS, TAIL_SDS, points)
     probits = np.sort(np.concatenate([grid, (grid - a) / b]))
     return _steps(special.ndtr(a + b * probits), special.ndtr(probits)), {"a": a, "b": b}
 
@@ -65,12 +71,12 @@ def kernel_density(
     if not bandwidth > 0:
         raise FitError("the score is constant")
     # Closing gaps that no kernel spans changes nothing, and stops outliers coarsening the grid.
-    gaps = np.minimum(-np.diff(levels) / bandwidth, 2 * REACH)
-    places = REACH + np.concatenate([[0], np.cumsum(gaps)])
-    step = max(64 / points, (places[-1] + REACH) / MOST_GRID_POINTS)
-    if step > 0.5:
+    gaps = np.minimum(-np.diff(levels) / bandwidth, 2 * TAIL_SDS)
+    places = TAIL_SDS + np.concatenate([[0], np.cumsum(gaps)])
+    step = max(64 / points, (places[-1] + TAIL_SDS) / MOST_GRID_POINTS)
+    if step > COARSEST_STEP:
         raise FitError("the bandwidth is too small for so many scores")
-    size = next_fast_len(int((places[-1] + REACH) / step) + 2, real=True)
+    size = next_fast_len(int((places[-1] + TAIL_SDS) / step) + 2, real=True)
     share, cell = np.modf(places / step)
     cell = cell.astype(np.int64)
     # Sharing a score between two grid points, and counting a step as tied, blur it a little too.
@@ -90,7 +96,7 @@ def _solve(equation: Callable[[float], float]) -> float:
     from scipy.optimize import brentq
 
     try:
-        return float(np.exp(brentq(lambda log: equation(np.exp(log)), -12, 25, xtol=1e-13)))
+        return float(np.exp(brentq(lambda log: equation(np.exp(log)), *LOG_SHAPES, xtol=1e-13)))
     except ValueError:
         raise FitError("the scores of one outcome barely vary") from None
 
@@ -126,7 +132,7 @@ def _fit_logistic(values: Floats, mass: Floats) -> tuple[float, float]:
 
     # The location is offset by 1, since the solver sizes its first step by the starting point.
     found = root(slopes, [1, -0.6], tol=1e-12)
-    if not np.abs(found.fun).max() < 1e-8:
+    if not np.abs(found.fun).max() < CONVERGED:
         raise FitError("the logistic distribution's fit did not converge")
     return float(mean + spread * (found.x[0] - 1)), float(spread * np.exp(found.x[1]))
 
@@ -198,7 +204,7 @@ def fitted_distribution(
         if len(values) < 2:
             raise FitError("the scores of one outcome do not vary")
         fits[group] = family.fit(values, mass / mass.sum())
-    shares = special.ndtr(np.linspace(-REACH, REACH, points))
+    shares = special.ndtr(np.linspace(-TAIL_SDS, TAIL_SDS, points))
     with np.errstate(over="ignore", divide="ignore"):
         cuts = np.sort(np.concatenate([family.quantile(shares, *fit) for fit in fits.values()]))
         below = [family.cdf(cuts, *fit) for fit in fits.values()]

@@ -1,10 +1,8 @@
 """The ROC curve of one score, and everything that can be asked of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +13,7 @@ from analysis.core.display import Summary
 from analysis.core.estimate import Estimate
 from analysis.discrimination.area import area
 from analysis.discrimination.arguments import one_of
+from analysis.discrimination.curves.band import Band, band
 from analysis.discrimination.curves.base import Curve
 from analysis.discrimination.curves.gains import (
     Gains,
@@ -24,11 +23,11 @@ from analysis.discrimination.curves.gains import (
     ks_distance,
     precision_recall,
 )
+from analysis.discrimination.curves.smoothed import SmoothCurve, smooth
 from analysis.discrimination.cutoffs import measures
 from analysis.discrimination.cutoffs.best import Criterion, CutoffOptimism
 from analysis.discrimination.cutoffs.best_bootstrap import best_cutoff_intervals, cutoff_optimism
 from analysis.discrimination.cutoffs.intervals import cutoff_intervals
-from analysis.discrimination.intervals.band import Band, band
 from analysis.discrimination.intervals.bootstrap import Measurement, Statistic
 from analysis.discrimination.intervals.closed_form import delong_interval
 from analysis.discrimination.intervals.delong import placements
@@ -36,9 +35,6 @@ from analysis.discrimination.quantities import WholeArea
 from analysis.discrimination.sample import read_sample
 from analysis.discrimination.tally import straight_runs
 from analysis.inputs.columns import Column
-
-if TYPE_CHECKING:
-    from analysis.discrimination.curves.smoothed import SmoothCurve
 
 KINDS = ("apparent", "held-out")
 
@@ -91,6 +87,10 @@ class RocCurve(Curve):
             return self._bootstrap_interval(WholeArea(), level, n_boot, seed, stratified)
         label = f"{self.labelled()} of {self.name}"
         return delong_interval(self.sample, label, level, logit=method == "logit")
+
+    def legend_interval(self, level: float) -> Estimate:
+        """Give the interval that stands beside the AUC in a picture."""
+        return self.auc_ci(level=level)
 
     def placements(self) -> pd.Series:
         """Give each used row's placement value. Their mean in either class is the AUC.
@@ -295,8 +295,6 @@ class RocCurve(Curve):
         -------
         SmoothCurve
         """
-        from analysis.discrimination.curves.smoothed import smooth
-
         return smooth(self, method, bandwidth)
 
     def precision_recall(self, prevalence: float | None = None) -> PrecisionRecall:

@@ -22,6 +22,7 @@ from analysis.discrimination.cutoffs.measures import (
     thresholds_of,
 )
 from analysis.discrimination.tally import positives, rates
+from analysis.kernels.ranks import ROUNDING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -125,8 +126,8 @@ def gains(curve: Curve, groups: int) -> Gains:
     events, people = np.diff(captured, prepend=0), taken[-1] / groups
     columns = {
         "share": share,
-        "people": people,
-        "events": events,
+        "people": people * curve.sample.sampling.weight_unit,
+        "events": events * curve.sample.sampling.weight_unit,
         "event_rate": events / people,
         "lift": events * groups / found[-1],
         "captured": captured / found[-1],
@@ -164,9 +165,9 @@ def ks_distance(curve: Curve) -> KsDistance:
 
     sample = curve.sample
     gaps = np.subtract(*rates(curve.tally))
-    point = int(np.argmax(np.abs(gaps) >= np.abs(gaps).max() - 1e-14))
+    point = int(np.argmax(np.abs(gaps) >= np.abs(gaps).max() - ROUNDING))
     distance, threshold = float(abs(gaps[point])), thresholds_of(sample, np.array([point]))[0]
-    notes = ["At its widest the gap runs against the stated direction."] * bool(gaps[point] < 0)
+    notes = ["At its widest the gap runs against the stated direction."] if gaps[point] < 0 else []
     statistic = p_value = math.nan
     if sample.sampling.independent:
         statistic = distance * math.sqrt(math.prod(sample.people) / sum(sample.people))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from analysis.core.formatting import format_interval, format_level, format_number
-from analysis.discrimination.comparison.pairing import gather_curves
-from analysis.discrimination.curves.empirical import RocCurve
-from analysis.discrimination.tally import rates, tally_area
+from analysis.core.errors import SettingError
+from analysis.core.formatting import format_count
+from analysis.discrimination.curves.base import Curve, draw_curves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,20 +29,27 @@ def plot_roc(*curves: Any, level: float = 0.95, ax: Axes | None = None) -> Axes:
     -------
     Axes
     """
-    from analysis.plots.roc import draw_roc
+    return draw_curves(gather_curves(curves, least=1), level, ax)
 
-    gathered = gather_curves(curves, least=1)
-    alike = len({curve.kind for curve in gathered}) == 1
-    lines, intervals = [], False
-    for curve in gathered:
-        named = alike or not curve.kind or curve.kind in curve.name
-        name = curve.name if named else f"{curve.name} ({curve.kind})"
-        label = f"{name}: {format_number(float(tally_area(curve.tally)))}"
-        # A smoothed curve's interval needs a bootstrap, which drawing never starts.
-        if isinstance(curve, RocCurve):
-            area, intervals = curve.auc_ci(level=level), True
-            label += f" ({format_interval(area.ci_low, area.ci_high)})"
-        tpr, fpr = rates(curve.tally)
-        lines.append((label, pd.DataFrame({"sensitivity": tpr, "specificity": 1 - fpr})))
-    measure = f"{gathered[0].kind.capitalize()} AUC" if alike and gathered[0].kind else "AUC"
-    return draw_roc(lines, ax, f"{measure} ({format_level(level)} CI)" if intervals else measure)
+
+def gather_curves(given: Sequence[Any], least: int) -> list[Curve]:
+    """Take curves one by one, in a list or in a mapping, and give each a name of its own."""
+    names = None
+    if len(given) == 1 and isinstance(given[0], Mapping):
+        names, given = [str(name) for name in given[0]], list(given[0].values())
+    elif len(given) == 1 and isinstance(given[0], list | tuple):
+        given = given[0]
+    for curve in given:
+        if not isinstance(curve, Curve):
+            raise SettingError(
+                f"Expected ROC curves, from roc(...) or model.roc(), not {type(curve).__name__}."
+            )
+    if len(given) < least:
+        raise SettingError(f"Give at least {format_count(least, 'ROC curve')}.")
+    names = names or [curve.name for curve in given]
+    if len(set(names)) < len(names) == len(set(zip(names, (c.kind for c in given), strict=True))):
+        names = [f"{n} ({c.kind})" if c.kind else n for n, c in zip(names, given, strict=True)]
+    return [
+        replace(curve, name=name if names.count(name) == 1 else f"{name} {number}")
+        for number, (name, curve) in enumerate(zip(names, given, strict=True), 1)
+    ]

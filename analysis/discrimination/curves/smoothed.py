@@ -142,8 +142,9 @@ def smooth(curve: Curve, method: str, bandwidth: float | None) -> SmoothCurve:
         positive = method != "density" and densities.FAMILIES[method].positive
         scores = sample.sign * sample.scores
         if sample.grades is not None or np.isinf(scores).any() or (positive and scores.min() <= 0):
+            needed = "finite numbers above 0" if positive else "finite numbers"
             raise DataError(
-                f"{method} smoothing needs finite numbers{' above 0' * positive}, which "
+                f"{method} smoothing needs {needed}, which "
                 f'{sample.score_name!r} is not. method="binormal" needs only their order.'
             )
     smoothed = SmoothCurve(

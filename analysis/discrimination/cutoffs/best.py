@@ -14,16 +14,15 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
-from analysis.discrimination.intervals.delong import effective_sizes
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import positives, rates
 
 NAMES = {"youden": "Youden's index", "topleft": "closest to top left", "cost": "least cost"}
 # Losses this close are tied as far as floating point can tell.
-NEARLY = 1e-12
+TIED_LOSS = 1e-12
 # A replicate's rates stray by this over the root of the size once in 10**9 times, by the
 # Dvoretzky-Kiefer-Wolfowitz bound.
-FURTHEST = 3.3
+MOST_DEVIATION = 3.3
 # Past this many, neighbouring cut-offs differ by far less than the noise in a replicate.
 MOST_CONTENDERS = 10_000
 
@@ -67,13 +66,13 @@ class Criterion:
 
     def slopes(self, sensitivity: float, specificity: float) -> Floats:
         """Give what a little sensitivity and a little specificity are worth at one point."""
-        errors = 1 - np.array([sensitivity, specificity]) + NEARLY
+        errors = 1 - np.array([sensitivity, specificity]) + TIED_LOSS
         return errors ** (self.power - 1) * np.array([1, float(self.weight)])
 
     def contenders(self, sample: Sample) -> Ints:
         """Find the points that could be best in a bootstrap replicate, and the curve's two ends."""
         tpr, fpr = rates(sample.tally)
-        up, left = FURTHEST / np.sqrt(effective_sizes(sample))
+        up, left = MOST_DEVIATION / np.sqrt(sample.effective_sizes)
         at_best = self.loss(np.minimum(tpr + up, 1), np.maximum(fpr - left, 0))
         possible = at_best <= self.loss(tpr - up, fpr + left).min()
         # A step that finds no event only adds false alarms.
@@ -85,7 +84,7 @@ class Criterion:
     def nearly_best(self, tpr: Floats, fpr: Floats) -> Bools:
         """Mark the points whose loss is the least, give or take rounding."""
         loss = self.loss(tpr, fpr)
-        return loss <= loss.min(axis=-1, keepdims=True) + NEARLY
+        return loss <= loss.min(axis=-1, keepdims=True) + TIED_LOSS
 
     def best(self, sample: Sample) -> Ints:
         """Find every best point, settling near ties in whole numbers where counts are whole."""

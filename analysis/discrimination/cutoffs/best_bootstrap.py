@@ -104,7 +104,7 @@ def cutoff_optimism(
     thresholds = np.asarray(thresholds_of(sample, points))
 
     span = f"{format_threshold(sample, low)} to {format_threshold(sample, high)}"
-    tied = f" and {len(points) - 1:,} more, averaged" * (len(points) > 1)
+    tied = f" and {len(points) - 1:,} more, averaged" if len(points) > 1 else ""
     facts = sample.facts() | {
         "Chosen by": criterion.name,
         "Cut-off": format_threshold(sample, thresholds[0]) + tied,

@@ -23,16 +23,10 @@ Limits = dict[str, Floats]
 
 def proportion_limits(hits: Floats, misses: Floats, level: float, method: str) -> Floats:
     """Give Wilson's or Clopper and Pearson's ("exact") lows and highs. NaN for 0 out of 0."""
-    total = hits + misses
-    if method == "exact":
-        from scipy.special import betaincinv
+    from statsmodels.stats.proportion import proportion_confint
 
-        tail = (1 - level) / 2
-        low, high = betaincinv(hits, misses + 1, tail), betaincinv(hits + 1, misses, 1 - tail)
-    else:
-        z = critical_z(level)
-        reach = z * np.sqrt(hits * misses / total + z**2 / 4)
-        low, high = ((hits + z**2 / 2 + side * reach) / (total + z**2) for side in (-1, 1))
+    total = hits + misses
+    low, high = proportion_confint(hits, total, 1 - level, "beta" if method == "exact" else method)
     limits = np.array([np.where(hits > 0, low, 0), np.where(misses > 0, high, 1)])
     return np.where(total > 0, limits, np.nan)
 
@@ -104,8 +98,8 @@ def closed_form(
     def ratio(top: Floats, bottom: Floats, top_limits: Floats, bottom_limits: Floats) -> Floats:
         """Use the log method (Simel 1991), or the extreme ratios where it has no answer."""
         variance = 1 / top - 1 / (tp + fn) + 1 / bottom - 1 / (fp + tn)
-        reach = np.outer([-1, 1], critical_z(level) * np.sqrt(variance))
-        logged = top / (tp + fn) * (fp + tn) / bottom * np.exp(reach)
+        margin = np.outer([-1, 1], critical_z(level) * np.sqrt(variance))
+        logged = top / (tp + fn) * (fp + tn) / bottom * np.exp(margin)
         return np.where(
             np.isfinite(variance) & (variance > 0), logged, top_limits / bottom_limits[::-1]
         )
@@ -113,8 +107,8 @@ def closed_form(
     def mixture(share: float) -> Floats:
         """Square and add the two distances to each limit, as Newcombe does for a difference."""
         parts = share * tp / (tp + fn), (1 - share) * tn / (tn + fp)
-        reach = np.hypot(share * found - parts[0], (1 - share) * cleared - parts[1])
-        return parts[0] + parts[1] + np.array([[-1], [1]]) * reach
+        margin = np.hypot(share * found - parts[0], (1 - share) * cleared - parts[1])
+        return parts[0] + parts[1] + np.array([[-1], [1]]) * margin
 
     limits["lr_positive"] = ratio(tp, fp, found, 1 - cleared[::-1])
     limits["lr_negative"] = ratio(fn, tn, 1 - found[::-1], cleared)

@@ -95,9 +95,9 @@ def measures(counts: dict[str, Floats], prevalence: float | None = None) -> dict
 
 
 def shown_counts(sample: Sample, counts: dict[str, Floats]) -> dict[str, Any]:
-    """Give counts of people as integers. Sums of sampling weights stay as they are."""
+    """Give counts of people as integers. Sums of sampling weights are in the user's units."""
     if sample.sampling.weights is not None:
-        return counts
+        return {name: values * sample.sampling.weight_unit for name, values in counts.items()}
     return {name: values.astype(np.int64) for name, values in counts.items()}
 
 

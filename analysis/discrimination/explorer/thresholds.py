@@ -18,7 +18,7 @@ def roundest(low: float, high: float) -> float:
     if low < 0 <= high:
         return 0.0
     if high == math.inf:
-        return high if low > 1e307 else roundest(low, 2 * low + 1)
+        return high if math.isinf(2 * float(low)) else roundest(low, 2 * low + 1)
     exact = Decimal(repr(float(high)))
     floors = (float(Context(digits, ROUND_FLOOR).plus(exact)) for digits in range(1, 18))
     return next(value for value in floors if value > low)

@@ -1,1 +1,1 @@
-"""Variances, intervals and bands for a curve and its area."""
+"""Variances and intervals for a curve and its area."""

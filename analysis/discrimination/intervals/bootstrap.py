@@ -10,14 +10,16 @@ from analysis.core.errors import DataError
 from analysis.core.formatting import format_count
 from analysis.discrimination.intervals.few_clusters import percentile_tail
 from analysis.discrimination.sample import Sample
+from analysis.inputs.columns import Sampling
 from analysis.resampling.batches import run_resamples
-from analysis.resampling.bootstrap import FEW_PEOPLE, PEOPLE_PER_ROW, Bootstrap, check_n_boot
+from analysis.resampling.bootstrap import Bootstrap, check_n_boot, is_crowded
 
 # Takes a stack of tallies and gives a value, or a row of values, for each.
 Statistic = Callable[[Floats], Floats]
 
 # Replicates are made a block at a time, small enough to stay in the processor's cache.
 BLOCK_CELLS = 100_000
+MOST_IN_BLOCK = 1_000
 # A task is this many blocks, so that handing out tasks costs little.
 TASK_BLOCKS = 8
 
@@ -89,18 +91,14 @@ def _plan(
 ) -> tuple[Bootstrap, list[Ints]]:
     """Plan the draws, and give the cell of each row that is drawn, for each measurement."""
     sampling, cells = sample.sampling, [m.cells for m in measurements]
-    events, frequency = sample.events, sampling.frequency
+    events = sample.events
     alike = len(cells) == 1 and sampling.independent
-    if alike and sum(sample.people) > max(FEW_PEOPLE, PEOPLE_PER_ROW * measurements[0].n_cells):
+    if alike and is_crowded(sum(sample.people), measurements[0].n_cells):
         # The people in one cell are interchangeable, so a crowded cell is drawn as one row.
-        frequency = np.bincount(cells[0], frequency).astype(np.float64)
-        cells = [np.arange(len(frequency))]
+        people = np.bincount(cells[0], sampling.frequency).astype(np.float64)
+        sampling, cells = Sampling(frequency=people), [np.arange(len(people))]
         events = cells[0] % 2 == 1
-    strata = events if stratified else None
-    plan = Bootstrap.plan(
-        len(events), strata=strata, frequency=frequency, cluster=sampling.cluster, seed=seed
-    )
-    return plan, cells
+    return sampling.bootstrap(len(events), seed, within=events if stratified else None), cells
 
 
 def bootstrap(
@@ -115,10 +113,10 @@ def bootstrap(
         )
     plan, cells = _plan(sample, measurements, seed, stratified)
     tallies = [
-        plan.by_cell(own, m.n_cells, sample.sampling.weights)
+        plan.by_cell(own, m.n_cells, sample.sampling.scaled_weights)
         for own, m in zip(cells, measurements, strict=True)
     ]
-    block = max(1, BLOCK_CELLS // max(plan.n_rows, 100))
+    block = min(max(BLOCK_CELLS // plan.n_rows, 1), MOST_IN_BLOCK)
     task = _Task(tallies, [m.statistic for m in measurements], n_boot, block)
     values = np.concatenate(run_resamples(task, -(-n_boot // (block * TASK_BLOCKS)), "Bootstrap"))
     usable = ~np.isnan(values).any(axis=1)

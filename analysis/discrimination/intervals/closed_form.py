@@ -3,20 +3,27 @@
 import math
 
 from analysis.core.estimate import Estimate, critical_z
-from analysis.discrimination.intervals.delong import delong_covariance, delong_name, effective_sizes
+from analysis.discrimination.intervals.delong import delong_covariance, delong_name
 from analysis.discrimination.intervals.few_clusters import critical_t, df_words
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import tally_area
 
 NO_VARIANCE = "No variance can be estimated from a single event, non-event or cluster of them."
 NO_SPREAD = "The estimated variance is 0, so this interval says nothing about the uncertainty."
+# A standard error under this is rounding.
+NO_ERROR = 1e-15
 
 
-def logit_limits(area: float, reach: float) -> tuple[float, float]:
-    """Turn ``area ± reach`` into an interval that is symmetric on the logit scale."""
-    if reach == 0 or not 0 < area < 1:
+def is_separated(area: float) -> bool:
+    """Tell whether an AUC is 0 or 1, give or take the rounding of weights."""
+    return math.isclose(abs(area - 0.5), 0.5, rel_tol=1e-12)
+
+
+def logit_limits(area: float, margin: float) -> tuple[float, float]:
+    """Turn ``area ± margin`` into an interval that is symmetric on the logit scale."""
+    if margin == 0 or not 0 < area < 1:
         return area, area
-    shrink = math.exp(-reach / (area * (1 - area)))
+    shrink = math.exp(-margin / (area * (1 - area)))
     return area * shrink / (area * shrink + 1 - area), area / (area + (1 - area) * shrink)
 
 
@@ -32,12 +39,12 @@ def delong_interval(sample: Sample, label: str, level: float, *, logit: bool) ->
     notes: tuple[str, ...] = ()
     if math.isnan(variance):
         low, high, notes = math.nan, math.nan, (NO_VARIANCE,)
-    elif logit and error == 0 and abs(area - 0.5) > 0.499:
-        limit = _limit_below_one(*effective_sizes(sample), z)
+    elif logit and error == 0 and is_separated(area):
+        limit = _limit_below_one(*sample.effective_sizes, z)
         low, high = (limit, 1.0) if area > 0.5 else (0.0, 1 - limit)
         name = "Newcombe's score interval"
         notes = ("The scores separate the outcomes completely, so DeLong's variance is 0.",)
-    elif error < 1e-15:
+    elif error < NO_ERROR:
         low, high, notes = area, area, (NO_SPREAD,)
     elif logit:
         low, high = logit_limits(area, critical_t(level, sample.df) * error)

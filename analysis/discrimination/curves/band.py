@@ -17,14 +17,14 @@ from analysis.core.formatting import format_level, format_number
 from analysis.discrimination.arguments import as_shares
 from analysis.discrimination.curves.base import Curve
 from analysis.discrimination.intervals.bootstrap import Measurement, bootstrap
-from analysis.discrimination.intervals.delong import effective_sizes
+from analysis.discrimination.intervals.closed_form import is_separated
 from analysis.discrimination.tally import rates, tally_area, walk
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Where the distance between two curves is measured, from one corner to the other.
-STATIONS = np.linspace(0, 1, 1001)
+GRID = np.linspace(0, 1, 1001)
 # Scales the stretch of curve over which a slope is taken.
 WINDOW = 0.25
 
@@ -64,7 +64,7 @@ class Band(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """Give ``at`` for specificities from 1 to 0 in steps of 0.001."""
-        return self.at(np.round(1 - STATIONS, 3))
+        return self.at(np.round(1 - GRID, 3))
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the curve inside its band."""
@@ -94,7 +94,7 @@ class _Distance:
     band too wide for continuous scores and too narrow for grades.
     """
 
-    lean: float
+    tpr_share: float
     tpr: Floats
     fpr: Floats
     slopes: tuple[Floats, Floats]
@@ -102,7 +102,7 @@ class _Distance:
     def __call__(self, tallies: Floats) -> Floats:
         tpr, fpr = rates(tallies)
         rise = tpr - self.tpr
-        slide = self.lean * rise + (1 - self.lean) * (fpr - self.fpr)
+        slide = self.tpr_share * rise + (1 - self.tpr_share) * (fpr - self.fpr)
         return np.maximum(*(np.abs(rise - slope * slide).max(axis=-1) for slope in self.slopes))
 
 
@@ -110,17 +110,17 @@ def band(curve: Curve, level: float, n_boot: int, seed: int, stratified: bool) -
     """Find the distance within which ``level`` of the bootstrapped curves stay throughout."""
     check_fraction("level", level)
     sample = curve.sample
-    if len(sample.ranking.levels) == 1 or abs(tally_area(sample.tally) - 0.5) > 0.5 - 1e-12:
+    if len(sample.ranking.levels) == 1 or is_separated(float(tally_area(sample.tally))):
         raise DataError(
             f"{curve.name!r} is constant or separates the outcomes completely, so its curve is "
             "the same in every replicate and a bootstrap can give it no band."
         )
-    events, non_events = effective_sizes(sample)
+    events, non_events = sample.effective_sizes
     # The slant gives each axis a margin in proportion to its own sampling error.
-    lean = 1 / (1 + math.sqrt(non_events / events))
+    tpr_share = 1 / (1 + math.sqrt(non_events / events))
     tpr, fpr = rates(sample.tally)
-    progress = lean * tpr + (1 - lean) * fpr
-    beyond = np.searchsorted(progress, STATIONS[1:-1])
+    progress = tpr_share * tpr + (1 - tpr_share) * fpr
+    beyond = np.searchsorted(progress, GRID[1:-1])
     points = np.unique([0, *(beyond - 1), *beyond, len(progress) - 1])
     window = WINDOW * (1 / events + 1 / non_events) ** (1 / 3)
 
@@ -129,9 +129,11 @@ def band(curve: Curve, level: float, n_boot: int, seed: int, stratified: bool) -
         run = ends - progress[points]
         return (np.interp(ends, progress, tpr) - tpr[points]) / np.where(run == 0, 1, run)
 
-    distance = _Distance(lean, tpr[points], fpr[points], (slope(-window), slope(window)))
+    distance = _Distance(tpr_share, tpr[points], fpr[points], (slope(-window), slope(window)))
     measurement = Measurement.between(sample, distance, points)
     replicates = bootstrap(sample, [measurement], n_boot, seed, stratified)
     margin = float(np.quantile(replicates.values, level))
     method = f"Fixed width, from a {replicates.method}"
-    return Band(curve, level, margin, margin * lean / (1 - lean), method, replicates.notes)
+    return Band(
+        curve, level, margin, margin * tpr_share / (1 - tpr_share), method, replicates.notes
+    )
