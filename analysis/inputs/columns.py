@@ -255,7 +255,7 @@ class Sampling:
         return np.ones(n_rows) if self.frequency is None else self.frequency
 
     def mass(self, n_rows: int) -> Floats:
-        """Give what each row weighs in an estimate. To show a total, multiply by ``weight_unit``."""
+        """Give what each row weighs in an estimate. A total to show needs ``weight_unit``."""
         people, weights = self.people(n_rows), self.scaled_weights
         return people if weights is None else people * weights
 

@@ -210,7 +210,7 @@ def test_leaving_out_hopeless_cutoffs_changes_nothing(monkeypatch):
     rng, events = np.random.default_rng(0), np.arange(8000) < 3000
     curve = an.roc(events, rng.normal(size=8000) + 2 * events)
     found = curve.best_cutoff_ci("topleft", n_boot=200)
-    monkeypatch.setattr("analysis.discrimination.cutoffs.best.FURTHEST", 1e3)
+    monkeypatch.setattr("analysis.discrimination.cutoffs.best.MOST_DEVIATION", 1e3)
     assert found.equals(curve.best_cutoff_ci("topleft", n_boot=200))
 
 

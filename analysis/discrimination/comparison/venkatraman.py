@@ -63,9 +63,8 @@ class _People:
         if self.strict_order is not None:
             return self.strict_order
         # Level, lot and row fit in one integer, which sorts far faster than an argsort.
-        return np.sort(self.levels << 2 * BITS | lots << BITS | np.arange(len(lots))) & (
-            2**BITS - 1
-        )
+        keys = self.levels << 2 * BITS | lots << BITS | np.arange(len(lots))
+        return np.sort(keys) & (2**BITS - 1)
 
     def evened(self, ranked_events: Bools) -> Floats:
         """Share the events evenly among the ranks that tie here."""
