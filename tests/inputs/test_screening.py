@@ -4,7 +4,7 @@ import pytest
 
 import analysis as an
 from analysis.inputs.roles.default_predictors import screen_columns
-from analysis.inputs.roles.dependence import dependence_signs, repeated_subject
+from analysis.inputs.roles.dependence import dependence_signs
 
 N = 300
 RNG = np.random.default_rng(0)
@@ -63,21 +63,3 @@ def test_people_who_are_alike_but_differ_in_outcome_are_not_copies():
     assert dependence_signs(caravan, outcome="Purchase") == []
     twice = pd.concat([caravan, caravan])
     assert "rows repeat" in dependence_signs(twice, outcome="Purchase")[0]
-
-
-@pytest.mark.parametrize(
-    ("name", "values", "found"),
-    [
-        ("PatientID", np.arange(200) // 4, True),
-        ("id", np.arange(200) // 4, True),
-        ("Subject", [f"S{n // 2}" for n in range(200)], True),
-        ("store_id", np.arange(200) // 4, False),
-        ("patient_age", np.arange(200) // 4, False),
-        ("id", np.arange(200) // 20, False),
-        ("id", np.arange(200).clip(1), False),
-        ("id", [np.nan, *np.arange(199) // 4], True),
-        ("id", [*[np.nan] * 20, *np.arange(180) // 4], False),
-    ],
-)
-def test_only_a_plain_subject_is_taken_for_one(name, values, found):
-    assert repeated_subject(pd.DataFrame({name: values})) == (name if found else None)

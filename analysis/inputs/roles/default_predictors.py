@@ -1,6 +1,5 @@
 """Which columns can serve as predictors."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -8,21 +7,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.display import Result, Summary
-from analysis.core.formatting import format_count
-from analysis.inputs.codebook.stray_words import holds_dates, stray_words
 from analysis.inputs.columns import check_frame, get_column
-from analysis.inputs.roles.identifiers import FEW_LEVELS, is_identifier, words_of
+from analysis.inputs.roles import kinds
+from analysis.inputs.roles.judging import Given, find_roles
+from analysis.inputs.roles.kinds import Role, Verdict
 
-IDENTIFIER = "an identifier"
-FREE_TEXT = "free text"
-DATES = "dates"
-STRAY_WORDS = "numbers mixed with text"
-INFINITE = "infinite values"
-
-# Past FEW_LEVELS, a category needs ROWS_A_LEVEL, up to MANY_LEVELS.
-MANY_LEVELS, ROWS_A_LEVEL = 60, 20
 LEAST_COMPLETE = 0.5
-DATE_NAME = re.compile(r"(.* )?(date|dob|datum|timestamp)( .*)?")
+IDENTIFIER, FREE_TEXT, DATES = kinds.IDENTIFIER.reason, kinds.FREE_TEXT.reason, kinds.DATES.reason
+STRAY_WORDS, INFINITE = kinds.STRAY_WORDS.reason, kinds.INFINITE.reason
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -49,66 +41,48 @@ class Screening(Result):
         return Summary("Columns left out", facts, self.to_frame() if self.left_out else None)
 
 
-def screen_columns(data: pd.DataFrame, exclude: Collection[str] = ()) -> Screening:
-    """Choose the sensible predictors, without looking at the outcome.
+def screen_columns(
+    data: pd.DataFrame, exclude: Collection[str] = (), given: Given | None = None
+) -> Screening:
+    """Choose the sensible predictors.
 
     Parameters
     ----------
     data : DataFrame
     exclude : collection of str
-        Columns that have another role: the outcome, frequency, weights or cluster.
+        Columns to pass over in silence.
+    given : mapping of str to Role, optional
+        The roles that are settled: the outcome, the cluster as ``subject``, a column forced in as
+        ``predictor``, and so on.
 
     Returns
     -------
     Screening
     """
-    names = [name for name in check_frame(data).columns if name not in exclude]
-    reasons = {name: unsuitable(get_column(name, data, "predictor")) for name in names}
-    # A model uses complete rows, so take the fullest columns while half of the rows remain.
-    gaps = {name: data[name].isna().to_numpy() for name in names if reasons[name] is None}
+    for name in check_frame(data).columns[data.columns.duplicated()]:
+        get_column(name, data, "predictor")
+    given = {**dict.fromkeys(exclude, Role.UNUSED), **(given or {})}
+    return choose_predictors(data, find_roles(data, given), given)
+
+
+def choose_predictors(data: pd.DataFrame, roles: Mapping[str, Verdict], given: Given) -> Screening:
+    """Keep the predictors, but for those with so many gaps that few rows would be complete."""
+    shown = [name for name in roles if given.get(name, Role.PREDICTOR) == Role.PREDICTOR]
+    reasons = {name: roles[name].reason for name in shown if roles[name].role != Role.PREDICTOR}
+    gaps = {name: data[name].isna().to_numpy() for name in shown if name not in reasons}
     lost = np.zeros(len(data), dtype=bool)
-    for name in sorted(gaps, key=lambda name: gaps[name].sum()):
-        if (lost | gaps[name]).mean() > 1 - LEAST_COMPLETE:
+    for name in sorted(gaps, key=lambda name: (name not in given, gaps[name].sum())):
+        if name not in given and (lost | gaps[name]).mean() > 1 - LEAST_COMPLETE:
             share = f"{100 * gaps[name].mean():.3g}%"
             reasons[name] = f"{share} missing: with it, under half of the rows would be complete"
         else:
             lost |= gaps[name]
     return Screening(
-        tuple(name for name in names if reasons[name] is None),
-        {name: reason for name, reason in reasons.items() if reason is not None},
+        tuple(name for name in shown if name not in reasons),
+        {name: reasons[name] for name in shown if name in reasons},
     )
 
 
 def unsuitable(values: pd.Series) -> str | None:
     """Say why a column cannot be a predictor whatever the others hold, or give None if it can."""
-    known = values.dropna()
-    if known.empty:
-        return "no values"
-    if (known == known.iloc[0]).all():
-        return "the same value in every row" + " that has one" * (len(known) < len(values))
-    if known.dtype.kind == "M":
-        return DATES
-    if is_identifier(known):
-        return IDENTIFIER
-    if known.dtype.kind in "iuf":
-        if DATE_NAME.fullmatch(words_of(values.name)) and known.min() > 10_000:
-            return DATES
-        return INFINITE if np.isinf(known).any() else None
-    return _unsuitable_text(known) if known.dtype.kind == "O" else None
-
-
-def _unsuitable_text(known: pd.Series) -> str | None:
-    found = pd.Series(known.unique())
-    n_levels, first = len(found), found.head(200).astype("str")
-    if known.dtype != "category" and holds_dates(found):
-        return DATES
-    padded = found.astype("str").str.isdecimal().all()
-    if not padded and stray_words(known):
-        return STRAY_WORDS
-    mostly_distinct = 2 * n_levels > len(known)
-    if n_levels > FEW_LEVELS or (n_levels == len(known) and known.dtype != "category"):
-        if mostly_distinct:
-            return FREE_TEXT if first.str.count(" ").mean() >= 1 else IDENTIFIER
-        if n_levels > min(MANY_LEVELS, len(known) // ROWS_A_LEVEL):
-            return f"too many levels ({n_levels:,} in {format_count(len(known), 'row')})"
-    return "codes with leading zeros" if padded and stray_words(known) else None
+    return find_roles(values.to_frame(str(values.name)))[str(values.name)].reason or None

@@ -7,73 +7,73 @@ import pandas as pd
 
 from analysis.core.arrays import Ints
 from analysis.core.formatting import format_count
-from analysis.inputs.columns import as_groups, check_frame
-from analysis.inputs.roles.identifiers import (
-    FEW_LEVELS,
-    SOMEONES_ID,
-    is_identifier,
-    is_named_like_a_subject,
-    words_of,
-)
+from analysis.inputs.columns import check_frame
+from analysis.inputs.roles.judging import Given, find_keys, find_roles, refuse_doubt
+from analysis.inputs.roles.kinds import KEYS, SUBJECT, SUBJECT_OR_PREDICTOR, Role
+from analysis.inputs.roles.names import hints_at_key
+from analysis.inputs.roles.ties import ordered_codes
 
 NOTABLE_COPIES = 0.02
 # Rows are taken for copies if their outcomes differ under this share as often as by chance.
 CHANCE_SHARE = 0.25
 
-# Fewer values than this may as well be sites or kinds.
-FEWEST_SUBJECTS = 20
-# A report loses the rows that name no subject, so they must be few.
-FEW_GAPS = 0.02
+GROUPS_OR_NOT = (
+    "To keep such rows together, give groups={name!r}. If they are unrelated, give groups=False."
+)
+
+
+def with_index(data: pd.DataFrame) -> pd.DataFrame:
+    """Add the named levels of the index as columns, since a subject's key is often kept there."""
+    levels = [name for name in data.index.names if isinstance(name, str) and name not in data]
+    table = data.loc[:, ~data.columns.duplicated()]
+    return table.reset_index(levels) if levels else table
 
 
 def subject_columns(data: pd.DataFrame, exclude: Collection[str] = ()) -> dict[str, pd.Series]:
-    """Give the columns, or levels of the index, that plainly name a subject."""
-    levels = [(name, pd.Series(data.index.get_level_values(name))) for name in _named_levels(data)]
-    return {
-        str(name): values
-        for name, values in (*levels, *data.items())
-        if name not in exclude and SOMEONES_ID.fullmatch(words_of(name))
-        if values.isna().mean() <= FEW_GAPS and is_identifier(values.dropna())
-    }
+    """Give the columns, or levels of the index, that are keys."""
+    table = with_index(data)
+    roles = find_roles(table, dict.fromkeys(exclude, Role.PREDICTOR))
+    return {name: table[name] for name, verdict in roles.items() if verdict.role in KEYS}
 
 
-def _named_levels(data: pd.DataFrame) -> list[str]:
-    return [name for name in data.index.names if isinstance(name, str)]
+def repeated_subject(
+    data: pd.DataFrame, exclude: Collection[str] = (), outcome: str | None = None
+) -> str | None:
+    """Name the key of subjects that have several rows. A column that may be one is an error."""
+    found = find_keys(with_index(data), _given(exclude, outcome))
+    subject = next((name for name, verdict in found.items() if verdict == SUBJECT), None)
+    if subject is None:
+        refuse_doubt(found, {SUBJECT_OR_PREDICTOR: GROUPS_OR_NOT})
+    return subject
 
 
-def repeated_subject(data: pd.DataFrame, exclude: Collection[str] = ()) -> str | None:
-    """Name the subject that has several rows: of two, such as loan and customer, the coarser."""
-    repeated = {
-        name: count
-        for name, values in subject_columns(data, exclude).items()
-        if FEWEST_SUBJECTS <= (count := values.nunique()) <= (1 - NOTABLE_COPIES) * values.count()
-    }
-    return min(repeated, key=repeated.__getitem__, default=None)
+def _given(predictors: Collection[str], outcome: str | None) -> Given:
+    given = dict.fromkeys(predictors, Role.PREDICTOR)
+    return given if outcome is None else given | {outcome: Role.OUTCOME}
 
 
 def subject_groups(data: pd.DataFrame, subject: str) -> Ints:
     """Number the subjects from 0. A row that names none is one of its own."""
-    numbers = as_groups(subject_columns(data)[subject])
+    values = with_index(data)[subject]
+    numbers = ordered_codes(values).astype(np.int64, copy=False)
     return np.where(numbers < 0, numbers.max() + np.cumsum(numbers < 0), numbers)
 
 
-def signs_beyond(data: pd.DataFrame, groups: Ints) -> list[str]:
-    """Point out the identifiers that tie different subjects together."""
+def signs_beyond(data: pd.DataFrame, groups: Ints, exclude: Collection[str] = ()) -> list[str]:
+    """Point out the keys that tie different subjects together."""
+    table = data.loc[:, ~data.columns.duplicated()]
     return [
-        sign
-        for name, values in data.items()
-        if is_named_like_a_subject(name) and (sign := _identifier_sign(name, values.dropna()))
-        if is_identifier(values.dropna())
-        if pd.Series(groups).groupby(values.to_numpy()).nunique().max() > 1
+        _key_sign(table[name])
+        for name, verdict in find_keys(table, _given(exclude, None)).items()
+        if verdict.role in (Role.SUBJECT, Role.GROUP)
+        if pd.Series(groups).groupby(table[name].to_numpy()).nunique().max() > 1
     ]
 
 
-def _identifier_sign(name: object, known: pd.Series) -> str:
-    if not FEW_LEVELS < (n_subjects := known.nunique()) < len(known):
-        return ""
+def _key_sign(values: pd.Series) -> str:
     return (
-        f"{name!r} looks like an identifier, and has {n_subjects:,} values in "
-        f"{len(known):,} rows. If rows that share one belong to the same subject or "
+        f"{values.name!r} looks like an identifier, and has {values.nunique():,} values in "
+        f"{values.count():,} rows. If rows that share one belong to the same subject or "
         "group, give it as cluster (--cluster): otherwise intervals are too narrow and "
         "validation is too kind."
     )
@@ -96,14 +96,17 @@ def dependence_signs(
     -------
     list of str
     """
-    signs, others = [], []
-    for name, values in check_frame(data).items():
-        known = values.dropna()
-        if known.empty or not is_identifier(known):
-            others.append(name)
-        elif name not in exclude and (sign := _identifier_sign(name, known)):
-            signs.append(sign)
-    if not signs and (copies := _surplus_copies(data[others], outcome)):
+    table = check_frame(data).loc[:, ~data.columns.duplicated()]
+    roles = find_roles(table, _given((), outcome))
+    keys = [name for name, verdict in roles.items() if verdict.role in (*KEYS, Role.UNSURE)]
+    others = [name for name in table if name not in keys]
+    signs = [
+        _key_sign(table[name])
+        for name in keys
+        if name not in exclude and table[name].nunique() < table[name].count()
+        if roles[name].role != Role.IDENTIFIER or hints_at_key(name)
+    ]
+    if not signs and (copies := _surplus_copies(table[others], outcome)):
         signs.append(
             f"{format_count(copies, 'row repeats', 'rows repeat')} an earlier row's values, which "
             "chance does not explain. If they are copies, remove them. If they are one subject's, "
