@@ -5,8 +5,10 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from analysis.core.formatting import MISSING, format_cell, is_wide
 
@@ -23,6 +25,8 @@ HEADINGS = {
     "n": "n",
 }
 ACRONYMS = {"aic", "auc", "bic", "ci", "fn", "fp", "ks", "lr", "npv", "ppv", "tn", "tp", "vif"}
+# On a phone, a label up to this long needs no room kept for it. CSS cannot tell it from a long one.
+SHORT_LABEL = 12
 
 
 def escape(text: object) -> str:
@@ -68,36 +72,74 @@ def _cells(column: pd.Series, decimals: int, rough: list[bool]) -> list[str]:
     ]
 
 
-def table_text(frame: pd.DataFrame, decimals: int = 3) -> str:
-    """Lay out a whole frame for a terminal, under the column names that code uses."""
-    columns, rough = [], _rough_rows(frame, decimals)
-    for name, column in _with_labels(frame)[0].items():
-        cells = [str(name), *_cells(column, decimals, rough)]
-        align = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
-        width = max(map(len, cells))
-        columns.append([align(cell, width) for cell in cells])
-    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+@dataclass(frozen=True)
+class Column:
+    """A table's column as it is printed, under the name that code uses."""
+
+    name: str
+    cells: list[str]
+    is_numeric: bool = False
+    is_label: bool = False
+
+    def cell_html(self, cell: str) -> str:
+        """Write one of the column's cells."""
+        start, end = ('th scope="row"', "th") if self.is_label else ("td", "td")
+        short = ' class="short"' if len(cell) <= SHORT_LABEL and not self.is_numeric else ""
+        return f"<{start} {self.style()}{short}>{escape(cell)}</{end}>"
+
+    def style(self) -> str:
+        """Align the column inline, since JupyterLab has no style sheet of ours."""
+        return f'style="text-align:{"right" if self.is_numeric else "left"}"'
 
 
-def table_html(frame: pd.DataFrame, caption: str = "", decimals: int = 3) -> str:
-    """Lay out a whole frame as an HTML table with every cell escaped."""
-    rough = _rough_rows(frame, decimals)
-    frame, n_labels = _with_labels(frame)
-    head, columns = [], []
-    for position, (name, column) in enumerate(frame.items()):
-        side = "right" if pd.api.types.is_numeric_dtype(column) else "left"
-        style = f'style="text-align:{side}"'
-        start, end = ('th scope="row"', "th") if position < n_labels else ("td", "td")
-        head.append(f'<th scope="col" {style}>{escape(heading(name))}</th>')
-        columns.append(
-            [f"<{start} {style}>{escape(c)}</{end}>" for c in _cells(column, decimals, rough)]
+@dataclass(frozen=True)
+class Grid:
+    """A table with every figure already written out, so that all formats round it alike."""
+
+    columns: list[Column]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, decimals: int = 3) -> Self:
+        """Write out a whole frame."""
+        rough = _rough_rows(frame, decimals)
+        frame, n_labels = _with_labels(frame)
+        columns = []
+        for place, (name, values) in enumerate(frame.items()):
+            cells, is_numeric = _cells(values, decimals, rough), is_numeric_dtype(values)
+            columns.append(Column(str(name), cells, is_numeric, is_label=place < n_labels))
+        return cls(columns)
+
+    def text(self) -> str:
+        """Lay the table out for a terminal."""
+        columns = []
+        for column in self.columns:
+            cells = [column.name, *column.cells]
+            align, width = str.rjust if column.is_numeric else str.ljust, max(map(len, cells))
+            columns.append([align(cell, width) for cell in cells])
+        return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+    def html(self) -> str:
+        """Lay the table out as HTML, with every cell escaped."""
+        head = "".join(
+            f'<th scope="col" {column.style()}>{escape(heading(column.name))}</th>'
+            for column in self.columns
         )
-    body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
-    title = f"<caption>{escape(caption)}</caption>" if caption else ""
-    return (
-        f'<div class="table"><table>{title}<thead><tr>{"".join(head)}</tr></thead>\n'
-        f"<tbody>{body}</tbody></table></div>"
-    )
+        columns = [map(column.cell_html, column.cells) for column in self.columns]
+        body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
+        return (
+            f'<div class="table"><table><thead><tr>{head}</tr></thead>\n'
+            f"<tbody>{body}</tbody></table></div>"
+        )
+
+
+def table_text(frame: pd.DataFrame, decimals: int = 3) -> str:
+    """Lay out a whole frame for a terminal."""
+    return Grid.of(frame, decimals).text()
+
+
+def table_html(frame: pd.DataFrame) -> str:
+    """Lay out a whole frame as an HTML table."""
+    return Grid.of(frame).html()
 
 
 @dataclass(frozen=True)
@@ -106,17 +148,21 @@ class Summary:
 
     title: str
     facts: Mapping[str, str] = field(default_factory=dict)
-    table: pd.DataFrame | tuple[pd.DataFrame, ...] | None = None
+    table: pd.DataFrame | tuple[pd.DataFrame | Grid, ...] | None = None
     notes: Sequence[str] = ()
 
-    def _tables(self) -> tuple[pd.DataFrame, ...]:
+    def _tables(self) -> tuple[pd.DataFrame | Grid, ...]:
         return (self.table,) if isinstance(self.table, pd.DataFrame) else self.table or ()
+
+    def grids(self) -> list[Grid]:
+        """Write out the tables."""
+        return [table if isinstance(table, Grid) else Grid.of(table) for table in self._tables()]
 
     def text(self) -> str:
         """Lay the summary out for a terminal."""
         width = max(map(len, self.facts), default=0)
         lines = [self.title, *(f"  {name:<{width}}  {fact}" for name, fact in self.facts.items())]
-        lines += ["\n" + table_text(table) for table in self._tables()]
+        lines += ["\n" + grid.text() for grid in self.grids()]
         lines += [textwrap.fill(f"Note: {note}", 100) for note in self.notes]
         return "\n".join(lines)
 
@@ -128,7 +174,7 @@ class Summary:
         parts = [
             f'<p class="title"><strong>{escape(self.title)}</strong></p>',
             f"<dl>{facts}</dl>" if facts else "",
-            *map(table_html, self._tables()),
+            *(grid.html() for grid in self.grids()),
             *(f'<p class="note">{escape(note)}</p>' for note in self.notes),
         ]
         return f'<div class="result">{"".join(parts)}</div>'

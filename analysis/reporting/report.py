@@ -4,31 +4,30 @@ import hashlib
 import os
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from IPython.display import display
-from markupsafe import Markup
 
 from analysis.core.csv_export import write_csv
-from analysis.core.display import Result, escape, table_html, table_text
+from analysis.core.display import Grid, Result
 from analysis.core.errors import SettingError
 from analysis.core.files import replacing
-from analysis.reporting.document.images import figure_bytes, image_html
-from analysis.reporting.document.markdown import join_html, maths_html, phrase_html, slug, text_of
-from analysis.reporting.notebook.protocol import FILES_VARIABLE, METADATA_KEY, plain_warning
+from analysis.core.notes import Note, Severity
+from analysis.reporting.document import blocks as b
+from analysis.reporting.document.images import figure_bytes, picture_of
+from analysis.reporting.document.markdown import read_phrase
+from analysis.reporting.document.outline import slug
+from analysis.reporting.notebook.outputs import show
+from analysis.reporting.notebook.protocol import FILES_VARIABLE, plain_warning
 from analysis.reporting.parameters.base import expand_home
 from analysis.reporting.parameters.live_notebook import running_cell, running_settings
 from analysis.reporting.parameters.study import StudySettings
-from analysis.reporting.record.contents import new_record, provenance_html
+from analysis.reporting.record.contents import new_record
 from analysis.reporting.record.jsonable import jsonable, labels_as_columns
-
-# Inline, since JupyterLab has no style sheet of ours.
-_CALLOUT = "border-left:3px solid {};padding-left:0.8em"
-_STYLES = {"finding": _CALLOUT.format("#1565c0"), "worry": _CALLOUT.format("#e08a00")}
 
 
 class Report:
@@ -60,6 +59,7 @@ class Report:
         self._names: dict[str, dict[object, str]] = defaultdict(dict)
         self._uses: Counter[object] = Counter()
         self._writers: dict[str, Callable[[Path], object]] = {}
+        self._show: Callable[[b.Block], None] = show
 
     def data(self, frame: pd.DataFrame, source: str | Path) -> pd.DataFrame:
         """Register data for the closing block.
@@ -85,7 +85,7 @@ class Report:
             name, digest = str(source), hashlib.sha256(content)
         rows, columns = frame.shape
         entry = {"name": name, "rows": rows, "columns": columns, "sha256": digest.hexdigest()}
-        self._note("data", entry)
+        self._keep("data", entry)
         return frame
 
     def title(self, text: str) -> None:
@@ -94,33 +94,52 @@ class Report:
 
     def heading(self, text: str, level: int = 3) -> None:
         """Start a section from code, such as one for each model. Level 2 is in the contents."""
-        _show(f"<h{level}>{escape(text)}</h{level}>", text, kind="heading")
+        self._show(b.Heading([str(text)], level))
 
     def say(self, *parts: object) -> None:
         """Write a paragraph from text and ``markdown`` phrases, joined with nothing between."""
-        markup = join_html(parts)
-        _show(f"<p>{markup}</p>", text_of(markup), kind="prose")
+        self._show(b.Paragraph(_inline(parts)))
 
     def finding(self, *parts: object, lead: bool = False) -> None:
         """Write as ``say`` does, and repeat it among the findings at the top; first if ``lead``."""
-        self._call_out("finding", "findings", join_html(parts), lead)
+        self._keep("findings", b.words(_inline(parts)))
+        self._show(b.Finding(_inline(parts), lead, _code(parts)))
 
     def worry(self, *parts: object) -> None:
         """Write a paragraph as ``say`` does, and repeat it among the cautions at the top."""
-        self._call_out("worry", "worries", join_html(parts))
+        self._keep("worries", b.words(_inline(parts)))
+        self._show(b.Caution(_inline(parts), _code(parts)))
+
+    def note(self, *parts: object) -> None:
+        """Write a result's note: as ``worry`` does if it is a caution, and else as ``say`` does."""
+        if any(isinstance(part, Note) and part.severity >= Severity.CAUTION for part in parts):
+            self.worry(*parts)
+        else:
+            self.say(*parts)
 
     @staticmethod
-    def markdown(source: str) -> Markup:
+    def markdown(source: str) -> b.Inline:
         """Mark your own words, never a user's, as Markdown with ``$`` maths: a part for ``say``."""
-        return phrase_html(source)
+        return read_phrase(source)
 
     def equation(self, tex: str, *labels: object) -> None:
         """Display LaTeX maths. ``#1``, ``#2``, ... stand for the labels, which stay text."""
-        _show(maths_html(tex, block=True, labels=labels), tex, kind="prose")
+        self._show(b.Maths(tex, display=True, labels=[str(label) for label in labels]))
 
     def verbatim(self, text: str) -> None:
         """Show text in a fixed-width block that wraps, such as a long equation or a command."""
-        _show(f'<pre style="white-space:pre-wrap">{escape(text)}</pre>', text, kind="prose")
+        self._show(b.Verbatim(str(text)))
+
+    @contextmanager
+    def folded(self, label: str) -> Iterator[None]:
+        """Fold what is written within ``with report.folded("Details"):`` away under its label."""
+        blocks: list[b.Block] = []
+        outer, self._show = self._show, blocks.append
+        try:
+            yield
+        finally:
+            self._show = outer
+        self._show(b.Folded(label, blocks))
 
     def table(
         self,
@@ -147,12 +166,7 @@ class Report:
         name, label = self._number("Table", name or caption)
         self._record["tables"][name] = jsonable(frame)
         self._writers[f"tables/{name}.csv"] = partial(write_csv, labels_as_columns(frame))
-        small_print = f'<p class="note"><small>{escape(note)}</small></p>' if note else ""
-        _show(
-            f'<figure class="tabular" style="margin-inline:0">{_caption(label, caption)}'
-            f"{table_html(frame, decimals=decimals)}{small_print}</figure>",
-            f"{label}. {caption}\n{table_text(frame, decimals)}\n{note}".rstrip(),
-        )
+        self._show(b.Table(Grid.of(frame, decimals), label, str(caption), str(note or ""), name))
 
     def figure(self, drawing: Any, caption: str, *, alt: str, name: str = "") -> None:
         """Show a figure over a numbered caption, and keep it as SVG and PNG.
@@ -170,14 +184,11 @@ class Report:
 
         figure = drawing.get_figure(root=True)
         name, label = self._number("Figure", name or caption)
-        image = image_html(figure, alt)
+        picture = picture_of(figure, alt)
         plt.close(figure)
         for kind in ("svg", "png"):
             self._writers[f"figures/{name}.{kind}"] = partial(_write_figure, figure, kind)
-        _show(
-            f'<figure style="margin-inline:0">{image}{_caption(label, caption)}</figure>',
-            f"{label}. {caption}",
-        )
+        self._show(b.Figure(picture, label, str(caption), name))
 
     def record(self, **values: object) -> None:
         """Keep numbers, results, frames, lists or dicts under ``values`` in the JSON."""
@@ -204,11 +215,11 @@ class Report:
         """Guard an optional section: ``if report.wanted(settings.validation, "No file."):``.
 
         Where the condition is false, the page leaves out everything from the Markdown heading
-        above to the next heading of that rank, and the notebook shows ``otherwise``.
+        above to the next heading of that rank, and the notebook shows ``otherwise``. A
+        section in which something else is shown stays whole.
         """
         if not condition:
-            text = f"Skipped. {otherwise}".strip()
-            _show(f"<p><em>{escape(text)}</em></p>", text, kind="skipped")
+            self._show(b.Skipped(otherwise))
         return bool(condition)
 
     def export(self, folder: str | Path) -> None:
@@ -225,15 +236,9 @@ class Report:
             if self.settings.side_files and FILES_VARIABLE in os.environ:
                 self.export(os.environ[FILES_VARIABLE])
                 self._record["files"] = sorted(self._writers)
-        markup = provenance_html(self._record, advice)
-        _show(markup, "How this report was made", kind="provenance", record=self._record)
+        self._show(b.Provenance(self._record, advice))
 
-    def _call_out(self, kind: str, key: str, markup: str, lead: bool = False) -> None:
-        self._note(key, text_of(markup))
-        paragraph = f'<p class="{kind}" style="{_STYLES[kind]}">{markup}</p>'
-        _show(paragraph, text_of(markup), kind=kind, sentence=markup, lead=lead)
-
-    def _note(self, key: str, item: object) -> None:
+    def _keep(self, key: str, item: object) -> None:
         if item not in self._record[key]:
             self._record[key].append(item)
 
@@ -247,15 +252,14 @@ class Report:
         return names[key], f"{kind} {list(names).index(key) + 1}"
 
 
-def _caption(label: str, caption: str) -> str:
-    return f"<figcaption><strong>{label}.</strong> {escape(caption)}</figcaption>"
+def _inline(parts: tuple[object, ...]) -> list[b.Inline]:
+    """Whatever ``markdown`` did not make is text."""
+    return [part if isinstance(part, b.Span | b.Prose) else str(f"{part}") for part in parts]
+
+
+def _code(parts: tuple[object, ...]) -> str:
+    return next((part.code for part in parts if isinstance(part, Note)), "")
 
 
 def _write_figure(figure: Any, kind: Any, path: Path) -> None:
     path.write_bytes(figure_bytes(figure, kind))
-
-
-def _show(markup: str, text: str, **metadata: object) -> None:
-    # The class keeps JupyterLab's MathJax away from backslashes and dollars in users' text.
-    bundle = {"text/html": f'<div class="mathjax_ignore">{markup}</div>', "text/plain": text}
-    display(bundle, raw=True, metadata={METADATA_KEY: metadata} if metadata else None)

@@ -33,10 +33,11 @@ def shown(monkeypatch):
     """The outputs that a Report displays, as a notebook would hold them."""
     outputs = []
 
-    def display(bundle, raw, metadata):
-        outputs.append({"output_type": "display_data", "data": bundle, "metadata": metadata or {}})
+    def display(bundle, raw):
+        outputs.append({"output_type": "display_data", "data": bundle, "metadata": {}})
 
-    monkeypatch.setattr("analysis.reporting.report.display", display)
+    monkeypatch.setattr("analysis.reporting.notebook.outputs.display", display)
+    monkeypatch.setenv("WORKBOOK_BLOCKS", "1")
     monkeypatch.setattr("warnings.formatwarning", None)
     return outputs
 
@@ -44,7 +45,8 @@ def shown(monkeypatch):
 @pytest.fixture
 def page_of(shown, tmp_path):
     """Render Markdown strings, and functions that stand for code cells, without a kernel."""
-    from analysis.reporting.page.render import render_page
+    from analysis.reporting.notebook.reader import read_document
+    from analysis.reporting.writers.page import write_page
 
     def render(*steps):
         notebook = build_notebook(*(f"md:{s}" if isinstance(s, str) else "pass" for s in steps))
@@ -53,6 +55,7 @@ def page_of(shown, tmp_path):
                 shown.clear()
                 step()
                 cell["outputs"] = list(shown)
-        return render_page(notebook, tmp_path / "mine.ipynb")
+        document = read_document(notebook, tmp_path / "mine.ipynb")
+        return write_page(document), document.record
 
     return render

@@ -12,7 +12,8 @@ from PIL import Image
 
 import analysis as an
 from analysis.reporting.document.images import CJK_FONTS, figure_bytes
-from analysis.reporting.document.markdown import markdown_html
+from analysis.reporting.document.markdown import read_markdown
+from analysis.reporting.writers.html import write_html
 
 LABEL = r"<i>a</i> **b** $1 to $2 \(c\) & #1 {d}"
 
@@ -47,9 +48,7 @@ def test_a_label_stays_text_everywhere(report, page_of):
 
     page, record = page_of("# Heading", cell)
     page = soup(page)
-    places = (
-        "title, h1, nav li, main h2, main p, main div pre, header li, mtext, th, td, figcaption"
-    )
+    places = "title, h1, nav li, main h2, main p, main > pre, header li, mtext, th, td, figcaption"
     texts = [element.get_text() for element in page.select(places)]
     assert sum(LABEL in text for text in texts) == 16
     assert page.img["alt"] == LABEL + '"'
@@ -156,7 +155,7 @@ def test_a_file_is_checksummed_as_it_is_on_disk(report, page_of, tmp_path):
     ],
 )
 def test_maths_in_markdown(source, formulas, words):
-    page = soup(markdown_html(source))
+    page = soup(write_html(read_markdown(source)))
     assert (len(page.select("math")), page.get_text().strip()) == (formulas, words)
 
 

@@ -1,1 +1,1 @@
-"""A report as typed blocks, and a writer for each format."""
+"""A report as typed blocks, which know nothing of any format."""

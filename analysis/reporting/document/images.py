@@ -1,10 +1,11 @@
 """A matplotlib figure as the same bytes on every run."""
 
 import base64
-import html
 import io
 import warnings
 from typing import TYPE_CHECKING, Literal
+
+from analysis.reporting.document.blocks import Picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,13 +47,14 @@ def _offer_cjk_fonts(figure: "Figure") -> None:
             text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *installed])])
 
 
-def image_html(figure: "Figure", alt: str) -> str:
-    """Embed a figure in an ``img`` element."""
+def picture_of(figure: "Figure", alt: str) -> Picture:
+    """Draw a figure for the screen."""
     content, mime = figure_bytes(figure, "svg", dpi=160), "image/svg+xml"
     if len(content) > MAX_SVG_BYTES:
         content, mime = figure_bytes(figure, "png", dpi=160), "image/png"
-    width = round(figure.get_figwidth() * PIXELS_PER_INCH)
-    return (
-        f'<img alt="{html.escape(alt)}" width="{width}" style="max-width:100%" '
-        f'src="data:{mime};base64,{base64.b64encode(content).decode()}">'
-    )
+    return Picture(data_url(mime, content), alt, round(figure.get_figwidth() * PIXELS_PER_INCH))
+
+
+def data_url(mime: str, content: bytes) -> str:
+    """Write an address that holds the picture itself."""
+    return f"data:{mime};base64,{base64.b64encode(content).decode()}"

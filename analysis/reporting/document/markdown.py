@@ -1,16 +1,13 @@
-"""Markdown and maths as HTML that needs no script, and users' text kept as text."""
+"""An author's Markdown, with ``$`` and ``$$`` maths, as blocks."""
 
 import html
 import re
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from xml.etree.ElementTree import Element, tostring
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import mistune
-from latex2mathml.converter import convert_to_element
-from markupsafe import Markup
 
-from analysis.core.display import escape
+from analysis.reporting.document import blocks as b
 
 # Code comes first so that its dollars are passed over. Inline maths follows Pandoc's rule, under
 # which "$10 to $20" is text.
@@ -23,76 +20,101 @@ _CODE_OR_MATHS = re.compile(
 )
 _SLOT = "\ue000{}\ue001"
 _SLOTS = re.compile(_SLOT.format(r"(\d+)"))
-_markdown = mistune.create_markdown(escape=False, plugins=["table", "strikethrough"])
+_IMAGE_SOURCE = re.compile(r'(<img [^>]*?src=")([^"]{1,250})"')
+_parse = mistune.create_markdown(renderer=None, plugins=["table", "strikethrough"])
+
+Token = dict[str, Any]
 
 
-def maths_html(tex: str, *, block: bool, labels: Sequence[object] = ()) -> str:
-    """Turn LaTeX into MathML. ``#1``, ``#2``, ... stand for the labels, which stay text."""
-    source = re.sub(r"#(\d+)", lambda slot: rf"\text{{{_SLOT.format(slot[1])}}}", tex)
-    try:
-        tree = convert_to_element(
-            source.replace("{aligned}", "{align*}"), display="block" if block else "inline"
-        )
-    except Exception:  # The converter's errors share no base class.
-        return f"<code>{escape(tex)}</code>"
-    _mend(tree)
-    mathml = tostring(tree, encoding="unicode", short_empty_elements=False)
-    if labels:
-        mathml = _SLOTS.sub(lambda slot: escape(labels[int(slot[1]) - 1]), mathml)
-    return f'<span class="equation" style="display:block">{mathml}</span>' if block else mathml
+def read_markdown(source: str, embed: Callable[[str], str] = str) -> list[b.Block]:
+    """Read Markdown. ``embed`` turns a picture's address into the one that the document holds."""
+    reader = _Reader(embed)
+    tokens: Any = _parse(_CODE_OR_MATHS.sub(reader.set_aside, source))
+    return reader.blocks(tokens)
 
 
-def _mend(tree: Element) -> None:
-    """Decode the converter's entities, so that all text is escaped once, and space as TeX does."""
-    for element in tree.iter():
-        element.text = html.unescape(element.text or "")
-        if element.text in ("±", "∓"):
-            element.tag = "mo"
-    for row in tree.iter("mrow"):
-        for before, element in pairwise(row):
-            follows_operator = before.tag == "mo" and before.text not in (")", "]", "}", "|", "!")
-            if element.text == "−" and (follows_operator or before.tag == "mspace"):
-                element.set("form", "prefix")
-            if before.tag == "mi" and len(before.text or "") > 1 and element.tag != "mo":
-                before.set("style", "margin-right:0.17em")
+def read_phrase(source: str) -> b.Inline:
+    """Read Markdown that stands inside a sentence, keeping the spaces at its ends."""
+    match read_markdown(source):
+        case [b.Paragraph(parts)]:
+            before, after = (" " if end == " " else "" for end in (source[0], source[-1]))
+            return b.Span([before, *parts, after])
+        case blocks:
+            return b.Prose(blocks)
 
 
-def markdown_html(source: str) -> str:
-    """Turn an author's Markdown, with ``$`` and ``$$`` maths, into HTML."""
-    maths: list[str] = []
+class _Reader:
+    """Walks mistune's syntax tree. Maths is set aside first, since Markdown would mangle it."""
 
-    def set_aside(match: re.Match[str]) -> str:
+    def __init__(self, embed: Callable[[str], str]) -> None:
+        self.embed = embed
+        self.maths: list[tuple[str, b.Maths]] = []
+
+    def set_aside(self, match: re.Match[str]) -> str:
         tex = match["block"] or match["environment"] or match["inline"]
         if tex is None:
             return match[0]
-        maths.append(maths_html(tex, block=match["inline"] is None))
-        return _SLOT.format(len(maths) - 1)
+        self.maths.append((match[0], b.Maths(tex, display=match["inline"] is None)))
+        return _SLOT.format(len(self.maths) - 1)
 
-    page = str(_markdown(_CODE_OR_MATHS.sub(set_aside, source)))
-    page = page.replace("<table>", '<div class="table"><table>').replace(
-        "</table>", "</table></div>"
-    )
-    return _SLOTS.sub(lambda slot: maths[int(slot[1])], page)
+    def blocks(self, tokens: list[Token]) -> list[b.Block]:
+        return [block for token in tokens for block in self._block(token)]
 
+    def parts(self, token: Token) -> list[b.Inline]:
+        return [part for child in token["children"] for part in self._inline(child)]
 
-def phrase_html(source: str) -> Markup:
-    """Turn Markdown into HTML that can stand inside a sentence, keeping the spaces at its ends."""
-    page = markdown_html(source).strip()
-    if page.startswith("<p>") and page.count("<p>") == 1 and page.endswith("</p>"):
-        page = " " * source.startswith(" ") + page[3:-4] + " " * source.endswith(" ")
-    return Markup(page)
+    def _block(self, token: Token) -> Iterator[b.Block]:
+        options = token.get("attrs", {})
+        match token["type"]:
+            case "heading":
+                yield b.Heading(self.parts(token), options["level"])
+            case "paragraph":
+                yield b.Paragraph(self.parts(token))
+            case "block_text":
+                yield b.Span(self.parts(token))
+            case "block_code":
+                yield b.Verbatim(self._as_typed(token["raw"]).rstrip("\n"), wraps=False)
+            case "block_quote":
+                yield b.Quotation(self.blocks(token["children"]))
+            case "list":
+                items = [self.blocks(item["children"]) for item in token["children"]]
+                yield b.Items(items, options.get("start", 1) if options["ordered"] else None)
+            case "table":
+                head, body = token["children"]
+                rows = [row["children"] for row in (head, *body["children"])]
+                sides: list[Any] = [cell["attrs"]["align"] or "left" for cell in rows[0]]
+                yield b.WrittenTable([[self.parts(cell) for cell in row] for row in rows], sides)
+            case "thematic_break":
+                yield b.Rule()
+            case "block_html":
+                yield from self._with_maths(token["raw"], self._html)
 
+    def _inline(self, token: Token) -> Iterator[b.Inline]:
+        match token["type"]:
+            case "text":
+                yield from self._with_maths(token["raw"], html.unescape)
+            case "emphasis" | "strong" | "strikethrough" as style:
+                yield b.Span(self.parts(token), style)
+            case "codespan":
+                yield b.Span([self._as_typed(token["raw"])], "code")
+            case "link":
+                yield b.Link(self.parts(token), token["attrs"]["url"])
+            case "image":
+                alt = b.words(self.parts(token))
+                yield b.Picture(self.embed(token["attrs"]["url"]), alt)
+            case "softbreak":
+                yield "\n"
+            case "linebreak":
+                yield b.LineBreak()
+            case "inline_html":
+                yield self._html(self._as_typed(token["raw"]))
 
-def join_html(parts: Iterable[object]) -> str:
-    """Join the parts of a sentence. Whatever is not already markup is text."""
-    return "".join(str(part) if isinstance(part, Markup) else escape(f"{part}") for part in parts)
+    def _with_maths(self, text: str, convert: Callable[[str], Any]) -> Iterator[Any]:
+        for place, piece in enumerate(_SLOTS.split(text)):
+            yield self.maths[int(piece)][1] if place % 2 else convert(piece)
 
+    def _as_typed(self, text: str) -> str:
+        return _SLOTS.sub(lambda slot: self.maths[int(slot[1])][0], text)
 
-def text_of(markup: str) -> str:
-    """Give the words of some HTML."""
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup)).split())
-
-
-def slug(text: str) -> str:
-    """Make a name that is safe for a file or an anchor."""
-    return "-".join(re.findall(r"\w+", text.lower()))[:60].rstrip("-") or "untitled"
+    def _html(self, markup: str) -> b.Html:
+        return b.Html(_IMAGE_SOURCE.sub(lambda m: f'{m[1]}{self.embed(m[2])}"', markup))

@@ -1,12 +1,7 @@
 """The report's account of each model: its selection, odds ratios and equation."""
 
-from functools import partial
-
 import pandas as pd
-from IPython.display import display
 
-from analysis.core.csv_export import write_csv
-from analysis.core.display import escape, table_html
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
 from analysis.regression.model import Model
@@ -19,11 +14,6 @@ from analysis.selection.forward import ForwardModel
 from analysis.selection.model import SelectedModel
 
 MOST_UNFOLDED = 15
-FOLDED = (
-    "<style>@media print{{.long::details-content{{content-visibility:visible}}}}</style>"
-    '<details class="long mathjax_ignore"><summary>The {} coefficients and the equation</summary>'
-    '{}<pre style="white-space:pre-wrap">{}</pre></details>'
-)
 
 
 def show_model(report: Report, model: Model, *, main: bool) -> None:
@@ -67,10 +57,9 @@ def _show_equation(report: Report, model: Model) -> None:
         report.say("The full equation:")
         report.verbatim(equation)
         return
-    table = table_html(coefficients, f"{caption} {note}")
-    folded = FOLDED.format(len(coefficients), table, escape(equation))
-    display({"text/html": folded, "text/plain": equation}, raw=True)
-    report.attach(f"tables/{name}.csv", partial(write_csv, coefficients.reset_index()))
+    with report.folded(f"The {len(coefficients)} coefficients and the equation"):
+        report.table(coefficients, caption, note=note, name=name)
+        report.verbatim(equation)
     report.record(**{name: coefficients})
 
 

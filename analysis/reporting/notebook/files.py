@@ -104,9 +104,12 @@ def with_parameters(notebook: Notebook, values: Mapping[str, Any]) -> Notebook:
     return notebook | {"cells": numbered, "nbformat_minor": 5}
 
 
-def marks(output: Mapping[str, Any]) -> dict[str, Any]:
-    """Give what ``Report`` noted about an output."""
-    return output.get("metadata", {}).get(METADATA_KEY, {})
+def added_cells(notebook: Notebook) -> list[Cell]:
+    """Give the cells of an edited copy that the bundled notebook lacks."""
+    if (name := settings_name(notebook)) is None:
+        return []
+    original = {cell["source"] for cell in read_notebook(find_notebook(name))["cells"]}
+    return [cell for cell in notebook["cells"] if cell["source"] not in original]
 
 
 def sources_digest(notebook: Notebook) -> str:

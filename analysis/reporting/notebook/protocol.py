@@ -3,11 +3,14 @@
 import re
 
 TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-# Names our part of a notebook's or an output's metadata.
+# Names our part of a notebook's metadata.
 METADATA_KEY = "workbook"
+# The type under which an output carries its block.
+BLOCK_TYPE = "application/vnd.auc-workbook.block+json"
 RECORD_FORMAT = "auc-workbook report 1"
 # Environment variables of a report's kernel.
 FILES_VARIABLE = "WORKBOOK_FILES"
+BLOCKS_VARIABLE = "WORKBOOK_BLOCKS"
 SCHEDULER_VARIABLE = "WORKBOOK_SCHEDULER"
 ANNOUNCED_VARIABLE = "WORKBOOK_ANNOUNCED"
 

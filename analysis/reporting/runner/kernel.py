@@ -14,6 +14,7 @@ from analysis.core.audience import QUIET_VARIABLE
 from analysis.kernels.jit import notice
 from analysis.reporting.notebook.protocol import (
     ANNOUNCED_VARIABLE,
+    BLOCKS_VARIABLE,
     SCHEDULER_VARIABLE,
     plain_warning,
 )
@@ -39,16 +40,19 @@ def _cluster() -> AbstractContextManager[Any]:
 
 def main() -> None:
     """Load what every report needs while the other process loads papermill, then serve."""
-    os.environ[QUIET_VARIABLE] = "1"
+    os.environ[QUIET_VARIABLE] = os.environ[BLOCKS_VARIABLE] = "1"
     # Imports make many objects and no garbage.
     gc.disable()
     import matplotlib.pyplot  # noqa: F401
     import pandas as pd
 
     import analysis.reporting.report  # noqa: F401
+    from analysis.reporting.notebook.outputs import send_results_as_blocks
 
     app = IPKernelApp.instance()
     app.initialize()
+    assert app.shell is not None
+    send_results_as_blocks(app.shell.display_formatter)
     gc.freeze()
     gc.enable()
     # Last, so that a notebook finds its own modules but none of them hides a package.

@@ -110,7 +110,9 @@ def _run(
         kernel.launch(scratch, source.folder, variables | {FILES_VARIABLE: str(draft)})
         try:
             # Imported only now, so that the kernel starts in the meantime.
-            from analysis.reporting.page.render import render_page
+            from analysis.reporting.notebook.outputs import without_blocks
+            from analysis.reporting.notebook.reader import read_document
+            from analysis.reporting.writers.page import write_page
 
             if stopped.is_set():
                 return
@@ -124,8 +126,12 @@ def _run(
             name: shown[name] if name in paths else job.injected[name] for name in job.injected
         }
         notebook = shareable(notebook, values, job.private_folders())
-        page, record = render_page(notebook, source.path)
-        contents = {files.html: page, files.notebook: _json(notebook), files.json: _json(record)}
+        document = read_document(notebook, source.path)
+        contents = {
+            files.html: write_page(document),
+            files.notebook: _json(without_blocks(notebook)),
+            files.json: _json(document.record),
+        }
         if not stopped.is_set():
             publish(files, draft, contents)
 

@@ -1,1 +1,0 @@
-"""An executed notebook as one HTML file that needs no network."""

@@ -1,0 +1,1 @@
+"""A writer for each format in which a document is set."""

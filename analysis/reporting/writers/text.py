@@ -1,0 +1,23 @@
+"""Blocks as plain text, for whatever shows a notebook without HTML."""
+
+from analysis.reporting.document import blocks as b
+
+
+def write_text(block: b.Block) -> str:
+    """Write one of the blocks that ``Report`` makes."""
+    match block:
+        case b.Finding(parts) | b.Caution(parts):
+            return b.words(parts)
+        case b.Verbatim(text):
+            return text
+        case b.Table(grid, label, caption, note):
+            return f"{label}. {caption}\n{grid.text()}\n{note}".rstrip()
+        case b.Figure(_, label, caption):
+            return f"{label}. {caption}"
+        case b.Folded(label, blocks):
+            return "\n\n".join([label, *map(write_text, blocks)])
+        case b.Skipped(reason):
+            return f"Skipped. {reason}".strip()
+        case b.Provenance():
+            return "How this report was made"
+    return b.words([block])
