@@ -15,7 +15,7 @@ import pandas as pd
 from analysis.core.csv_export import write_csv
 from analysis.core.display import Grid, Result
 from analysis.core.errors import SettingError
-from analysis.core.files import replacing
+from analysis.core.files import write_outputs
 from analysis.core.notes import Note, Severity
 from analysis.reporting.document import blocks as b
 from analysis.reporting.document.images import figure_bytes, picture_of
@@ -224,9 +224,7 @@ class Report:
 
     def export(self, folder: str | Path) -> None:
         """Write the tables as CSV, the figures as SVG and 300 dpi PNG, and the attached files."""
-        for name, write in self._writers.items():
-            with replacing(Path(folder) / name) as draft:
-                write(draft)
+        write_outputs({Path(folder) / name: write for name, write in self._writers.items()})
 
     def close(self) -> None:
         """End the report with its checksums, settings and versions."""

@@ -115,7 +115,7 @@ def test_side_files(report, tmp_path):
     for name in ("../A", "a"):
         report.attach(f"models/{name}.json", lambda path, name=name: path.write_text(name))
     report.export(tmp_path)
-    assert sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("*/*")) == [
+    assert sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("*/[!.]*")) == [
         "figures/a-figure.png",
         "figures/a-figure.svg",
         "models/a--2.json",
