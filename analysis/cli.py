@@ -198,7 +198,7 @@ def _score(parser: Parser, words: list[str]) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="CSV", help="The predictions.")
     reading = _add_read_options(parser)
     arguments = _parse(parser, words)
-    from analysis.regression.scoring import score_file
+    from analysis.saved.scoring import score_file
 
     print(score_file(arguments.model, arguments.file, arguments.out, **_given(arguments, reading)))
 

@@ -40,10 +40,10 @@ class Patterns:
     of_row: Ints | None = None
 
     @cached_property
-    def reach(self) -> Floats:
+    def column_sizes(self) -> Floats:
         """Each column's largest absolute value, or 1 where it is all zero."""
-        reach = np.maximum(self.xt.max(axis=1), -self.xt.min(axis=1))
-        return np.where(reach > 0, reach, 1.0)
+        sizes = np.maximum(self.xt.max(axis=1), -self.xt.min(axis=1))
+        return np.where(sizes > 0, sizes, 1.0)
 
     def gather(self, row_weights: Floats) -> Floats:
         """Add up the rows' weights by pattern."""
@@ -61,7 +61,7 @@ def find_patterns(xt: Floats, events: Bools) -> Patterns:
     rows = Patterns(xt, events.astype(np.float64))
     stride = len(events) // SAMPLE_ROWS + 1
     sample = Patterns(np.ascontiguousarray(xt[:, ::stride]), rows.y[::stride])
-    mixture = np.sqrt(np.arange(2, len(xt) + 2) + np.pi) / sample.reach
+    mixture = np.sqrt(np.arange(2, len(xt) + 2) + np.pi) / sample.column_sizes
 
     def fingerprints(part: Patterns) -> Floats:
         return linear_score(part.xt, mixture) + part.y * np.e

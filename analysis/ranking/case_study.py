@@ -14,7 +14,8 @@ from analysis.core.errors import LimitError
 from analysis.discrimination.area import area
 from analysis.discrimination.comparison.compare import compare_auc
 from analysis.discrimination.curves.empirical import roc
-from analysis.inputs.design import build_design, with_text_headers
+from analysis.inputs.dataset import with_text_headers
+from analysis.inputs.design import build_design
 from analysis.inputs.patterns import linear_score
 from analysis.ranking.baselines import buffered_auc, solve_buffered, solve_sigmoid
 from analysis.ranking.matrices import Matrices, Matrix

@@ -11,12 +11,12 @@ from analysis.core.arrays import Floats
 EXACT_BITS = 46
 
 
-def summing_exactly(coefficients: Floats, reach: Floats) -> Floats:
+def summing_exactly(coefficients: Floats, column_sizes: Floats) -> Floats:
     """Change the last digits so that whole-number predictors are scored without rounding.
 
     Coefficients in a simple ratio, such as 3 to 1, keep it exactly, and so do the ties it makes.
     """
-    step = 2.0 ** (math.frexp(np.abs(coefficients) @ reach)[1] - EXACT_BITS)
+    step = 2.0 ** (math.frexp(np.abs(coefficients) @ column_sizes)[1] - EXACT_BITS)
     exact = np.zeros(len(coefficients))
     while len(left := np.flatnonzero((exact == 0) & (coefficients != 0))):
         ratios = coefficients[left] / coefficients[left[0]]

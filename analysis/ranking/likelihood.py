@@ -6,8 +6,8 @@ from analysis.core.arrays import Floats
 from analysis.core.errors import FitError
 from analysis.inputs.patterns import Patterns
 from analysis.kernels.blas import one_thread
-from analysis.regression.firth import solve_firth
-from analysis.regression.newton import Status, solve
+from analysis.regression.solver.firth import solve_firth
+from analysis.regression.solver.newton import Status, solve
 
 
 @one_thread()

@@ -15,6 +15,7 @@ from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
+from analysis.models.recipe import Cite, Recipe, Training
 from analysis.ranking.constraints import Bounds, Constraints, LinearConstraints, Vector
 from analysis.ranking.exact_sums import summing_exactly
 from analysis.ranking.likelihood import fit_columns
@@ -22,37 +23,51 @@ from analysis.ranking.pairs import TwoSamples
 from analysis.ranking.plan import Plan
 from analysis.ranking.solution import TIE_WORDS
 from analysis.regression.degeneracy import NO_PART
-from analysis.regression.model import Model
-from analysis.regression.recipe import Fit, fit_terms
+from analysis.regression.fit import LinearFit, fit_terms
+from analysis.regression.model import LinearModel
 
 # The spread of the log-odds where risk does not rise with the score: flat, but still in order.
 NEARLY_FLAT = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class RankingRecipe:
+class RankingRecipe(Recipe[Design]):
     """Maximize the AUC from the logistic fit, then turn the score into log-odds."""
 
     plan: Plan
 
-    def __call__(self, design: Design, counts: Floats, /) -> Fit:
+    @property
+    def method(self) -> str:
+        """Its name in words."""
+        return f"Direct AUC maximization ({TIE_WORDS[self.plan.ties]})"
+
+    def describe(self, title: str, cite: Cite) -> str:
+        """Write the sentence for a report's methods."""
+        return (
+            f"The coefficients of {title} were found by a search for the highest AUC, and turned "
+            "into risks by a logistic regression on the score."
+        )
+
+    def fit(self, dataset: Design, counts: Floats) -> LinearFit:
         """Fit to a resample, or raise FitError."""
         try:
-            return self.solve(design, counts)[0]
+            return self.solve(dataset, counts)[0]
         except SettingError as error:
             # A resample can lack all the variation that the constraints leave.
             raise FitError(str(error)) from None
 
     @one_thread()
-    def solve(self, design: Design, counts: Floats) -> tuple[Fit, Floats, tuple[str, ...]]:
+    def solve(self, design: Design, counts: Floats) -> tuple[LinearFit, Floats, tuple[str, ...]]:
         """Give the fit, the score's own coefficients, and what the reader should know."""
         logistic = fit_terms(design, counts, range(len(design.encoding.terms)))
         patterns = design.patterns
         mass = patterns.gather(design.mass(counts))
         redundant = np.setdiff1d(np.arange(len(design.xt)), logistic.free)
-        plan = replace(self.plan, constraints=self._holding(redundant, logistic, patterns.reach))
+        plan = replace(
+            self.plan, constraints=self._holding(redundant, logistic, patterns.column_sizes)
+        )
         pairs = TwoSamples(patterns.xt[1:], mass * patterns.y, mass * (1 - patterns.y))
-        pairs.reach += np.abs(design.encoding.centres[1:])
+        pairs.column_sizes += np.abs(design.encoding.centres[1:])
         score = plan.search(pairs, logistic.coefficients[1:])
 
         values = linear_score(patterns.xt[1:], score)
@@ -70,7 +85,7 @@ class RankingRecipe:
         coefficients = np.array([intercept, *(slope * score)])
         won, tied = pairs.tally(score, pairs.blur(score))
         if tied:
-            coefficients = summing_exactly(coefficients, patterns.reach)
+            coefficients = summing_exactly(coefficients, patterns.column_sizes)
         if plan.constraints.hold(coefficients[1:]):
             score = coefficients[1:].copy()
         else:
@@ -91,11 +106,11 @@ class RankingRecipe:
             )
         return replace(logistic, coefficients=coefficients, firth=False), score, tuple(notes)
 
-    def _holding(self, redundant: Ints, logistic: Fit, reach: Floats) -> Constraints:
+    def _holding(self, redundant: Ints, logistic: LinearFit, column_sizes: Floats) -> Constraints:
         """Hold at zero each redundant column, unless a limit stops others from replacing it."""
         given = self.plan.constraints
         limited = given.matrix[np.isfinite(given.lower) | np.isfinite(given.upper)].any(axis=0)
-        related = (np.abs(logistic.unidentified) * reach)[:, 1:] > NO_PART
+        related = (np.abs(logistic.unidentified) * column_sizes)[:, 1:] > NO_PART
         idle = redundant[~(related & limited).any(axis=1)] - 1
         lower, upper = given.lower.copy(), given.upper.copy()
         lower[idle] = upper[idle] = 0
@@ -103,7 +118,7 @@ class RankingRecipe:
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class RankingModel(Model):
+class RankingModel(LinearModel):
     """A ``Model`` whose coefficients maximize the AUC. It has no standard errors.
 
     Attributes
@@ -123,7 +138,7 @@ class RankingModel(Model):
         Parameters
         ----------
         ci, level, standardized
-            As for ``Model.coefficients``. The intervals and tests are NaN.
+            As for ``LinearModel.coefficients``. The intervals and tests are NaN.
 
         Returns
         -------
@@ -208,13 +223,10 @@ def maximize_auc(
         start = {key: value for key, value in start.items() if key != design.encoding.names[0]}
     recipe = RankingRecipe(Plan.read(names, bounds, constraints, start, ties, effort, seed))
     fit, score, notes = recipe.solve(design, design.counts)
-    return RankingModel.from_fit(
-        design,
-        recipe,
-        fit,
-        method=f"Direct AUC maximization ({TIE_WORDS[ties]})",
+    return RankingModel.from_training(
+        Training(design, recipe, fit),
         name=name or "Maximum AUC: " + " + ".join(design.encoding.labels),
         notes=notes,
-        with_covariance=False,
+        with_inference=False,
         score_coefficients=pd.Series(score, names),
     )

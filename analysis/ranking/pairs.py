@@ -30,7 +30,7 @@ class Pairs(ABC):
         The work of one evaluation, in rows sorted.
     mean, square : ndarray
         The mean of the pairs' differences and of their outer products, with far values pulled in.
-    reach : ndarray
+    column_sizes : ndarray
         The largest size of each predictor, which sets how much a score can be rounded.
     identical : float
         The share of pairs whose two rows are equal, and so tied under any score.
@@ -40,7 +40,7 @@ class Pairs(ABC):
     cost: float
     mean: Floats
     square: Floats
-    reach: Floats
+    column_sizes: Floats
     identical: float
 
     @abstractmethod
@@ -61,7 +61,7 @@ class Pairs(ABC):
 
     def blur(self, coefficients: Floats) -> float:
         """Give the margin under which a pair is taken as tied, so that rounding never wins one."""
-        return ROUNDING * float(np.abs(coefficients * self.reach).sum())
+        return ROUNDING * float(np.abs(coefficients * self.column_sizes).sum())
 
 
 class TwoSamples(Pairs):
@@ -80,7 +80,7 @@ class TwoSamples(Pairs):
         self.events = np.bincount(merged, event_mass[used]) / event_mass.sum()
         self.others = np.bincount(merged, other_mass[used]) / other_mass.sum()
         self.columns = columns.take(first, axis=1)
-        self.reach = _largest(self.columns)
+        self.column_sizes = _largest(self.columns)
         self.columns -= np.array([[np.median(column)] for column in self.columns])
         self.cost = len(first) * (1 + len(self.columns) / 50)
         self.count = int(np.count_nonzero(self.events)) * int(np.count_nonzero(self.others))
@@ -151,7 +151,7 @@ class Differences(Pairs):
         self.mass = mass[used] / mass.sum()
         self.columns = columns.compress(used, axis=1)
         # The subtraction has already rounded, on the scale of values that are no longer known.
-        self.reach = 100 * _largest(self.columns)
+        self.column_sizes = 100 * _largest(self.columns)
         self.count = len(self.mass)
         self.cost = self.columns.size / 400
         tamed = _pull_in(self.columns)

@@ -20,7 +20,7 @@ from analysis.ranking.matrices import (
 from analysis.ranking.pairs import Differences, Pairs
 from analysis.ranking.plan import Plan
 from analysis.ranking.solution import Solution
-from analysis.regression.firth import BY_FIRTH
+from analysis.regression.solver.firth import BY_FIRTH
 
 
 def solve_two_matrices(

@@ -5,7 +5,7 @@ import numpy as np
 from analysis.core.arrays import Floats
 from analysis.core.errors import SettingError
 from analysis.ranking.constraints import Constraints
-from analysis.regression.newton import inverse_root
+from analysis.regression.solver.newton import inverse_root
 
 # Distances under this share of a point's length are rounding.
 TOUCHING = 1e-10

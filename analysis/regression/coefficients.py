@@ -1,23 +1,22 @@
 """A model's coefficients on the predictors' own scales, with intervals and tests."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
 from analysis.core.arrays import Floats
-from analysis.core.checks import check_choice
-from analysis.core.errors import SettingError
 from analysis.core.estimate import critical_z
+from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.summaries import standard_deviation
 from analysis.kernels.blas import one_thread
-from analysis.regression.profile import Profile
+from analysis.models.inference import Inference
+from analysis.regression.fit import LinearFit, LinearTraining
+from analysis.regression.solver.profile import Profile
 from analysis.resampling.batches import run_locally
 
-if TYPE_CHECKING:
-    from analysis.regression.model import Model
+LOGISTIC_SD = np.pi / np.sqrt(3)
 
 
 def uncentring(centres: Floats) -> Floats:
@@ -27,63 +26,57 @@ def uncentring(centres: Floats) -> Floats:
     return matrix
 
 
-def can_profile(model: "Model") -> bool:
-    """Tell whether the model has its rows and a true likelihood."""
-    has_rows = model.training is not None and model.training.design.independent
-    return has_rows and model.centred_covariance is not None
+@one_thread()
+def estimates(fit: LinearFit) -> pd.Series:
+    """Give a reduced fit's coefficients of the raw columns, with NaN for a redundant one."""
+    values = np.where(fit.estimated, uncentring(fit.encoding.centres) @ fit.coefficients, np.nan)
+    return pd.Series(values, pd.Index(fit.encoding.names, name="term"))
 
 
 @one_thread()
-def coefficient_table(
-    model: "Model", ci: str, level: float, *, standardized: bool = False
+def covariance_table(fit: LinearFit, inference: Inference | None) -> pd.DataFrame:
+    """Give the covariance of those coefficients."""
+    names, shift = fit.encoding.names, uncentring(fit.encoding.centres)
+    matrix = np.full(shift.shape, np.nan)
+    if inference is not None:
+        both = np.outer(fit.estimated, fit.estimated)
+        matrix = np.where(both, shift @ inference.covariance @ shift.T, np.nan)
+    return pd.DataFrame(matrix, index=names, columns=names)
+
+
+def wald_table(fit: LinearFit, inference: Inference | None, level: float) -> pd.DataFrame:
+    """Give each column of a reduced fit its estimate, with Wald's interval and test."""
+    named = estimates(fit)
+    estimate, error = named.to_numpy(), np.sqrt(np.diag(covariance_table(fit, inference)))
+    arm = error * (inference.critical_value(level) if inference else critical_z(level))
+    statistic = estimate / error
+    columns = {
+        "estimate": estimate,
+        "std_error": error,
+        "ci_low": estimate - arm,
+        "ci_high": estimate + arm,
+        "statistic": statistic,
+        "p_value": inference.p_value(statistic**2) if inference else np.nan,
+    }
+    return pd.DataFrame(columns, index=named.index)
+
+
+@one_thread()
+def with_profiles(
+    table: pd.DataFrame, training: LinearTraining, inference: Inference, level: float
 ) -> pd.DataFrame:
-    """Give each column Wald's interval and test, or the profile interval and likelihood ratio."""
-    check_choice("ci", ci, ("wald", "profile"))
-    z = critical_z(level)
-    estimate = uncentring(model.encoding.centres) @ model.centred_coefficients
-    estimate[~model.estimated] = np.nan
-    error = np.sqrt(np.diag(model.covariance))
-    low, high, statistic = estimate - z * error, estimate + z * error, estimate / error
-    if ci == "profile":
-        low, high, chi_square = _profile_columns(model, z)
-        statistic = np.sign(estimate) * np.sqrt(chi_square)
-    table = pd.DataFrame(
-        {
-            "estimate": estimate,
-            "std_error": error,
-            "ci_low": low,
-            "ci_high": high,
-            "statistic": statistic,
-            "p_value": chdtrc(1, statistic**2),
-        },
-        index=pd.Index(model.encoding.names, name="term"),
+    """Put the profile interval and the likelihood ratio in place of Wald's interval and test."""
+    design, fit, z = training.dataset, training.predictor, critical_z(level)
+    columns, estimated = fit.columns, fit.estimated
+    centred = Profile(
+        design.patterns, design.pattern_weights(), fit.free, fit.coefficients, fit.firth
     )
-    if standardized:
-        training = model.require_training("Standardized coefficients")
-        design, mass = training.design, training.design.mass(training.design.counts)
-        columns = design.encoding.columns_of(training.fit.terms)[1:]
-        spread = [np.nan, *(standard_deviation(design.xt[j], mass) for j in columns)]
-        table["standardized"] = estimate * spread / (np.pi / np.sqrt(3))
-    return table
-
-
-def _profile_columns(model: "Model", z: float) -> Floats:
-    """Give each column's two limits and its likelihood-ratio chi-square."""
-    training = model.require_training("Profile intervals")
-    if not can_profile(model):
-        raise SettingError(
-            "Profile intervals need a true likelihood, which a model with sampling weights, "
-            'clusters or another objective lacks. Use ci="wald".'
-        )
-    design, fit = training.design, training.fit
-    columns = design.encoding.columns_of(fit.terms)
-    centred = Profile(design.patterns, training.weights, fit.free, fit.coefficients, fit.firth)
     covariance = np.zeros((len(design.xt),) * 2)
-    covariance[np.ix_(columns, columns)] = model.centred_covariance
+    covariance[np.ix_(columns, columns)] = inference.covariance
 
     def profile_one(position: int) -> list[float]:
         column, profile, tangents = columns[position], centred, covariance
-        if not model.estimated[position]:
+        if not estimated[position]:
             return [np.nan] * 3
         if column == 0:
             # Only the intercept's meaning depends on the centring.
@@ -94,4 +87,39 @@ def _profile_columns(model: "Model", z: float) -> Floats:
             tangents = shift @ covariance @ shift.T
         return profile.limits_and_test(column, z, tangents[column])
 
-    return np.array(run_locally(profile_one, len(columns), "Profile intervals")).T
+    low, high, chi_square = np.array(run_locally(profile_one, len(columns), "Profile intervals")).T
+    statistic = np.sign(table["estimate"]) * np.sqrt(chi_square)
+    return table.assign(
+        ci_low=low, ci_high=high, statistic=statistic, p_value=chdtrc(1, chi_square)
+    )
+
+
+def standardizing(training: LinearTraining) -> Floats:
+    """Give the factors that turn coefficients into SAS's standardized estimates."""
+    design = training.dataset
+    mass = design.mass(design.counts)
+    spreads = [standard_deviation(design.xt[j], mass) for j in training.predictor.columns[1:]]
+    return np.array([np.nan, *spreads]) / LOGISTIC_SD
+
+
+def readable_odds_ratios(encoding: Encoding, table: pd.DataFrame) -> pd.DataFrame:
+    """Keep the odds ratios that mean something alone, with a row for each reference level.
+
+    The intercept and the columns of a spline or polynomial are left out.
+    """
+    rows, labels = [], []
+    for term, columns in zip(encoding.terms, encoding.term_columns, strict=True):
+        if any(factor.knots or factor.centres for factor in term.factors):
+            continue
+        if len(term.factors) == 1 and (factor := term.factors[0]).levels:
+            rows.append([1.0, np.nan, np.nan, np.nan])
+            labels.append(f"{factor.variable}: {factor.reference} (reference)")
+            labels += [
+                f"{factor.variable}: {own}" for own in factor.levels if own != factor.reference
+            ]
+        else:
+            labels += term.names()
+        rows += table.iloc[columns].to_numpy().tolist()
+    return pd.DataFrame(
+        rows, index=pd.Index(labels, name="term"), columns=table.columns, dtype=float
+    )

@@ -15,11 +15,12 @@ from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.intervals.few_clusters import df_words
 from analysis.inputs.patterns import Patterns, find_patterns
 from analysis.kernels.blas import one_thread
+from analysis.models.model import Model
+from analysis.models.same_rows import distinct_names, on_same_rows
+from analysis.regression.fit import LinearTraining
 from analysis.regression.hypotheses import ChiSquare, added_columns_test
-from analysis.regression.model import Model
-from analysis.regression.newton import independent_columns
-from analysis.regression.recipe import LogisticRecipe, Training
-from analysis.regression.same_rows import on_same_rows
+from analysis.regression.model import LinearModel
+from analysis.regression.solver.newton import independent_columns
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -72,10 +73,7 @@ def compare_models(*models: Model) -> ModelComparison:
     names = distinct_names(aligned)
     curves = [model.roc() for model in aligned]
     table = pd.DataFrame(
-        [
-            (m.n, m.n_parameters, m.deviance, m.aic, m.bic, c.auc)
-            for m, c in zip(aligned, curves, strict=True)
-        ],
+        [(m.n, *_likelihood_figures(m), c.auc) for m, c in zip(aligned, curves, strict=True)],
         index=pd.Index(names, name="model"),
         columns=["n", "parameters", "deviance", "aic", "bic", "apparent_auc"],
     )
@@ -95,14 +93,14 @@ def compare_models(*models: Model) -> ModelComparison:
         if after is not before
     ]
     trainings = [model.require_training("Comparing models") for model in aligned]
-    if not trainings[0].design.independent:
+    if not trainings[0].dataset.independent:
         table = table.drop(columns=["deviance", "aic", "bic"])
-    if not all(isinstance(training.recipe, LogisticRecipe) for training in trainings):
+    if not all(training.recipe.prespecified for training in trainings):
         notes.append(
             "These tests take no account of the search that found a model, and so favour it. "
             "Compare such models by cross-validation."
         )
-    if tests["p_value"][tests["method"].str.startswith("DeLong")].isna().any():
+    if tests["p_value"][tests["df"] == 1].isna().any():
         notes.append(
             "DeLong's test is withheld where a difference has no variance, or one model has all "
             "the other's terms. If such a pair lacks a likelihood-ratio test, check that no "
@@ -112,16 +110,21 @@ def compare_models(*models: Model) -> ModelComparison:
     return ModelComparison(table, tests, facts, tuple(notes))
 
 
-def distinct_names(models: list[Model]) -> list[str]:
-    """Give the models' names, numbered where two are the same."""
-    names = [model.name for model in models]
-    return [f"{name} ({i})" if names.count(name) > 1 else name for i, name in enumerate(names, 1)]
+def _likelihood_figures(model: Model) -> tuple[float, ...]:
+    if not isinstance(model, LinearModel):
+        return (np.nan,) * 4
+    return model.n_parameters, model.deviance, model.aic, model.bic
 
 
 def _test_pair(
     first: Model, second: Model, first_curve: RocCurve, second_curve: RocCurve
 ) -> dict[str, Any]:
-    test: Any = _nested_test(*sorted((first, second), key=lambda model: model.n_parameters))
+    test: ChiSquare | None
+    if isinstance(first, LinearModel) and isinstance(second, LinearModel):
+        test = _nested_test(*sorted((first, second), key=lambda model: model.n_parameters))
+    else:
+        # On its training rows, the more flexible learner wins any test.
+        test = ChiSquare(np.nan, 0, np.nan, "none: compare by cross-validation")
     if test is None:
         delong = compare_auc(first_curve, second_curve, paired=True)
         method = "DeLong" + df_words(first_curve.sample.df)
@@ -133,32 +136,34 @@ def _test_pair(
     }
 
 
-def _nested_test(smaller: Model, larger: Model) -> ChiSquare | None:
+def _nested_test(smaller: LinearModel, larger: LinearModel) -> ChiSquare | None:
     """Test the larger model's extra columns, if its columns can make all those of the smaller."""
-    if smaller.centred_covariance is None or larger.centred_covariance is None:
+    if smaller.inference is None or larger.inference is None:
         return None
     small, large = (model.require_training("Comparing models") for model in (smaller, larger))
     patterns, base = _side_by_side(small, large)
-    added = np.setdiff1d(large.fit.free, base)
-    if len(foreign := np.setdiff1d(base, large.fit.free)):
-        ones, columns = np.ones(len(patterns.y)), np.concatenate([large.fit.free, foreign])
+    added = np.setdiff1d(large.predictor.free, base)
+    if len(foreign := np.setdiff1d(base, large.predictor.free)):
+        ones, columns = np.ones(len(patterns.y)), np.concatenate([large.predictor.free, foreign])
         if np.isin(independent_columns(patterns, ones, columns), foreign).any():
             return None
     if smaller.n_parameters == larger.n_parameters:
         return ChiSquare(0.0, 0, np.nan, "none: the same model")
-    return added_columns_test(large.design, patterns, base, added, larger.firth)
+    return added_columns_test(large.dataset, patterns, base, added, larger.firth)
 
 
-def _side_by_side(small: Training, large: Training) -> tuple[Patterns, Ints]:
+def _side_by_side(small: LinearTraining, large: LinearTraining) -> tuple[Patterns, Ints]:
     """Add to the larger matrix the columns that only the smaller has, and find the smaller's."""
-    xt, named = large.design.xt, {large.design.encoding.names[j]: j for j in large.fit.free}
+    xt, named = large.dataset.xt, {large.dataset.encoding.names[j]: j for j in large.predictor.free}
     places, foreign = [], list[Floats]()
-    for column in small.fit.free:
-        values, place = small.design.xt[column], named.get(small.design.encoding.names[column])
+    for column in small.predictor.free:
+        values, place = small.dataset.xt[column], named.get(small.dataset.encoding.names[column])
         if place is None or not np.array_equal(values, xt[place]):
             place = len(xt) + len(foreign)
             foreign.append(values)
         places.append(place)
     if not foreign:
-        return large.design.patterns, np.array(places, np.int64)
-    return find_patterns(np.vstack([xt, *foreign]), large.design.events), np.array(places, np.int64)
+        return large.dataset.patterns, np.array(places, np.int64)
+    return find_patterns(np.vstack([xt, *foreign]), large.dataset.events), np.array(
+        places, np.int64
+    )

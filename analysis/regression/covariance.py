@@ -6,8 +6,10 @@ from scipy.special import expit
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import Patterns
-from analysis.regression.firth import penalize
-from analysis.regression.newton import Likelihood, inverse_root
+from analysis.models.inference import Inference
+from analysis.regression.fit import LinearFit
+from analysis.regression.solver.firth import penalize
+from analysis.regression.solver.newton import Likelihood, inverse_root
 
 
 def covariance_of(
@@ -46,8 +48,17 @@ def covariance_of(
     return root.T @ meat @ root * (units / (units - 1))
 
 
-def describe_errors(design: Design) -> str:
-    """Say in words where the standard errors come from."""
+def inference_of(design: Design, fit: LinearFit) -> Inference:
+    """Give the covariance of a fit to the whole design, on the columns of its own terms."""
+    full = np.zeros((len(design.xt),) * 2)
+    full[np.ix_(fit.free, fit.free)] = covariance_of(
+        design, design.patterns, fit.free, fit.coefficients, fit.firth
+    )
+    covariance = full[np.ix_(fit.columns, fit.columns)]
+    return Inference(covariance, len(fit.free), _describe_errors(design), design.independent)
+
+
+def _describe_errors(design: Design) -> str:
     if design.sampling.cluster is not None:
         return f"robust, for {design.sampling.cluster.max() + 1:,} clusters"
     return "model-based" if design.independent else "robust, for sampling weights"

@@ -6,8 +6,8 @@ import numpy as np
 
 from analysis.core.errors import listing
 from analysis.inputs.design import Design
-from analysis.regression.newton import Status, solve
-from analysis.regression.recipe import Fit
+from analysis.regression.fit import LinearFit
+from analysis.regression.solver.newton import Status, solve
 
 # A column's part in a direction, beside the largest part, below which it is rounding.
 NO_PART = 1e-6
@@ -16,13 +16,13 @@ NO_PART = 1e-6
 def separating_terms(design: Design, terms: Sequence[int]) -> list[str]:
     """Name terms that separate, alone or together, until the rest have a finite estimate."""
     patterns, encoding = design.patterns, design.encoding
-    weights = patterns.gather(design.mass(design.counts))
+    weights = design.pattern_weights()
 
     def involved(chosen: Sequence[int]) -> list[int]:
         direction = solve(patterns, weights, encoding.columns_of(chosen)).direction
         if direction is None:
             return []
-        part = np.abs(direction) * patterns.reach
+        part = np.abs(direction) * patterns.column_sizes
         sizes = {term: part[encoding.term_columns[term]].max(initial=0) for term in chosen}
         return sorted((t for t in chosen if sizes[t] > NO_PART * part.max()), key=sizes.__getitem__)
 
@@ -40,7 +40,7 @@ def separating_terms(design: Design, terms: Sequence[int]) -> list[str]:
     return [encoding.labels[term] for term in terms if term in named]
 
 
-def redundancy_notes(design: Design, fit: Fit) -> list[str]:
+def redundancy_notes(design: Design, fit: LinearFit) -> list[str]:
     """Say which columns have no estimate, and which terms they repeat."""
     encoding = design.encoding
     notes = [
@@ -50,7 +50,7 @@ def redundancy_notes(design: Design, fit: Fit) -> list[str]:
     ]
     dropped = [column for column in encoding.columns_of(fit.terms) if column not in fit.free]
     for column, combination in zip(dropped, fit.unidentified, strict=True):
-        part = np.abs(combination) * design.patterns.reach
+        part = np.abs(combination) * design.patterns.column_sizes
         others = [
             encoding.labels[term]
             for term in fit.terms

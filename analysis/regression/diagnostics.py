@@ -1,59 +1,52 @@
-"""Which rows sway a fit, and which terms crowd each other."""
-
-from typing import TYPE_CHECKING
+"""Which rows move a fit, and which terms crowd each other."""
 
 import numpy as np
 import pandas as pd
 
-from analysis.core.errors import SettingError
 from analysis.kernels.blas import one_thread
-from analysis.regression.firth import leverage
-from analysis.regression.newton import Likelihood, inverse_root
-
-if TYPE_CHECKING:
-    from analysis.regression.model import Model
+from analysis.models.inference import Inference
+from analysis.regression.fit import LinearFit, LinearTraining
 
 
 @one_thread()
-def influence(model: "Model") -> pd.DataFrame:
+def influence(training: LinearTraining) -> pd.DataFrame:
     """Give Pregibon's diagnostics for one person of each training row."""
-    training = model.require_training("Influence")
-    if model.centred_covariance is None:
-        raise SettingError(f"Influence cannot be measured in a model fitted by: {model.method}.")
-    design, fit = training.design, training.fit
-    likelihood = Likelihood(design.patterns, training.weights, fit.free)
-    root = inverse_root(likelihood.derivatives(fit.coefficients)[1])[0]
-    log_odds, weight = fit.log_odds(design), design.mass(np.ones(len(design)))
-    hat = leverage(design.xt, fit.free, root, log_odds, weight)
-    sign = np.where(design.events, 1.0, -1.0)
-    with np.errstate(divide="ignore", over="ignore"):
-        pearson = sign * np.sqrt(weight) * np.exp(-sign * log_odds / 2)
-        cooks = (pearson / (1 - hat)) ** 2 * hat / len(fit.free)
+    from statsmodels.genmod.generalized_linear_model import GLMResults
+    from statsmodels.stats.outliers_influence import GLMInfluence
+
+    from analysis.regression.export import as_glm
+
+    design, fit = training.dataset, training.predictor
+    # Centred columns of one size keep their digits in statsmodels' pseudo-inverse.
+    sizes = design.patterns.column_sizes[fit.free]
+    glm = as_glm(design, design.xt[fit.free].T / sizes)
+    at_fit = GLMResults(glm, fit.coefficients[fit.free] * sizes, np.eye(len(sizes)), scale=1.0)
+    leverage = at_fit.get_hat_matrix_diag(observed=False) / design.counts
+    with np.errstate(divide="ignore"):
+        cooks_distance = GLMInfluence(at_fit, hat_matrix_diag=leverage).cooks_distance[0]
     columns = {
-        "leverage": hat,
-        "pearson_residual": pearson,
-        "deviance_residual": sign * np.sqrt(2 * weight * np.logaddexp(0, -sign * log_odds)),
-        "cooks_distance": cooks,
+        "leverage": leverage,
+        "pearson_residual": at_fit.resid_pearson,
+        "deviance_residual": at_fit.resid_deviance,
+        "cooks_distance": cooks_distance,
     }
     return pd.DataFrame(columns, index=design.data.index[design.rows])
 
 
 @one_thread()
-def collinearity(model: "Model") -> pd.DataFrame:
-    """Give generalized variance inflation factors from the coefficients' correlations."""
-    if model.centred_covariance is None:
-        raise SettingError(f"Variance inflation needs standard errors, which {model.name} lacks.")
-    slopes = np.flatnonzero(model.estimated)[1:]
-    covariance = model.centred_covariance[np.ix_(slopes, slopes)]
+def collinearity(fit: LinearFit, inference: Inference) -> pd.DataFrame:
+    """Give generalized variance inflation factors from a reduced fit's correlations."""
+    slopes = fit.free[1:]
+    covariance = inference.covariance[np.ix_(slopes, slopes)]
     errors = np.sqrt(np.diag(covariance))
     correlation = covariance / np.outer(errors, errors)
     inverse = np.linalg.pinv(correlation, hermitian=True)
     rows = []
-    for columns in model.encoding.term_columns:
+    for columns in fit.encoding.term_columns:
         own = np.ix_(*[np.isin(slopes, columns)] * 2)
         df = own[0].size
         vif = np.linalg.det(correlation[own] @ inverse[own]) if df else np.inf
         rows.append((vif, df, vif ** (1 / (2 * max(df, 1)))))
     return pd.DataFrame(
-        rows, index=pd.Index(model.terms, name="term"), columns=["vif", "df", "std_error_factor"]
+        rows, index=pd.Index(fit.chosen, name="term"), columns=["vif", "df", "std_error_factor"]
     )

@@ -1,22 +1,20 @@
 """A model as text that a reader can compute by hand or carry into a spreadsheet."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from analysis.inputs.formulas.factors import Factor
+from analysis.inputs.outcome import Outcome
+from analysis.regression import coefficients
+from analysis.regression.fit import LinearFit
 
-if TYPE_CHECKING:
-    from analysis.regression.model import Model
 
-
-def write_equation(model: "Model") -> str:
+def write_equation(fit: LinearFit, outcome: Outcome) -> str:
     """Write the log-odds, the probability, and what each derived column is."""
-    estimates = model.coefficients("wald")["estimate"].dropna()
+    estimates = coefficients.estimates(fit).dropna()
     lines = [f"log-odds = {estimates.iloc[0]:.10g}"]
     lines += [f"    {_signed(value)} * {name}" for name, value in estimates.iloc[1:].items()]
-    lines.append(f"P({model.outcome.name} = {model.outcome.event}) = 1 / (1 + exp(-log-odds))")
-    definitions = [line for factor in model.encoding.factors for line in _define(factor)]
+    lines.append(f"P({outcome.name} = {outcome.event}) = 1 / (1 + exp(-log-odds))")
+    definitions = [line for factor in fit.encoding.factors for line in _define(factor)]
     return "\n".join([*lines, *(["", "where"] if definitions else []), *definitions])
 
 

@@ -1,38 +1,43 @@
 """Handing a fit over to statsmodels."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 import pandas as pd
 from statsmodels.genmod.families import Binomial
-from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 
-from analysis.core.errors import SettingError
+from analysis.core.arrays import Floats
+from analysis.inputs.design import Design
+from analysis.models.inference import Inference
+from analysis.regression.coefficients import covariance_table, estimates
+from analysis.regression.fit import LinearTraining
 
-if TYPE_CHECKING:
-    from analysis.regression.model import Model
+
+def as_glm(design: Design, x: Floats | pd.DataFrame) -> GLM:
+    """Set up the regression of a design's outcome, with its weights, on these columns."""
+    y = design.events.astype(float)
+    if isinstance(x, pd.DataFrame):
+        y = pd.Series(y, index=x.index, name=design.outcome.name)
+    one_person = design.mass(np.ones(len(design)))
+    return GLM(y, x, Binomial(), freq_weights=design.counts, var_weights=one_person)
 
 
-def to_statsmodels(model: "Model") -> Any:
+def to_statsmodels(training: LinearTraining, inference: Inference) -> GLMResultsWrapper:
     """Fit statsmodels' GLM to the checked matrix, from the model's own estimate."""
-    training = model.require_training("to_statsmodels")
-    design, free = training.design, training.fit.free
-    if model.firth or model.centred_covariance is None:
-        raise SettingError(f"statsmodels has no counterpart of: {model.method}.")
+    design, fit = training.dataset, training.predictor
+    own, free = fit.reduced(), fit.columns[fit.estimated]
+    start = estimates(own).dropna()
     x = pd.DataFrame(
         design.xt[free].T + design.encoding.centres[free],
         index=design.data.index[design.rows],
-        columns=[design.encoding.names[j] for j in free],
+        columns=list(start.index),
     )
-    y = pd.Series(design.events.astype(float), index=x.index, name=model.outcome.name)
-    glm = GLM(
-        y, x, Binomial(), freq_weights=design.counts, var_weights=design.mass(np.ones(len(design)))
-    )
-    result = glm.fit(start_params=model.coefficients("wald")["estimate"].dropna().to_numpy())
-    if not design.independent:
-        # Its own robust options do not take frequencies, weights and clusters together.
-        result._results.cov_params_default = model.covariance.to_numpy()[
-            np.ix_(model.estimated, model.estimated)
-        ]
-        result._results.cov_type = model.errors
-    return result
+    glm = as_glm(design, x)
+    result = glm.fit(start_params=start.to_numpy())
+    if inference.from_likelihood:
+        return result
+    # Its own robust options do not take frequencies, weights and clusters together.
+    covariance = covariance_table(own, inference).to_numpy()[np.ix_(own.free, own.free)]
+    robust = GLMResults(glm, result.params.to_numpy(), covariance, scale=1.0)
+    robust.cov_type, robust.method = inference.errors, result.method
+    robust.fit_history, robust.converged = result.fit_history, result.converged
+    return GLMResultsWrapper(robust)

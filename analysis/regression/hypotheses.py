@@ -2,24 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
 from analysis.core.arrays import Floats, Ints
-from analysis.core.errors import SettingError
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import Patterns
 from analysis.regression.covariance import covariance_of
-from analysis.regression.firth import solve_firth
-from analysis.regression.newton import Status, inverse_root, solve
-from analysis.regression.profile import Profile
+from analysis.regression.fit import LinearTraining
+from analysis.regression.solver.firth import solve_firth
+from analysis.regression.solver.newton import Status, inverse_root, solve
+from analysis.regression.solver.profile import Profile
 from analysis.resampling.batches import run_locally
-
-if TYPE_CHECKING:
-    from analysis.regression.model import Model
 
 
 class ChiSquare(NamedTuple):
@@ -74,14 +71,13 @@ def added_columns_test(
     return _Fitted(design, profile).test(added, converged=solution.status is Status.CONVERGED)
 
 
-def term_tests(model: "Model") -> pd.DataFrame:
+def term_tests(training: LinearTraining) -> pd.DataFrame:
     """Test each term after all those that do not contain it (type II tests)."""
-    training = model.require_training("Tests of terms")
-    if model.centred_covariance is None:
-        raise SettingError(f"Terms cannot be tested in a model fitted by: {model.method}.")
-    design, fit = training.design, training.fit
+    design, fit = training.dataset, training.predictor
     encoding = design.encoding
-    profile = Profile(design.patterns, training.weights, fit.free, fit.coefficients, fit.firth)
+    profile = Profile(
+        design.patterns, design.pattern_weights(), fit.free, fit.coefficients, fit.firth
+    )
     whole = _Fitted(design, profile)
 
     def test(position: int) -> ChiSquare:
@@ -99,4 +95,4 @@ def term_tests(model: "Model") -> pd.DataFrame:
         return added_columns_test(design, design.patterns, base, own, fit.firth)
 
     tests = run_locally(test, len(fit.terms), "Tests of terms")
-    return pd.DataFrame(tests, index=pd.Index(model.terms, name="term"), columns=ChiSquare._fields)
+    return pd.DataFrame(tests, index=pd.Index(fit.chosen, name="term"), columns=ChiSquare._fields)

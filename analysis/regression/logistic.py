@@ -8,10 +8,11 @@ from analysis.core.checks import check_choice
 from analysis.core.errors import SeparationError, listing
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
+from analysis.models.recipe import Training
 from analysis.regression.degeneracy import separating_terms
-from analysis.regression.model import Model
-from analysis.regression.newton import EXACT
-from analysis.regression.recipe import Firth, Fit, LogisticRecipe, fit_terms
+from analysis.regression.fit import Firth, LinearFit, LogisticRecipe, fit_terms
+from analysis.regression.model import LinearModel
+from analysis.regression.solver.newton import EXACT
 
 
 def logistic(
@@ -25,7 +26,7 @@ def logistic(
     cluster: Column = None,
     firth: Firth = "auto",
     name: str | None = None,
-) -> Model:
+) -> LinearModel:
     """Fit a logistic regression on the rows that have every column it needs.
 
     Parameters
@@ -50,7 +51,7 @@ def logistic(
 
     Returns
     -------
-    Model
+    LinearModel
 
     Examples
     --------
@@ -70,10 +71,10 @@ def logistic(
     terms = tuple(range(len(design.encoding.terms)))
     fit = fit_whole(design, terms, firth)
     recipe = LogisticRecipe(terms, firth, None if fit.firth else fit.coefficients)
-    return Model.from_fit(design, recipe, fit, name=name)
+    return LinearModel.from_training(Training(design, recipe, fit), name=name)
 
 
-def fit_whole(design: Design, terms: tuple[int, ...], firth: Firth) -> Fit:
+def fit_whole(design: Design, terms: tuple[int, ...], firth: Firth) -> LinearFit:
     """Fit terms to the sample itself, to full precision, naming any that forbid it."""
     check_choice("firth setting", firth, ("auto", True, False))
     try:

@@ -1,156 +1,130 @@
-"""A fitted model: what it is, and the way in to everything that can be asked of it."""
+"""A model whose log-odds are a sum of columns times coefficients."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Bools, Floats
-from analysis.core.display import Result, Summary
+from analysis.core.checks import check_choice
+from analysis.core.display import Summary
 from analysis.core.errors import SettingError, listing
-from analysis.core.formatting import format_count, format_number
-from analysis.inputs.columns import Column
-from analysis.inputs.design import Design, LeftOut
+from analysis.core.formatting import format_number
+from analysis.core.notes import Note, Severity
+from analysis.inputs.dataset import with_text_headers
+from analysis.inputs.design import Design
 from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.formulas.parsing import write_formula
-from analysis.inputs.outcome import Outcome
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
-from analysis.regression.coefficients import can_profile, coefficient_table, uncentring
-from analysis.regression.covariance import covariance_of, describe_errors
+from analysis.models.inference import Inference
+from analysis.models.model import Model
+from analysis.models.recipe import Scores, Training
+from analysis.regression import coefficients
+from analysis.regression.covariance import inference_of
 from analysis.regression.degeneracy import redundancy_notes, separating_terms
-from analysis.regression.firth import BY_FIRTH
-from analysis.regression.newton import deviance
-from analysis.regression.prediction import prediction_table
-from analysis.regression.recipe import Fit, Recipe, Training
+from analysis.regression.fit import LinearFit
+from analysis.regression.solver.firth import BY_FIRTH
+from analysis.regression.solver.newton import deviance, independent_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from analysis.discrimination.curves.empirical import RocCurve
+    from analysis.regression.saved import SavedLinearModel
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Model(Result):
-    """A model for the probability of an event.
+class LinearModel(Model):
+    """A ``Model`` with coefficients. Its name is by default the right side of its formula.
 
     Attributes
     ----------
-    name : str
-        Its label in tables and legends; by default, the right side of its formula.
-    method : str
-        How it was fitted, in words.
-    outcome : Outcome
-        The outcome's ``name``, ``event`` and ``non_event``.
-    n, events : int
-        The people that it was fitted on (rows, unless there are frequencies), and their events.
-    left_out : LeftOut
-        The ``rows`` that were not used, and the ``reasons``.
     deviance, null_deviance : float
         Minus twice the log-likelihood of the model, and of the intercept alone.
-    firth : bool
-        Whether the coefficients are Firth's.
     separating : tuple of str
         The terms that have no finite maximum-likelihood estimate.
-    errors : str
-        Where the standard errors come from, in words.
-    notes : tuple of str
-        What the reader should know.
     """
 
-    name: str
-    method: str
-    outcome: Outcome
-    n: int
-    events: int
-    left_out: LeftOut
+    predictor: LinearFit
     deviance: float
     null_deviance: float
-    firth: bool
     separating: tuple[str, ...]
-    errors: str
-    notes: tuple[str, ...]
-    sampling_columns: dict[str, str]
-    encoding: Encoding
-    centred_coefficients: Floats
-    centred_covariance: Floats | None
-    estimated: Bools
-    unidentified: Floats
-    training: Training | None = field(default=None)
-    # Test rows that chose the size. Kept only to say so if they are scored again.
-    tuned_on: pd.DataFrame | None = None
 
     @classmethod
     @one_thread()
-    def from_fit(
+    def from_training(
         cls,
-        design: Design,
-        recipe: Recipe,
-        fit: Fit,
+        training: Training[Design, LinearFit],
         *,
-        method: str = "Logistic regression",
         name: str | None = None,
         notes: tuple[str, ...] = (),
-        with_covariance: bool = True,
+        with_inference: bool = True,
         **fields: Any,
     ) -> Self:
-        """Build a model from what ``recipe`` found on the whole design.
+        """Build a model from a fit to the whole design.
 
-        Coefficients that maximize no likelihood take ``with_covariance=False``. A subclass's own
-        attributes go in ``fields``.
+        Coefficients that maximize no likelihood take ``with_inference=False``, or bring their own.
         """
-        training = Training(design, recipe, fit)
-        patterns, weights = design.patterns, training.weights
-        encoding, columns = design.encoding.subset(fit.terms), design.encoding.columns_of(fit.terms)
-        covariance = None
-        if with_covariance:
-            full = np.zeros((len(design.xt),) * 2)
-            full[np.ix_(fit.free, fit.free)] = covariance_of(
-                design, patterns, fit.free, fit.coefficients, fit.firth
-            )
-            covariance = full[np.ix_(columns, columns)]
+        design, fit = training.dataset, training.predictor
+        patterns, weights, predictor = design.patterns, design.pattern_weights(), fit.reduced()
         separating = separating_terms(design, fit.terms) if fit.firth else []
         if separating:
-            notes += (
+            words = (
                 f"The outcomes are separated by {listing(separating)}, so no finite "
-                "maximum-likelihood estimate exists. These are Firth's estimates.",
+                "maximum-likelihood estimate exists. These are Firth's estimates."
             )
+            notes += (Note(words, "separation", Severity.CAUTION),)
+        if with_inference:
+            fields["inference"] = inference_of(design, fit)
         events = float(np.einsum("i,i", weights, patterns.y))
         totals = np.array([events, weights.sum() - events])
-        return cls(
-            name=name or " + ".join(encoding.labels) or "Intercept only",
+        method = training.recipe.method
+        return super().from_training(
+            training,
+            name=name or " + ".join(predictor.encoding.labels) or "Intercept only",
             method=method + BY_FIRTH if fit.firth else method,
-            outcome=design.outcome,
-            n=int(design.counts.sum()),
-            events=int(np.einsum("i,i", design.counts, design.events)),
-            left_out=design.left_out,
+            headers=predictor.encoding.headers,
+            predictor=predictor,
             deviance=deviance(linear_score(patterns.xt, fit.coefficients), patterns.y, weights),
             null_deviance=float(-2 * totals @ np.log(totals / totals.sum())),
-            firth=fit.firth,
             separating=tuple(separating),
-            errors=describe_errors(design) if with_covariance else "none",
             notes=(*notes, *redundancy_notes(design, fit)),
-            sampling_columns=design.sampling_columns,
-            encoding=encoding,
-            centred_coefficients=fit.coefficients[columns],
-            centred_covariance=covariance,
-            estimated=np.isin(columns, fit.free),
-            unidentified=fit.unidentified[:, columns],
-            training=training,
             **fields,
         )
 
+    def refitted(self, dataset: Any) -> "LinearModel":
+        """Rerun the recipe on some of its rows. The record of any search is not kept."""
+        recipe = self.require_training("Refitting").recipe
+        training: Training[Any, Any] = Training(
+            dataset, recipe, recipe.fit(dataset, dataset.counts)
+        )
+        with_inference = self.inference is not None
+        return LinearModel.from_training(training, name=self.name, with_inference=with_inference)
+
     @property
-    def terms(self) -> list[str]:
-        """The terms, in the formula's order or in order of entry."""
-        return list(self.encoding.labels)
+    def encoding(self) -> Encoding:
+        """Its terms, with their levels and knots."""
+        return self.predictor.encoding
 
     @property
     def formula(self) -> str:
         """The formula, written out in full."""
         return write_formula(self.outcome.name, [term.source for term in self.encoding.terms])
+
+    @property
+    def firth(self) -> bool:
+        """Whether the coefficients are Firth's."""
+        return self.predictor.firth
+
+    @property
+    def errors(self) -> str:
+        """Where the standard errors come from, in words."""
+        return self.inference.errors if self.inference else "none"
+
+    @property
+    def can_profile(self) -> bool:
+        """Whether it has its rows and a true likelihood."""
+        return bool(self.training and self.inference and self.inference.from_likelihood)
 
     @property
     def reference(self) -> dict[str, str]:
@@ -162,37 +136,69 @@ class Model(Result):
     @property
     def n_parameters(self) -> int:
         """The number of estimated coefficients, the intercept included."""
-        return int(self.estimated.sum())
+        return len(self.predictor.free)
+
+    @property
+    def n_candidate_parameters(self) -> int:
+        """The number of slopes that could have been estimated, chosen or not."""
+        design = self.require_training("Counting candidates").dataset
+        columns = np.arange(len(design.xt))
+        return len(independent_columns(design.patterns, design.pattern_weights(), columns)) - 1
 
     @property
     def aic(self) -> float:
         """Akaike's information criterion."""
-        return self.deviance + 2 * self.n_parameters
+        return self.deviance + 2 * self._effective_df
 
     @property
     def bic(self) -> float:
         """Schwarz's information criterion."""
-        return self.deviance + float(np.log(self.n)) * self.n_parameters
+        return self.deviance + float(np.log(self.n)) * self._effective_df
 
     @property
-    @one_thread()
+    def _effective_df(self) -> float:
+        return self.inference.effective_df if self.inference else self.n_parameters
+
+    @property
     def covariance(self) -> pd.DataFrame:
         """The covariance of the coefficients; NaN where one has none."""
-        names, shift = self.encoding.names, uncentring(self.encoding.centres)
-        matrix = np.full(shift.shape, np.nan)
-        if self.centred_covariance is not None:
-            both = np.outer(self.estimated, self.estimated)
-            matrix = np.where(both, shift @ self.centred_covariance @ shift.T, np.nan)
-        return pd.DataFrame(matrix, index=names, columns=names)
+        return coefficients.covariance_table(self.predictor, self.inference)
 
-    def require_training(self, purpose: str) -> Training:
-        """Give the design, recipe and fit, or say that a loaded model lacks them."""
-        if self.training is None:
+    def require_inference(self, purpose: str) -> Inference:
+        """Give the covariance and its degrees of freedom, or say that this model has none."""
+        if self.inference is None:
             raise SettingError(
-                f"{purpose}: this needs the training rows, and a saved model holds none. "
-                "Fit the model again, or score new data with it."
+                f"{purpose}: this needs standard errors, and there are none in a model fitted "
+                f"by: {self.method}."
             )
-        return self.training
+        return self.inference
+
+    def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
+        return self.predictor.score(columns, self.inference if with_errors else None)
+
+    def _fitted_terms(self) -> frozenset[str]:
+        # A curve of a column holds the straight line of that column.
+        return super()._fitted_terms() | {factor.variable for factor in self.encoding.factors}
+
+    def design_matrix(self, data: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Give the columns that the coefficients multiply, with the model's own levels and knots.
+
+        Parameters
+        ----------
+        data : DataFrame, optional
+            By default, the frame that the model was given.
+
+        Returns
+        -------
+        DataFrame
+            A column for each coefficient, the intercept first. A row that has no risk is NaN.
+        """
+        if data is None:
+            data = self.require_training("The design matrix").dataset.data
+        data = with_text_headers(data)
+        matrix = self.encoding.encode(self.read_columns(data)).xt.T + self.encoding.centres
+        matrix[np.isnan(self.score_rows(data).log_odds)] = np.nan
+        return pd.DataFrame(matrix, data.index, self.encoding.names)
 
     def coefficients(
         self, ci: str | None = None, level: float = 0.95, *, standardized: bool = False
@@ -213,8 +219,21 @@ class Model(Result):
         DataFrame
             A row for each column of the design, the intercept first. A redundant one is NaN.
         """
-        default = "profile" if self.firth and can_profile(self) else "wald"
-        return coefficient_table(self, ci or default, level, standardized=standardized)
+        ci = ci or ("profile" if self.firth and self.can_profile else "wald")
+        check_choice("ci", ci, ("wald", "profile"))
+        table = coefficients.wald_table(self.predictor, self.inference, level)
+        if ci == "profile":
+            training = self.require_training("Profile intervals")
+            if self.inference is None or not self.can_profile:
+                raise SettingError(
+                    "Profile intervals need a true likelihood, which a model with sampling "
+                    'weights, clusters or another objective lacks. Use ci="wald".'
+                )
+            table = coefficients.with_profiles(table, training, self.inference, level)
+        if standardized:
+            training = self.require_training("Standardized coefficients")
+            table["standardized"] = table["estimate"] * coefficients.standardizing(training)
+        return table
 
     def odds_ratios(self, ci: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """Give the odds ratios: per unit of a number, or against a category's reference level.
@@ -231,58 +250,9 @@ class Model(Result):
         DataFrame
             ``estimate, ci_low, ci_high, p_value``. The intercept's row, the first, is an odds.
         """
-        table = self.coefficients(ci or ("profile" if can_profile(self) else "wald"), level)
+        table = self.coefficients(ci or ("profile" if self.can_profile else "wald"), level)
         with np.errstate(over="ignore"):
             return np.exp(table[["estimate", "ci_low", "ci_high"]]).assign(p_value=table["p_value"])
-
-    def predict(self, data: pd.DataFrame | None = None, level: float = 0.95) -> pd.DataFrame:
-        """Give each row's probability, with an interval formed on the log-odds scale.
-
-        Parameters
-        ----------
-        data : DataFrame, optional
-            By default, the frame that the model was given.
-        level : float
-
-        Returns
-        -------
-        DataFrame
-            ``estimate, ci_low, ci_high, log_odds, log_odds_std_error, note``, with the index of
-            ``data``. The note says why a row has no estimate, or that it is extrapolated.
-        """
-        if data is None:
-            data = self.require_training("Fitted values").design.data
-        return prediction_table(self, data, level)
-
-    def roc(
-        self,
-        data: pd.DataFrame | None = None,
-        *,
-        frequency: Column = None,
-        weights: Column = None,
-        cluster: Column = None,
-        name: str | None = None,
-    ) -> "RocCurve":
-        """Give the model's ROC curve, without refitting. Its thresholds are probabilities.
-
-        Parameters
-        ----------
-        data : DataFrame, optional
-            Other rows, for a held-out curve. By default, the training rows: an apparent one.
-        frequency, weights, cluster : str or array, optional
-            By default the model's own, where ``data`` has columns of those names.
-        name : str, optional
-            The curve's label.
-
-        Returns
-        -------
-        RocCurve
-        """
-        from analysis.regression.curves import model_roc
-
-        return model_roc(
-            self, data, name, {"frequency": frequency, "weights": weights, "cluster": cluster}
-        )
 
     def term_tests(self) -> pd.DataFrame:
         """Test each term as a whole, given all the others but its own interactions.
@@ -295,10 +265,11 @@ class Model(Result):
         """
         from analysis.regression.hypotheses import term_tests
 
-        return term_tests(self)
+        self.require_inference("Tests of terms")
+        return term_tests(self.require_training("Tests of terms"))
 
     def influence(self) -> pd.DataFrame:
-        """Measure how far each training row sways the fit.
+        """Measure how far each training row moves the fit.
 
         Returns
         -------
@@ -308,7 +279,8 @@ class Model(Result):
         """
         from analysis.regression.diagnostics import influence
 
-        return influence(self)
+        self.require_inference("Influence")
+        return influence(self.require_training("Influence"))
 
     def collinearity(self) -> pd.DataFrame:
         """Measure how far each term's variance is inflated by the other terms.
@@ -321,61 +293,7 @@ class Model(Result):
         """
         from analysis.regression.diagnostics import collinearity
 
-        return collinearity(self)
-
-    def effect(
-        self,
-        column: str,
-        by: str | None = None,
-        *,
-        at: dict[str, Any] | None = None,
-        level: float = 0.95,
-    ) -> pd.DataFrame:
-        """Predict across one column's range, with the other columns held still.
-
-        Parameters
-        ----------
-        column : str
-        by : str, optional
-            A second column: a curve for each of its levels, or for its quartiles.
-        at : dict, optional
-            Values for the other columns. The default is the median or the commonest level.
-        level : float
-
-        Returns
-        -------
-        DataFrame
-            The values used, then ``estimate, ci_low, ci_high, log_odds``.
-        """
-        from analysis.regression.effects import effect_table
-
-        return effect_table(self, column, by, at or {}, level)
-
-    def plot_effect(
-        self,
-        column: str,
-        by: str | None = None,
-        *,
-        at: dict[str, Any] | None = None,
-        level: float = 0.95,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
-        """Draw ``effect`` with its intervals.
-
-        Parameters
-        ----------
-        column, by, at, level
-            As for ``effect``.
-        ax : Axes, optional
-
-        Returns
-        -------
-        Axes
-        """
-        from analysis.plots.effects import draw_effect
-
-        label = f"Probability that {self.outcome.name} = {self.outcome.event}"
-        return draw_effect(self.effect(column, by, at=at, level=level), column, by, label, ax)
+        return collinearity(self.predictor, self.require_inference("Variance inflation"))
 
     def plot(
         self, ax: "Axes | None" = None, *, ci: str | None = None, level: float = 0.95
@@ -393,9 +311,9 @@ class Model(Result):
         Axes
         """
         from analysis.plots.forest import draw_forest
-        from analysis.regression.effects import readable_odds_ratios
 
-        return draw_forest(readable_odds_ratios(self, ci, level), level, ax)
+        table = coefficients.readable_odds_ratios(self.encoding, self.odds_ratios(ci, level))
+        return draw_forest(table, level, ax)
 
     def equation(self) -> str:
         """Write the model out so that it can be computed by hand, splines included.
@@ -406,18 +324,7 @@ class Model(Result):
         """
         from analysis.regression.equation import write_equation
 
-        return write_equation(self)
-
-    def save(self, path: str | Path) -> None:
-        """Write the model as versioned JSON, with no rows of data. ``load_model`` reads it.
-
-        Parameters
-        ----------
-        path : str or Path
-        """
-        from analysis.regression.storage import save_model
-
-        save_model(self, Path(path))
+        return write_equation(self.predictor, self.outcome)
 
     def to_statsmodels(self) -> Any:
         """Give the same fit as a statsmodels GLM result, for what this package lacks.
@@ -428,29 +335,43 @@ class Model(Result):
         """
         from analysis.regression.export import to_statsmodels
 
-        return to_statsmodels(self)
+        training = self.require_training("to_statsmodels")
+        if self.firth or self.inference is None:
+            raise SettingError(f"statsmodels has no counterpart of: {self.method}.")
+        return to_statsmodels(training, self.inference)
+
+    def to_saved(self) -> "SavedLinearModel":
+        """Give the model as the plain data that its file holds."""
+        from analysis.regression.saved import SavedLinearModel
+
+        return SavedLinearModel.of(
+            self.predictor,
+            self.inference,
+            deviance=self.deviance,
+            null_deviance=self.null_deviance,
+            separating=self.separating,
+            **SavedLinearModel.shared_fields(self),
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """Give ``coefficients()``."""
         return self.coefficients()
 
-    def summary(self) -> Summary:
-        """Gather what printing shows."""
-        facts = {
-            "Formula": self.formula,
-            "Event": str(self.outcome),
-            "Used": f"{self.n:,}, with {format_count(self.events, 'event')}",
-            "Left out": str(self.left_out),
-        }
+    def facts(self) -> dict[str, str]:
+        """Give what is printed above the coefficients."""
+        facts = super().facts()
         if self.reference:
             facts["Reference"] = ", ".join(
                 f"{name} = {level}" for name, level in self.reference.items()
             )
-        if self.errors == "model-based":
+        if self.inference is None:
+            return facts
+        if self.inference.from_likelihood:
             facts["Deviance"] = f"{format_number(self.deviance)} (AIC {format_number(self.aic)})"
-        if self.centred_covariance is not None:
-            profiled = self.firth and can_profile(self)
-            facts["95% intervals"] = (
-                "penalized profile likelihood" if profiled else f"Wald, {self.errors}"
-            )
-        return Summary(self.method, facts, self.to_frame().dropna(axis=1, how="all"), self.notes)
+        if self.firth and self.can_profile:
+            return facts | {"95% intervals": "penalized profile likelihood"}
+        return facts | {"95% intervals": f"Wald, {self.errors}"}
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        return replace(super().summary(), table=self.to_frame().dropna(axis=1, how="all"))

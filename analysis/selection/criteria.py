@@ -12,7 +12,7 @@ from analysis.inputs.columns import Sampling
 from analysis.inputs.design import Design
 from analysis.regression.covariance import covariance_of
 from analysis.regression.hypotheses import wald_statistic
-from analysis.regression.newton import Likelihood, inverse_root
+from analysis.regression.solver.newton import Likelihood, inverse_root
 from analysis.selection.search import REDUNDANT, Search, Trial
 
 # Candidates share one pass over the rows in groups of this many.

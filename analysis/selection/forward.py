@@ -12,11 +12,13 @@ from analysis.core.checks import check_choice, check_count, check_fraction, chec
 from analysis.core.errors import FitError, SettingError, listing
 from analysis.core.formatting import format_count
 from analysis.inputs.columns import Column, check_frame
-from analysis.inputs.design import Design, build_design, with_text_headers
+from analysis.inputs.dataset import with_text_headers
+from analysis.inputs.design import Design, build_design
 from analysis.kernels.blas import one_thread
+from analysis.models.recipe import Cite, Recipe, Training
+from analysis.regression.fit import LinearFit, fit_terms
 from analysis.regression.logistic import fit_whole
-from analysis.regression.model import Model
-from analysis.regression.recipe import Fit, fit_terms
+from analysis.regression.model import LinearModel
 from analysis.selection.model import SELECTION_NOTE, SelectedModel, search_record
 from analysis.selection.path import Path
 from analysis.selection.search import forced_terms
@@ -30,7 +32,7 @@ MEASURES = {"test": "test AUC", "cross_validated": "cross-validated AUC"}
 
 
 @dataclass(frozen=True)
-class ForwardRecipe:
+class ForwardRecipe(Recipe[Design]):
     """The whole search. It holds no test rows: a size that is not fixed is cross-validated."""
 
     longest: int
@@ -41,11 +43,24 @@ class ForwardRecipe:
     folds: int
     seed: int
 
-    def __call__(self, design: Design, counts: Floats, /) -> Fit:
+    method = "Logistic regression after forward selection by AUC"
+
+    def fit(self, dataset: Design, counts: Floats) -> LinearFit:
         """Search a resample, or raise FitError."""
-        size = self.longest if self.fixed_size else self.size(self.cross_validate(design, counts))
-        fits = Path(design, counts, self.forced, size).fits
-        return fits[-1] if fits else fit_terms(design, counts, ())
+        size = self.longest if self.fixed_size else self.size(self.cross_validate(dataset, counts))
+        fits = Path(dataset, counts, self.forced, size).fits
+        return fits[-1] if fits else fit_terms(dataset, counts, ())
+
+    def describe(self, title: str, cite: Cite) -> str:
+        """Write the sentence for a report's methods."""
+        if self.fixed_size:
+            size = f"fixed at {self.longest}"
+        else:
+            size = f"(up to {self.longest}) chosen by inner cross-validation"
+        return (
+            f"The terms of {title} were chosen by forward selection on the training AUC, with "
+            f"their number {size}, and fitted by logistic regression."
+        )
 
     def cross_validate(self, design: Design, counts: Floats) -> SizeCurve:
         """Estimate the AUC of each size from the counted rows alone."""
@@ -196,7 +211,8 @@ def forward_select(
         if test is None:
             curve = recipe.cross_validate(design, design.counts)
         else:
-            largest = Model.from_fit(design, recipe, path.fits[-1], with_covariance=False)
+            training = Training(design, recipe, path.fits[-1])
+            largest = LinearModel.from_training(training, with_inference=False)
             curve = on_test_rows(path, largest, test)
         # A fold can take more terms than the whole sample does.
         curve = SizeCurve(curve.areas[:size], curve.std_errors[:size], curve.notes)
@@ -209,11 +225,8 @@ def forward_select(
                 "size. cross_validate() gives an honest figure."
             )
     terms = path.fits[size - 1].terms
-    return ForwardModel.from_fit(
-        design,
-        recipe,
-        fit_whole(design, terms, firth=False),
-        method="Logistic regression after forward selection by AUC",
+    return ForwardModel.from_training(
+        Training(design, recipe, fit_whole(design, terms, firth=False)),
         name=name,
         notes=tuple(notes),
         steps=steps.assign(kept=steps.index <= size),
@@ -249,8 +262,9 @@ def _why_this_size(recipe: ForwardRecipe, path: Path, size: int, measure: str) -
     if recipe.fixed_size:
         short = f"{kept}, not {recipe.longest}, because no other candidate could enter."
         return f"{kept}, as asked." if size == recipe.longest else short
-    margins = ["one standard error"] * (recipe.rule == "one_se")
-    margins += [f"{recipe.tolerance:g}"] * (recipe.tolerance > 0)
+    margins = ["one standard error"] if recipe.rule == "one_se" else []
+    if recipe.tolerance > 0:
+        margins.append(f"{recipe.tolerance:g}")
     by = f" by more than {' plus '.join(margins)}" if margins else ""
     sentence = f"{kept}, the fewest whose {measure} no larger model beats{by}."
     if size == recipe.longest < len(path.search.margins):

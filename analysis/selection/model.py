@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.core.display import Summary
 from analysis.core.errors import listing
-from analysis.regression.model import Model
+from analysis.regression.model import LinearModel
 from analysis.selection.search import Search
 
 SELECTION_NOTE = (
@@ -17,7 +17,7 @@ SELECTION_NOTE = (
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class SelectedModel(Model):
+class SelectedModel(LinearModel):
     """A model found by a search.
 
     Attributes

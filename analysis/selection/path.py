@@ -3,7 +3,7 @@
 from analysis.core.arrays import Floats
 from analysis.discrimination.area import area
 from analysis.inputs.design import Design
-from analysis.regression.recipe import Fit, fit_terms
+from analysis.regression.fit import LinearFit, fit_terms
 from analysis.selection.search import Search, Trial
 
 # Every candidate is fitted to this tolerance, which gives log-odds to about five places.
@@ -31,7 +31,7 @@ class Path:
         self._mass = None if (search.weights == 1).all() else search.weights
         # What a candidate did to the coefficients at one step is a close start at the next.
         self._shifts: dict[int, Floats] = {}
-        self.fits: list[Fit] = []
+        self.fits: list[LinearFit] = []
         self.areas: list[float] = []
         model = search.require(())
         while len(model.terms) < longest:

@@ -8,8 +8,8 @@ from analysis.core.errors import FitError, SeparationError, SettingError, listin
 from analysis.inputs.design import Design
 from analysis.inputs.formulas.parsing import parse_formula, write_formula
 from analysis.inputs.patterns import Patterns, linear_score
-from analysis.regression.curvature import Curvature
-from analysis.regression.newton import CLOSE, Likelihood, Status, deviance, solve
+from analysis.regression.solver.curvature import Curvature
+from analysis.regression.solver.newton import CLOSE, Likelihood, Status, deviance, solve
 from analysis.resampling.batches import run_locally
 
 REDUNDANT = "redundant"
@@ -38,7 +38,7 @@ class Search:
 
     def __init__(self, design: Design, counts: Floats, forced: tuple[int, ...]) -> None:
         self.encoding, self.forced = design.encoding, forced
-        self.patterns, self.weights = design.patterns, design.patterns.gather(design.mass(counts))
+        self.patterns, self.weights = design.patterns, design.pattern_weights(counts)
         if not self.weights.all():
             counted = self.weights > 0
             xt, y = self.patterns.xt.compress(counted, axis=1), self.patterns.y[counted]

@@ -13,9 +13,8 @@ from analysis.discrimination.area import area
 from analysis.discrimination.intervals.delong import delong_covariance
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import linear_score
-from analysis.regression.model import Model
-from analysis.regression.overlap import shared_clusters
-from analysis.regression.prediction import score_rows
+from analysis.models.overlap import shared_clusters
+from analysis.regression.model import LinearModel
 from analysis.resampling.batches import run_resamples
 from analysis.resampling.folds import Folds
 from analysis.selection.path import AUC_DECIMALS, Path
@@ -44,7 +43,7 @@ class SizeCurve:
         return first + int(np.argmax(areas >= areas[best] - margin)) + 1
 
 
-def on_test_rows(path: Path, largest: Model, test: pd.DataFrame) -> SizeCurve:
+def on_test_rows(path: Path, largest: LinearModel, test: pd.DataFrame) -> SizeCurve:
     """Score every size on one set of test rows: those that the largest model can score."""
     curve = largest.roc(test)
     if curve.kind != "held-out":
@@ -52,13 +51,13 @@ def on_test_rows(path: Path, largest: Model, test: pd.DataFrame) -> SizeCurve:
             "The test frame holds rows that the model is trained on, so its AUC would be too "
             "high. Divide the data with split(), or leave test out."
         )
-    if shared := shared_clusters(largest, test):
+    if shared := shared_clusters(largest.require_training("").dataset, test):
         raise DataError(
             f"The test frame shares {format_count(shared, 'cluster')} with the training rows, so "
             "its AUC would be too high. Divide the data with split(groups=...), or leave test out."
         )
-    xt = score_rows(largest, test)[1].xt.compress(curve.sample.used, axis=1)
-    columns = path.search.encoding.columns_of(path.fits[-1].terms)
+    xt = largest.encoding.encode(largest.read_columns(test)).xt.compress(curve.sample.used, axis=1)
+    columns = path.fits[-1].columns
     areas, variances = [], []
     for fit in path.fits:
         sample = replace(curve.sample, scores=linear_score(xt, fit.coefficients[columns]))
@@ -111,8 +110,8 @@ def _fold_areas(
         return None
     if not fits:
         return None
-    rows = np.flatnonzero((held_out > 0) & ~np.isnan(fits[-1].log_odds(design)))
+    rows = np.flatnonzero((held_out > 0) & ~np.isnan(fits[-1].log_odds_of(design)))
     events, mass = design.events[rows], design.mass(held_out)[rows]
-    areas = [area(events, fit.log_odds(design)[rows], mass) for fit in fits]
+    areas = [area(events, fit.log_odds_of(design)[rows], mass) for fit in fits]
     # Asked for more terms than it can take, this fold's search would give its largest model.
     return None if np.isnan(areas).any() else areas + areas[-1:] * (longest - len(areas))

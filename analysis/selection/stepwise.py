@@ -11,18 +11,13 @@ from analysis.core.errors import SettingError
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.kernels.blas import one_thread
+from analysis.models.recipe import Training
 from analysis.regression.logistic import fit_whole
 from analysis.selection.criteria import Move
 from analysis.selection.model import SELECTION_NOTE, SelectedModel, search_record
 from analysis.selection.search import forced_terms
-from analysis.selection.walk import StepwiseRecipe, Walk
+from analysis.selection.walk import CRITERIA, METHODS, StepwiseRecipe, Walk
 
-METHODS = {
-    "stepwise": "stepwise selection",
-    "forward": "forward selection",
-    "backward": "backward elimination",
-}
-CRITERIA = {"p": "p-value", "aic": "AIC", "bic": "BIC"}
 TEST_COLUMNS = ["test", "statistic", "df", "p_value"]
 
 
@@ -114,11 +109,8 @@ def stepwise(
         )
     recipe = StepwiseRecipe(method, criterion, enter, stay, forced_terms(design, force))
     walk = Walk(recipe, design, design.counts)
-    return StepwiseModel.from_fit(
-        design,
-        recipe,
-        fit_whole(design, walk.model.terms, firth=False),
-        method=f"Logistic regression after {METHODS[method]} by {CRITERIA[criterion]}",
+    return StepwiseModel.from_training(
+        Training(design, recipe, fit_whole(design, walk.model.terms, firth=False)),
         name=name,
         notes=(SELECTION_NOTE,),
         steps=_steps(walk, design),
@@ -152,11 +144,11 @@ def _steps(walk: Walk, design: Design) -> pd.DataFrame:
 def _why_it_stopped(recipe: StepwiseRecipe, walk: Walk) -> str:
     if walk.cycled:
         reason = "it came back to a model that it had already visited"
-    elif recipe.method != "backward" and len(walk.model.terms) == len(walk.search.margins):
+    elif recipe.direction != "backward" and len(walk.model.terms) == len(walk.search.margins):
         reason = "every candidate is in the model"
     elif recipe.criterion != "p":
         reason = f"no further step lowers the {CRITERIA[recipe.criterion]}"
-    elif recipe.method == "backward":
+    elif recipe.direction == "backward":
         reason = f"no term that may leave has a p-value above {recipe.stay:g}"
     else:
         reason = f"no term that may enter has a p-value of {recipe.enter:g} or less"

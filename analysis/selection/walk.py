@@ -6,12 +6,19 @@ from typing import NamedTuple
 
 from analysis.core.arrays import Floats
 from analysis.inputs.design import Design
-from analysis.regression.recipe import Fit, fit_terms
+from analysis.models.recipe import Cite, Recipe
+from analysis.regression.fit import LinearFit, fit_terms
 from analysis.selection.criteria import ByCriterion, ByTests, Judge, Move, as_sample
 from analysis.selection.search import Search, Trial
 
 # Moves whose ranks agree to this many places are tied, and the first in the formula is taken.
 RANK_DECIMALS = 6
+METHODS = {
+    "stepwise": "stepwise selection",
+    "forward": "forward selection",
+    "backward": "backward elimination",
+}
+CRITERIA = {"p": "p-value", "aic": "AIC", "bic": "BIC"}
 
 
 class Step(NamedTuple):
@@ -22,19 +29,38 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class StepwiseRecipe:
+class StepwiseRecipe(Recipe[Design]):
     """The whole search, then the fit of what it chose."""
 
-    method: str
+    direction: str
     criterion: str
     enter: float
     stay: float
     forced: tuple[int, ...]
 
-    def __call__(self, design: Design, counts: Floats, /) -> Fit:
+    @property
+    def method(self) -> str:
+        """Its name in words."""
+        return f"Logistic regression after {METHODS[self.direction]} by {CRITERIA[self.criterion]}"
+
+    def fit(self, dataset: Design, counts: Floats) -> LinearFit:
         """Search a resample, or raise FitError."""
-        model = Walk(self, design, counts).model
-        return fit_terms(design, counts, model.terms, firth=False, start=model.coefficients)
+        model = Walk(self, dataset, counts).model
+        return fit_terms(dataset, counts, model.terms, firth=False, start=model.coefficients)
+
+    def describe(self, title: str, cite: Cite) -> str:
+        """Write the sentence for a report's methods."""
+        entry = f"entry by score test at p ≤ {self.enter:g}"
+        removal = f"removal by Wald test at p > {self.stay:g}"
+        tests = {"forward": entry, "backward": removal, "stepwise": f"{entry}, {removal}"}
+        if self.criterion == "p":
+            rule = f"({tests[self.direction]})"
+        else:
+            rule = f"on {CRITERIA[self.criterion]}"
+        return (
+            f"The terms of {title} were chosen by {self.direction} selection {rule}, and fitted "
+            "by logistic regression."
+        )
 
 
 class Walk:
@@ -65,10 +91,10 @@ class Walk:
         self.cycled = False
         self.model = self.search.require(recipe.forced)
 
-        if recipe.method == "backward":
+        if recipe.direction == "backward":
             self.model = self._fullest_model()
             self._repeat(entries=False, removals=True)
-        elif recipe.method == "forward":
+        elif recipe.direction == "forward":
             self._repeat(entries=True, removals=False)
         elif recipe.criterion == "p":
             self._alternate()

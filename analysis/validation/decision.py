@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MAX_THRESHOLDS = 1000
 SHOWN_THRESHOLDS = 10
 # The default thresholds reach the first of these that few risks pass, in a hundred steps.
-REACHES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
+TOP_THRESHOLDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 FEW = 0.01
 
 
@@ -167,11 +167,11 @@ def net_benefit(
 
 
 def _default_thresholds(models: Mapping[str, Risks]) -> Floats:
-    def beyond(reach: float) -> float:
-        return max(np.average(r.sample.scores > reach, weights=r.mass) for r in models.values())
+    def beyond(risk: float) -> float:
+        return max(np.average(r.sample.scores > risk, weights=r.mass) for r in models.values())
 
-    reach = next(reach for reach in REACHES if beyond(reach) <= FEW)
-    return np.arange(1, 100 if reach == 1 else 101) / round(100 / reach)
+    top = next(top for top in TOP_THRESHOLDS if beyond(top) <= FEW)
+    return np.arange(1, 100 if top == 1 else 101) / round(100 / top)
 
 
 def _check_thresholds(thresholds: Any) -> Floats:

@@ -13,10 +13,9 @@ from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.inputs.columns import Column, get_column
-from analysis.inputs.design import with_text_headers
-from analysis.regression.model import Model
-from analysis.regression.overlap import has_tuning_rows, shared_subjects
-from analysis.regression.prediction import score_rows
+from analysis.inputs.dataset import with_text_headers
+from analysis.models.model import Model
+from analysis.models.overlap import has_tuning_rows, shared_subjects
 from analysis.validation.calibration.assessment import Calibration, calibrate, measure_table
 from analysis.validation.decision import DecisionCurve, net_benefit
 from analysis.validation.refits import check_model
@@ -149,24 +148,29 @@ def validate(
     """
     model, data = check_model(model, "Validation"), with_text_headers(data)
     curve = model.roc(data, frequency=frequency, weights=weights, cluster=cluster)
-    log_odds, rows = score_rows(model, data)
-    sample = curve.sample
+    scores, sample = model.score_rows(data), curve.sample
     left_out = {why: n for why, n in sample.left_out.items() if why != "score is missing"}
     uncounted = sample.source.known.copy()
-    for why, where in rows.unusable.items():
+    for why, where in scores.unscored.items():
         if count := int(np.count_nonzero(where & uncounted)):
             left_out[why] = count
             uncounted &= ~where
-    risks = Risks.of_log_odds(replace(sample, scores=log_odds[sample.used], left_out=left_out))
+    risks = Risks.of_log_odds(
+        replace(sample, scores=scores.log_odds[sample.used], left_out=left_out)
+    )
     measured = calibrate(risks, curve.name, curve.kind, 10, level)
     auc = replace(curve.auc_ci(level=level), label=curve.labelled())
 
-    notes = [SEEN] * (curve.kind == "apparent")
-    notes += [TUNED] * has_tuning_rows(model, data)
-    shared = None if curve.kind == "apparent" else shared_subjects(model, data)
+    notes, shared = [], None
+    if curve.kind == "apparent":
+        notes.append(SEEN)
+    elif model.training is not None:
+        shared = shared_subjects(model.training.dataset, data)
+    if has_tuning_rows(model.training, model.tuned_on, data):
+        notes.append(TUNED)
     if shared:
         notes.append(shared_note(*shared))
-    for why, where in rows.extrapolated.items():
+    for why, where in scores.flagged.items():
         if count := int(np.count_nonzero(where & sample.used)):
             notes.append(f"In {format_count(count, 'row')}, {why}.")
     if min(sample.people) < ENOUGH:

@@ -8,7 +8,7 @@ from analysis.core.arrays import Bools, Floats
 from analysis.discrimination.intervals.delong import cell_placements
 from analysis.discrimination.tally import Ranking
 from analysis.inputs.patterns import Patterns
-from analysis.regression.newton import Status, solve
+from analysis.regression.solver.newton import Status, solve
 
 INTERCEPT_AND_SLOPE = np.arange(2)
 PERFECT_LINE = np.array([0.0, 1.0])

@@ -1,19 +1,18 @@
 """The one loop of validation: rerun a recipe on each resample, score the rows, and measure."""
 
-import copy
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Floats
 from analysis.core.errors import FitError, SettingError, listing
-from analysis.inputs.design import Design
-from analysis.regression.model import Model
-from analysis.regression.recipe import Fit, Recipe, Training
+from analysis.inputs.dataset import Dataset
+from analysis.models.model import Model
+from analysis.models.recipe import Predictor, Recipe, Training
 from analysis.resampling.batches import run_resamples
 
 T = TypeVar("T")
@@ -27,7 +26,7 @@ class Scheme(Protocol[T_co]):
         """Give the people that one resample is fitted on."""
         ...
 
-    def measure(self, number: int, design: Design, counts: Floats, fit: Fit) -> T_co:
+    def measure(self, number: int, dataset: Dataset, counts: Floats, predictor: Predictor) -> T_co:
         """Measure the model that was fitted on ``counts``, or raise FitError."""
         ...
 
@@ -37,8 +36,8 @@ class Refit(Generic[T]):
     """One resample's model, and what was measured of it."""
 
     number: int
-    terms: tuple[int, ...]
-    firth: bool
+    terms: list[str]
+    remarks: tuple[str, ...]
     measured: T
 
 
@@ -52,11 +51,11 @@ class Refits(Generic[T]):
     def __iter__(self) -> Iterator[T]:
         return (refit.measured for refit in self.done)
 
-    def selection(self, design: Design) -> pd.DataFrame:
+    def selection(self, dataset: Dataset) -> pd.DataFrame:
         """Count how often each candidate term was in the model, the commonest first."""
         chosen = Counter(term for refit in self.done for term in refit.terms)
-        labels = pd.Index(design.encoding.labels, name="term")
-        times = np.array([chosen[term] for term in range(len(labels))], dtype=np.int64)
+        labels = pd.Index(dataset.candidates, name="term")
+        times = np.array([chosen[term] for term in labels], dtype=np.int64)
         frame = pd.DataFrame({"times_chosen": times, "share": times / len(self.done)}, labels)
         return frame.sort_values("times_chosen", ascending=False, kind="stable")
 
@@ -65,34 +64,37 @@ class Refits(Generic[T]):
         return [len(refit.terms) for refit in self.done]
 
     def notes(self, resamples: str, model: Model) -> tuple[str, ...]:
-        """Say what failed, and what needed Firth's method."""
+        """Say what failed, and what was unusual in the resamples but not in the model itself."""
         total = len(self.done) + self.failures.total()
         notes = [
             f"{count:,} of {total:,} {resamples} were left out. {reason}"
             for reason, count in self.failures.most_common()
         ]
-        if not model.firth and (separated := sum(refit.firth for refit in self.done)):
-            notes.append(
-                f"In {separated:,} of {total:,} {resamples} the predictors separated the outcomes, "
-                "and Firth's estimates were used."
-            )
+        remarks = Counter(remark for refit in self.done for remark in refit.remarks)
+        notes += [
+            f"In {count:,} of {total:,} {resamples} {remark}."
+            for remark, count in remarks.items()
+            if remark not in model.predictor.remarks
+        ]
         return tuple(notes)
 
 
 @dataclass(frozen=True, eq=False)
 class _Task(Generic[T]):
-    design: Design
-    recipe: Recipe
+    dataset: Dataset
+    recipe: Recipe[Any]
     scheme: Scheme[T]
 
     def __call__(self, number: int) -> Refit[T] | str:
         counts = self.scheme.training_counts(number)
         try:
-            fit = self.recipe(self.design, counts)
-            measured = self.scheme.measure(number, self.design, counts, fit)
+            predictor = self.recipe.fit(self.dataset, counts)
+            measured = self.scheme.measure(number, self.dataset, counts, predictor)
         except FitError as error:
             return str(error)
-        return Refit(number, fit.terms, fit.firth, measured)
+        chosen = predictor.chosen
+        terms = self.dataset.candidates if chosen is None else chosen
+        return Refit(number, terms, predictor.remarks, measured)
 
 
 def describe_sizes(sizes: pd.Series, selection: pd.DataFrame) -> dict[str, str]:
@@ -107,8 +109,8 @@ def describe_sizes(sizes: pd.Series, selection: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def training_of(model: object, purpose: str) -> Training:
-    """Give a fitted model's design, recipe and fit, refusing anything else."""
+def training_of(model: object, purpose: str) -> Training[Any, Any]:
+    """Give a fitted model's rows, recipe and predictor, refusing anything else."""
     return check_model(model, purpose).require_training(purpose)
 
 
@@ -123,13 +125,10 @@ def check_model(model: object, purpose: str) -> Model:
 
 
 def run_refits(
-    design: Design, recipe: Recipe, scheme: Scheme[T], count: int, label: str
+    dataset: Dataset, recipe: Recipe[Any], scheme: Scheme[T], count: int, label: str
 ) -> Refits[T]:
     """Run ``count`` resamples. It is an error if fewer than two can be fitted and measured."""
-    # The user's frame, which can be far wider than the model, need not travel to other machines.
-    lean = copy.copy(design)
-    vars(lean).update(data=design.data.iloc[:0, :0], patterns=design.patterns)
-    results = run_resamples(_Task(lean, recipe, scheme), count, label)
+    results = run_resamples(_Task(dataset.for_refits(), recipe, scheme), count, label)
     done = [result for result in results if isinstance(result, Refit)]
     failures = Counter(result for result in results if isinstance(result, str))
     if len(done) < 2:

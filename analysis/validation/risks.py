@@ -11,7 +11,7 @@ from analysis.core.errors import DataError
 from analysis.discrimination.intervals.delong import mean_covariance
 from analysis.discrimination.sample import Sample, read_sample
 from analysis.inputs.columns import Column, Sampling
-from analysis.inputs.design import Design
+from analysis.inputs.dataset import Dataset
 from analysis.validation.measures import weighted_mean
 
 
@@ -90,9 +90,9 @@ def risk_column(risk: Column) -> Column:
     return risk
 
 
-def sample_of(design: Design, scores: Floats) -> Sample:
-    """Give a design's rows, with these scores, as a sample whose clusters are its groups."""
-    sampling = replace(design.sampling, cluster=design.groups)
-    sample = read_sample(design.events, scores, None, None, "higher", **vars(sampling))
-    rows, reasons = design.left_out.rows, ", or ".join(design.left_out.reasons)
-    return replace(sample, outcome=design.outcome, left_out={reasons: rows} if rows else {})
+def sample_of(dataset: Dataset, scores: Floats) -> Sample:
+    """Give a dataset's rows, with these scores, as a sample whose clusters are its groups."""
+    sampling = replace(dataset.sampling, cluster=dataset.groups)
+    sample = read_sample(dataset.events, scores, None, None, "higher", **vars(sampling))
+    rows, reasons = dataset.left_out.rows, ", or ".join(dataset.left_out.reasons)
+    return replace(sample, outcome=dataset.outcome, left_out={reasons: rows} if rows else {})

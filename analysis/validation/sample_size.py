@@ -13,8 +13,8 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.core.estimate import critical_z
 from analysis.core.formatting import format_count, format_number
-from analysis.regression.model import Model
-from analysis.regression.newton import independent_columns
+from analysis.models.model import Model
+from analysis.regression.model import LinearModel
 from analysis.validation.refits import training_of
 
 # The most by which the apparent Nagelkerke R-squared may exceed the adjusted one.
@@ -166,15 +166,18 @@ def minimum_sample_size(
 
 
 def _read_model(model: Model) -> dict[str, float]:
-    training = training_of(model, "The minimum sample size")
-    design = training.design
-    if not design.independent:
+    dataset = training_of(model, "The minimum sample size").dataset
+    if not isinstance(model, LinearModel):
+        raise SettingError(
+            f"Riley's criteria count coefficients, and {model.name} has no fixed number of them. "
+            "Give parameters, prevalence and auc in place of the model."
+        )
+    if not dataset.independent:
         raise SettingError(
             "Riley's criteria are for independent people, and cannot honour weights or cluster. "
             "Give parameters, prevalence and auc in place of the model."
         )
-    columns = np.arange(len(design.xt))
-    candidates = len(independent_columns(design.patterns, training.weights, columns)) - 1
+    candidates = model.n_candidate_parameters
     # Van Houwelingen and le Cessie's shrinkage, from the likelihood ratio.
     ratio = model.null_deviance - model.deviance
     kept = 1 - candidates / ratio if ratio > candidates else 0

@@ -185,8 +185,8 @@ def _area(part: Risks, folds: Ints | None, level: float) -> tuple[Estimate, Floa
     sampling = replace(sample.sampling, weights=shares / sample.sampling.people(len(sample)))
     classes = (shares > 0) & sample.events, (shares > 0) & ~sample.events
     error = float(np.sqrt(mean_covariance(placements[None], classes, sampling)[0, 0].clip(min=0)))
-    reach = critical_t(level, sample.df) * error
-    low, high = logit_limits(area, reach) if error > 1e-12 else (np.nan,) * 2
+    arm = critical_t(level, sample.df) * error
+    low, high = logit_limits(area, arm) if error > 1e-12 else (np.nan,) * 2
     found = Estimate(
         label="", estimate=area, std_error=error, ci_low=low, ci_high=high, level=level
     )

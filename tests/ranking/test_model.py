@@ -91,7 +91,7 @@ def test_frequencies_equal_expanded_rows_and_weights_count(admissions):
 def test_the_recipe_sees_only_the_counted_rows(admissions):
     training = pickle.loads(pickle.dumps(an.maximize_auc("admit ~ gre + gpa", admissions).training))
     half = np.arange(400) < 200
-    scores = training.recipe(training.design, half * 1.0).log_odds(training.design)
+    scores = training.recipe.fit(training.dataset, half * 1.0).log_odds_of(training.dataset)
     alone = an.maximize_auc("admit ~ gre + gpa", admissions[half])
     assert roc_auc_score(admissions.admit[half], scores[half]) == pytest.approx(alone.roc().auc)
 
@@ -100,7 +100,7 @@ def test_the_recipe_sees_only_the_counted_rows(admissions):
 def test_a_level_that_a_resample_lacks_is_not_scored(admissions, bounds):
     kept = (admissions["rank"] != 4).to_numpy()
     training = an.maximize_auc(FORMULA, admissions, effort=0, bounds=bounds).training
-    scores = training.recipe(training.design, kept * 1.0).log_odds(training.design)
+    scores = training.recipe.fit(training.dataset, kept * 1.0).log_odds_of(training.dataset)
     np.testing.assert_array_equal(np.isnan(scores), ~kept)
 
 

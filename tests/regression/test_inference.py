@@ -112,5 +112,5 @@ def least_deviance(signed, offset):
 
 
 def test_influence_needs_a_likelihood(applicants):
-    with pytest.raises(an.AnalysisError, match="Influence cannot be measured"):
+    with pytest.raises(an.AnalysisError, match="Influence: this needs standard errors"):
         an.maximize_auc("admit ~ gre + gpa", applicants).influence()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import analysis as an
-from analysis.regression import newton
+from analysis.regression.solver import newton
 
 MAIN = "admit ~ gre + gpa + rank"
 

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import analysis as an
-from analysis.regression.scoring import score_file
+from analysis.saved.scoring import score_file
 
 NEW = """id;gpa;band;note
 007;3,5;high;=1+1

@@ -46,7 +46,7 @@ def factor(content):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda c: c.update(version=2), "newer"),
+        (lambda c: c.update(version=3), "newer"),
         (lambda c: c.pop("version"), "version"),
         (lambda c: c.pop("format"), "not a model"),
         (lambda c: c.pop("outcome"), "damaged"),
@@ -54,6 +54,7 @@ def factor(content):
         (lambda c: c["centred_covariance"][1].pop(), "damaged"),
         (lambda c: c["coefficients"].update(eversmk=0.8), "edited"),
         (lambda c: factor(c)["knots"].reverse(), "damaged"),
+        (lambda c: c["centred_covariance"][1].__setitem__(1, -1.0), "covariance"),
         (lambda c: factor(c).update(text="__import__('os')"), "no formula function"),
     ],
 )
@@ -63,6 +64,42 @@ def test_a_damaged_or_newer_file_gets_a_clear_error(tmp_path, damage, message):
     (tmp_path / "m.json").write_text(json.dumps(content))
     with pytest.raises(an.AnalysisError, match=message):
         an.load_model(tmp_path / "m.json")
+
+
+EDITS = {
+    "knot": lambda c: factor(c)["knots"].__setitem__(1, factor(c)["knots"][1] + 1),
+    "variance": lambda c: c["centred_covariance"][1].__setitem__(1, -1.0),
+    "event": lambda c: c["outcome"].update(event="0", non_event="1"),
+    "checksum": lambda c: c.pop("checksum"),
+    "version": lambda c: c.update(version=1),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edited_file_is_neither_opened_nor_overwritten(tmp_path, edit):
+    model, path = an.load_model(VERSION_1), tmp_path / "m.json"
+    model.save(path)
+    content = json.loads(path.read_text())
+    EDITS[edit](content)
+    path.write_text(json.dumps(content))
+    with pytest.raises(an.AnalysisError, match="damaged"):
+        an.load_model(path)
+    if edit != "version":
+        with pytest.raises(an.AnalysisError, match="overwrite"):
+            model.save(path)
+
+
+def test_a_file_may_be_laid_out_anew(tmp_path):
+    model, path = an.load_model(VERSION_1), tmp_path / "m.json"
+    model.save(path)
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True).replace(".0,", ","))
+    assert an.load_model(path).coefficients().equals(model.coefficients())
+    model.save(path)
+
+
+def test_a_notes_code_is_saved(trap, tmp_path):
+    an.logistic("y ~ x + sign", trap("14")).save(tmp_path / "m.json")
+    assert an.load_model(tmp_path / "m.json").notes[0].code == "separation"
 
 
 def test_a_cut_off_or_absent_file_gets_a_clear_error(tmp_path):

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import analysis as an
 from analysis.cli import main
 from analysis.inputs.design import build_design
-from analysis.regression.overlap import repeated_rows
+from analysis.models.overlap import repeated_rows
 from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.fitting import (
     default_effort,

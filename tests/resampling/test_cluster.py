@@ -84,13 +84,13 @@ print(batches.run_resamples(lambda _: os.getpid(), 8, "Count" + "ing"))
 
 def test_a_worker_lost_mid_run_changes_nothing(on_cluster, admissions, tmp_path):
     @dataclass
-    class Fatal:
+    class Fatal(an.Recipe):
         """A recipe that ends the process of the worker which makes the tenth refit."""
 
         recipe: object
         folder: Path
 
-        def __call__(self, design, counts):
+        def fit(self, design, counts):
             with (self.folder / "refits").open("a") as refits:
                 refits.write(".")
             if (self.folder / "refits").stat().st_size >= 10 and not (
@@ -98,7 +98,7 @@ def test_a_worker_lost_mid_run_changes_nothing(on_cluster, admissions, tmp_path)
             ).exists():
                 (self.folder / "lost").touch()
                 os._exit(1)
-            return self.recipe(design, counts)
+            return self.recipe.fit(design, counts)
 
     model = an.logistic("admit ~ gre + gpa", admissions)
     training = replace(model.training, recipe=Fatal(model.training.recipe, tmp_path))

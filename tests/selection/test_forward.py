@@ -112,8 +112,8 @@ def test_the_recipe_forgets_the_test_rows_and_ignores_uncounted_ones(simulate):
     train, test = simulate(EFFECTS), simulate(EFFECTS, seed=1)
     model = an.forward_select("y ~ .", train, test=test.assign(x1=-test["x1"]))
     assert model.terms == ["x0"]
-    recipe, design = pickle.loads(pickle.dumps(model.training.recipe)), model.training.design
-    fit = recipe(design, (np.arange(300) < 240).astype(float))
+    recipe, design = pickle.loads(pickle.dumps(model.training.recipe)), model.training.dataset
+    fit = recipe.fit(design, (np.arange(300) < 240).astype(float))
     expected = an.forward_select("y ~ .", train[:240])
     assert len(expected.terms) > 1
     assert [design.encoding.labels[term] for term in fit.terms] == expected.terms

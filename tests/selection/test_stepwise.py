@@ -176,11 +176,13 @@ def test_the_recipe_searches_a_resample_as_if_it_were_the_data(simulate, seed, c
     training = an.stepwise(formula, data, **options).training
     drawn = np.random.default_rng(seed).integers(50, size=50)
     counts = np.bincount(drawn, minlength=50)[data["site"]].astype(float)
-    fit = pickle.loads(pickle.dumps(training.recipe))(training.design, counts)
+    fit = pickle.loads(pickle.dumps(training.recipe)).fit(training.dataset, counts)
     parts = [data[data["site"] == site].assign(site=new) for new, site in enumerate(drawn)]
     expected = an.stepwise(formula, pd.concat(parts, ignore_index=True), **options)
-    assert [training.design.encoding.labels[term] for term in fit.terms] == expected.terms
-    assert fit.log_odds(training.design) == approx(expected.predict(data)["log_odds"].to_numpy())
+    assert [training.dataset.encoding.labels[term] for term in fit.terms] == expected.terms
+    assert fit.log_odds_of(training.dataset) == approx(
+        expected.predict(data)["log_odds"].to_numpy()
+    )
 
 
 def test_units_do_not_matter(admissions):

@@ -159,12 +159,13 @@ def test_a_perfect_auc_has_an_informative_interval(simulate):
 
 
 def test_failed_and_separated_folds_are_counted(model, trap):
-    def fussy(design, counts):
-        if not counts[0]:
-            raise FitError("It needs the first row.")
-        return model.training.recipe(design, counts)
+    class Fussy(an.Recipe):
+        def fit(self, dataset, counts):
+            if not counts[0]:
+                raise FitError("It needs the first row.")
+            return model.training.recipe.fit(dataset, counts)
 
-    result = an.cross_validate(replace(model, training=replace(model.training, recipe=fussy)))
+    result = an.cross_validate(replace(model, training=replace(model.training, recipe=Fussy())))
     assert (result.failed, len(result.folds)) == (5, 45)
     assert "5 of 50 folds were left out. It needs the first row." in result.notes
     nearly = pd.DataFrame({"x": range(20), "y": [0] * 9 + [1, 0] + [1] * 9})
@@ -177,7 +178,7 @@ def test_threads_and_pickling_change_nothing(model, monkeypatch):
 
     def elsewhere(task, count, label):
         copy = pickle.loads(pickle.dumps(task))
-        assert copy.design.data.empty
+        assert copy.dataset.data.empty
         return [copy(number) for number in range(count)]
 
     monkeypatch.setattr(refits, "run_resamples", elsewhere)

@@ -63,5 +63,5 @@ def test_what_two_folds_cost_the_larger_model_counts_as_error(simulate):
     both = an.compare_cross_validated(*models, folds=2, repeats=1)
     lost = (both.models["apparent_auc"] - both.models["cross_validated_auc"]).clip(lower=0) / 3
     one, other = (result.influence for result in both.results.values())
-    noise = spread_of(models[0].training.design, one - other, paired=True).std_error()
+    noise = spread_of(models[0].training.dataset, one - other, paired=True).std_error()
     assert both.difference.std_error == approx(np.hypot(noise, lost.diff().iloc[1]))

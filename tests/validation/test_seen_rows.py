@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis as an
-from analysis.regression.overlap import repeated_rows
+from analysis.models.overlap import repeated_rows
 
 
 @pytest.mark.parametrize("part", [slice(None), slice(40)])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.inputs.codebook.stray_words import stray_words
-from analysis.inputs.design import usable_rows
+from analysis.inputs.dataset import usable_rows
 from analysis.inputs.formulas.parsing import Formula, write_formula
 from analysis.inputs.outcome import Outcome, find_outcome
 from analysis.inputs.roles.default_predictors import STRAY_WORDS, screen_columns

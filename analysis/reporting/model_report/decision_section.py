@@ -17,7 +17,7 @@ from analysis.discrimination.explorer.thresholds import roundest
 from analysis.discrimination.explorer.widget import explore_cutoffs
 from analysis.discrimination.sample import Sample
 from analysis.inputs.design import Design
-from analysis.regression.model import Model
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
@@ -56,13 +56,13 @@ def show_net_benefit(report: Report, refits: Resampled) -> None:
 def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[float]) -> None:
     """Show the main model's out-of-fold risks at some cut-offs, and the explorer."""
     sample, name, training = refits.main.risks.sample, model.name, model.require_training("")
-    fitted = training.fit.log_odds(training.design)
+    fitted = training.predictor.log_odds_of(training.dataset)
     if 1 < len(distinct := pd.unique(fitted)) <= FEW_RISKS:
         # Otherwise a cut-off near one of them would part equal records by the luck of their folds.
         own = np.unique(expit(distinct))
         nearest = np.searchsorted((own[1:] + own[:-1]) / 2, sample.scores)
         sample = replace(sample, scores=own[nearest])
-        stable = _stable_cutoffs(training.design, expit(fitted), sample)
+        stable = _stable_cutoffs(training.dataset, expit(fitted), sample)
         remarks = (
             f" The model gives only {len(own)} risks, and each record takes the one nearest its "
             "cross-validated risk."

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.core.errors import listing
-from analysis.regression.model import Model
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
 
@@ -40,7 +40,7 @@ def show_effects(report: Report, model: Model, strengths: pd.Series) -> None:
     total = len(model.encoding.headers)
     held = " The other predictors are held at their median or commonest level." * (total > 1)
     some = f" Shown are {len(shown)} of {total} predictors." * (len(shown) < total)
-    bands = ", with 95% intervals" * (model.centred_covariance is not None)
+    bands = ", with 95% intervals" * (model.inference is not None)
     report.figure(
         figure,
         f"Predicted risk by each predictor of {title(model)}{bands}.{held}{some}",

@@ -6,8 +6,8 @@ import pandas as pd
 
 from analysis.core.formatting import format_count
 from analysis.discrimination.curves.overlay import plot_roc
-from analysis.regression.model import Model
-from analysis.regression.overlap import repeated_rows
+from analysis.models.overlap import repeated_rows
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.flow import Flow, taken_as_subject
 from analysis.reporting.model_report.calibration_section import show_measures, verdict
 from analysis.reporting.model_report.cohort import Cohort

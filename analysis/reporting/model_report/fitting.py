@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from analysis.regression.coefficients import can_profile
 from analysis.regression.logistic import logistic
-from analysis.regression.model import Model
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.settings import Settings
 from analysis.selection.forward import forward_select
@@ -51,15 +50,15 @@ def fit_models(cohort: Cohort) -> list[Model]:
 
 def _work(model: Model) -> float:
     """Size up one fit of all the model's candidates."""
-    design = model.require_training("").design
+    design = model.require_training("").dataset
     return len(design.patterns.y) * len(design.xt) ** 2 * (FIRTH_COST if model.firth else 1)
 
 
 def interval_method(model: Model) -> str:
     """Choose profile intervals, unless Wald's are the same or they would take minutes."""
-    few_rows = len(model.require_training("").design) <= MANY_ROWS
+    few_rows = len(model.require_training("").dataset) <= MANY_ROWS
     affordable = _work(model) * model.n_parameters <= SLOW_PROFILE
-    return "profile" if can_profile(model) and affordable and (few_rows or model.firth) else "wald"
+    return "profile" if model.can_profile and affordable and (few_rows or model.firth) else "wald"
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +87,7 @@ class Resampled:
 
 def default_effort(settings: Settings, models: list[Model]) -> tuple[int, int]:
     """Give the repeats of cross-validation and the resamples: fewer where each one is slow."""
-    design = models[0].require_training("").design
+    design = models[0].require_training("").dataset
     fits = len(design.encoding.terms) if settings.select else 1
     searching = settings.select == "auc" or settings.maximize_auc
     work = max(_work(models[0]) * fits, *map(_work, models))

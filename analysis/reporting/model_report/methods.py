@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
-from analysis.regression.model import Model
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.citations import Methods
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.fitting import Resampled, interval_method
@@ -70,7 +70,7 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
             f"Records with the same {settings.cluster} were treated as a cluster in all standard "
             f"errors {cite('obuchowski')} and kept together in resampling."
         )
-    if main.require_training("").design.independent:
+    if main.require_training("").dataset.independent:
         kind = "profile-likelihood" if interval_method(main) == "profile" else "Wald"
         sentences.append(
             f"Odds ratios have {kind} intervals, and terms were tested by likelihood ratio. The "

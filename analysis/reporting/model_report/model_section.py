@@ -4,7 +4,8 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
-from analysis.regression.model import Model
+from analysis.core.notes import Note
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.effects_figure import show_effects
 from analysis.reporting.model_report.odds_ratios import odds_ratio_table, show_odds_ratios
 from analysis.reporting.model_report.terms import show_terms
@@ -25,7 +26,7 @@ def show_model(report: Report, model: Model, *, main: bool) -> None:
         "intercept."
     )
     for note in model.notes:
-        if model.separating and "are separated by" in note:
+        if isinstance(note, Note) and note.code == "separation":
             report.worry(
                 f"In {title(model)}, {listing(model.separating)} can tell the outcome without "
                 "fail for some or all records (separation), so Firth's method was used. Check "
@@ -36,7 +37,7 @@ def show_model(report: Report, model: Model, *, main: bool) -> None:
     if isinstance(model, SelectedModel):
         _show_selection(report, model)
     strengths = pd.Series(0.0, index=model.terms)
-    if model.centred_covariance is not None and model.terms:
+    if model.inference is not None and model.terms:
         odds_ratios = odds_ratio_table(model)
         show_odds_ratios(report, model, odds_ratios)
         strengths = show_terms(report, model, odds_ratios, main=main)

@@ -6,8 +6,8 @@ import pandas as pd
 from analysis.core.formatting import format_estimate
 from analysis.inputs.formulas.encoding import EncodedTerm
 from analysis.inputs.summaries import standard_deviation
-from analysis.regression.effects import readable_odds_ratios
-from analysis.regression.model import Model
+from analysis.regression.coefficients import readable_odds_ratios
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.fitting import interval_method
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
@@ -18,7 +18,7 @@ MOST_FOREST_ROWS = 40
 
 def odds_ratio_table(model: Model) -> pd.DataFrame:
     """Give the odds ratios that mean something alone, each number's for a readable step."""
-    table = readable_odds_ratios(model, interval_method(model), 0.95)
+    table = readable_odds_ratios(model.encoding, model.odds_ratios(interval_method(model)))
     for term in model.encoding.terms:
         if term.label in table.index and (step := _readable_step(model, term)) != 1:
             with np.errstate(over="ignore"):
@@ -89,7 +89,7 @@ def _row_label(term: EncodedTerm, step: float) -> str:
 
 def _readable_step(model: Model, term: EncodedTerm) -> float:
     """Give an income's odds ratio per 1,000 and a share's per 0.1, where per 1 says little."""
-    design = model.require_training("").design
+    design = model.require_training("").dataset
     position = [own.label for own in design.encoding.terms].index(term.label)
     columns = design.encoding.term_columns[position]
     if len(columns) != 1 or len(term.factors) > 1:

@@ -7,8 +7,8 @@ import pandas as pd
 from analysis.core.errors import SettingError, listing, unknown
 from analysis.inputs.design import Design
 from analysis.inputs.outcome import meaning_of, value_label
-from analysis.regression.effects import typical_value
-from analysis.regression.model import Model
+from analysis.models.effects import typical_value
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.cohort import Cohort
 
 if TYPE_CHECKING:
@@ -49,9 +49,9 @@ def show_profiles(report: "Report", cohort: Cohort, models: list[Model]) -> None
     for profile in cohort.settings.profile:
         label = ", ".join(f"{name} = {text}" for name, text in profile.items())
         for model in models:
-            design = model.require_training("").design
+            design = model.require_training("").dataset
             typical = {
-                name: typical_value(model, design, name)
+                name: typical_value(design, name)
                 for name in model.encoding.headers
                 if name not in profile
             }

@@ -6,8 +6,7 @@ from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_percent
 from analysis.discrimination.curves.overlay import plot_roc
 from analysis.regression.comparison import compare_models
-from analysis.regression.model import Model
-from analysis.regression.recipe import LogisticRecipe
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
@@ -67,7 +66,7 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
         if note not in notes
     ]
     # The section on the data has already pointed out repeated subjects.
-    covered = repeated_row_notes(refits.main.design)
+    covered = repeated_row_notes(refits.main.dataset)
     for note in notes:
         if not note.endswith(covered):
             report.say(note)
@@ -121,9 +120,7 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
         sentence = f"{opening(first)} ranks records {how} than {second}"
     report.finding(f"{sentence}: the difference in cross-validated AUC is {gap}.")
 
-    fixed = [
-        model for model in models if isinstance(model.require_training("").recipe, LogisticRecipe)
-    ]
+    fixed = [model for model in models if model.require_training("").recipe.prespecified]
     if len(fixed) > 1:
         apparent = compare_models(*fixed)
         report.table(

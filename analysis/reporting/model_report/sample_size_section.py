@@ -1,7 +1,7 @@
 """The report's account of whether the records are enough."""
 
 from analysis.core.formatting import format_count
-from analysis.regression.model import Model
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
 from analysis.validation.sample_size import minimum_sample_size
@@ -13,7 +13,7 @@ FEW_CLUSTERS = 40
 
 def show_sample_size(report: Report, model: Model) -> None:
     """Say whether the records are enough for the main model's candidates."""
-    design = model.require_training("").design
+    design = model.require_training("").dataset
     scarce = min(model.events, model.n - model.events)
     kind = "event" if scarce == model.events else "non-event"
     parameters = len(design.xt) - 1

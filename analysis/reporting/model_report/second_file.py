@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from analysis.core.arrays import Bools
 from analysis.core.errors import AnalysisError, DataError
 from analysis.inputs.columns import get_column
-from analysis.inputs.design import usable_rows
+from analysis.inputs.dataset import usable_rows
 from analysis.inputs.formulas.encoding import Encoding
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.cohort import Cohort

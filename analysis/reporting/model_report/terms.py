@@ -7,8 +7,8 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.discrimination.area import area
-from analysis.regression.model import Model
-from analysis.regression.recipe import fit_terms
+from analysis.regression.fit import fit_terms
+from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.odds_ratios import in_words
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
@@ -64,9 +64,9 @@ def show_terms(report: Report, model: Model, odds_ratios: pd.DataFrame, *, main:
 def aucs_alone(model: Model) -> pd.Series:
     """Give the apparent AUC of a model with each term by itself."""
     training = model.require_training("")
-    design, counts = training.design, training.design.counts
-    fits = (fit_terms(design, counts, [term]) for term in training.fit.terms)
-    aucs = [area(design.events, fit.log_odds(design), design.mass(counts)) for fit in fits]
+    design, counts = training.dataset, training.dataset.counts
+    fits = (fit_terms(design, counts, [term]) for term in training.predictor.terms)
+    aucs = [area(design.events, fit.log_odds_of(design), design.mass(counts)) for fit in fits]
     return pd.Series(aucs, index=model.terms)
 
 

@@ -2,7 +2,7 @@
 
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_estimate
-from analysis.regression.model import Model
+from analysis.regression.model import LinearModel as Model
 
 
 def title(model: Model | str) -> str:

@@ -12,11 +12,12 @@ import pandas as pd
 from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
+from analysis.core.errors import SettingError
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_level, format_number
 from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.inputs.columns import Column
-from analysis.regression.model import Model
+from analysis.models.model import Model
 from analysis.resampling.bootstrap import Bootstrap, check_n_boot
 from analysis.validation.bootstrap import intervals
 from analysis.validation.bootstrap.corrections import correct, no_information
@@ -132,23 +133,25 @@ def optimism(
     Optimism
     """
     training = training_of(model, "Bootstrap validation")
-    design = with_groups(training.design, groups)
+    dataset = with_groups(training.dataset, groups)
+    if obstacle := training.recipe.bootstrap_obstacle(dataset):
+        raise SettingError(f"{obstacle} Use cross_validate.")
     check_n_boot(n_boot)
     check_choice("method", method, METHODS)
     check_fraction("level", level)
     plan = Bootstrap.plan(
-        len(design), frequency=design.sampling.frequency, cluster=design.groups, seed=seed
+        len(dataset), frequency=dataset.sampling.frequency, cluster=dataset.groups, seed=seed
     )
-    refits = run_refits(design, training.recipe, BootstrapScheme(plan), n_boot, "Bootstrap")
+    refits = run_refits(dataset, training.recipe, BootstrapScheme(plan), n_boot, "Bootstrap")
     figures = np.array([measured.figures for measured in refits])
 
-    risks = Risks.of_log_odds(sample_of(design, training.fit.log_odds(design)))
-    apparent = measure_fit(design, training.fit, [design.counts]).figures[0]
+    risks = Risks.of_log_odds(sample_of(dataset, training.predictor.log_odds_of(dataset)))
+    apparent = measure_fit(dataset, training.predictor, [dataset.counts]).figures[0]
     errors = critical_t(level, degrees_of_freedom(risks.sample))
     table = _table(apparent, figures, no_information(risks), method, errors)
     if table.loc["auc", "apparent"] == 1:
         table.loc["auc", "ci_low"] = min(
-            table.loc["auc", "ci_low"], limit_of_perfection(design, level)
+            table.loc["auc", "ci_low"], limit_of_perfection(dataset, level)
         )
     replicates = pd.DataFrame(
         {
@@ -173,7 +176,7 @@ def optimism(
             method=intervals.METHODS[name],
             level=level,
             facts=facts,
-            notes=(*notes, *repeated_row_notes(design)) if name == "auc" else (),
+            notes=(*notes, *repeated_row_notes(dataset)) if name == "auc" else (),
             **table.loc[name, ["estimate", "std_error", "ci_low", "ci_high"]].to_dict(),
         )
         for name in MEASURES
@@ -185,7 +188,7 @@ def optimism(
         brier=brier,
         table=table,
         replicates=replicates,
-        selection=refits.selection(design),
+        selection=refits.selection(dataset),
         failed=refits.failures.total(),
     )
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from analysis.core.arrays import Floats
 from analysis.discrimination.tally import Ranking, tally_area
-from analysis.inputs.design import Design
-from analysis.regression.recipe import Fit
+from analysis.inputs.dataset import Dataset
+from analysis.models.recipe import Predictor
 from analysis.resampling.bootstrap import Bootstrap
 from analysis.validation.measures import line_patterns, line_slope, risk_of, weighted_mean
 
@@ -33,28 +33,33 @@ class BootstrapScheme:
         """Give the people who were drawn."""
         return self.plan.counts(number)
 
-    def measure(self, number: int, design: Design, counts: Floats, fit: Fit) -> Measured:
+    def measure(
+        self, number: int, dataset: Dataset, counts: Floats, predictor: Predictor
+    ) -> Measured:
         """Measure the model on the three samples."""
-        undrawn = (counts == 0) * design.counts
-        if design.sampling.frequency is not None and design.groups is None:
+        undrawn = (counts == 0) * dataset.counts
+        if dataset.sampling.frequency is not None and dataset.groups is None:
             # Which of a row's people were drawn is not recorded, so this is the expected number.
-            undrawn = design.counts * (1 - 1 / design.counts) ** counts
-        return measure_fit(design, fit, [counts, design.counts, undrawn])
+            undrawn = dataset.counts * (1 - 1 / dataset.counts) ** counts
+        return measure_fit(dataset, predictor, [counts, dataset.counts, undrawn])
 
 
-def measure_fit(design: Design, fit: Fit, samples: list[Floats]) -> Measured:
+def measure_fit(dataset: Dataset, predictor: Predictor, samples: list[Floats]) -> Measured:
     """Measure one fit under several sets of counts, ranking its scores only once."""
-    patterns, log_odds = design.patterns, fit.log_odds(design)
-    if patterns.of_row is not None:
-        by_row, log_odds = log_odds, np.empty(len(patterns.y))
-        log_odds[patterns.of_row] = by_row
-    masses = [patterns.gather(design.mass(counts)) for counts in samples]
+    events, log_odds = dataset.events, predictor.log_odds_of(dataset)
+    masses = [dataset.mass(counts) for counts in samples]
+    if (alike := dataset.alike) is not None:
+        example = np.empty(alike.max() + 1, np.int64)
+        example[alike] = np.arange(len(alike))
+        events, log_odds = events[example], log_odds[example]
+        masses = [np.bincount(alike, mass).astype(np.float64, copy=False) for mass in masses]
+    y = events.astype(np.float64)
     gaps = np.isnan(log_odds)
     if unscored := bool(gaps.any()):
         log_odds[gaps] = 0
         masses = [mass * ~gaps for mass in masses]
-    ranking, line = Ranking.of(patterns.y == 1, log_odds), line_patterns(patterns.y, log_odds)
-    errors = (patterns.y - risk_of(log_odds)) ** 2
+    ranking, line = Ranking.of(events, log_odds), line_patterns(y, log_odds)
+    errors = (y - risk_of(log_odds)) ** 2
     figures = [
         (tally_area(ranking.tally(mass)), line_slope(line, mass), weighted_mean(errors, mass))
         for mass in masses

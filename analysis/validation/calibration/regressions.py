@@ -13,8 +13,8 @@ from analysis.core.estimate import Estimate, critical_z
 from analysis.core.formatting import format_count
 from analysis.inputs.summaries import quantiles
 from analysis.regression.logistic import logistic
-from analysis.regression.model import Model
-from analysis.regression.newton import Status, solve
+from analysis.regression.model import LinearModel
+from analysis.regression.solver.newton import Status, solve
 from analysis.validation.measures import PERFECT_LINE, line_patterns, risk_of, weighted_mean
 from analysis.validation.risks import Risks
 
@@ -30,14 +30,14 @@ FEW_SHOCKS = 0.01
 
 def wald(label: str, estimate: float, error: float, ideal: float, level: float) -> Estimate:
     """Give an estimate with its normal interval, and the test of its ideal value."""
-    reach, z = critical_z(level) * error, (estimate - ideal) / error if error > 0 else math.nan
+    arm, z = critical_z(level) * error, (estimate - ideal) / error if error > 0 else math.nan
     return Estimate(
         label=label,
         method=f"Wald; the test is of the ideal value, {ideal:g}",
         estimate=estimate,
         std_error=error,
-        ci_low=estimate - reach,
-        ci_high=estimate + reach,
+        ci_low=estimate - arm,
+        ci_high=estimate + arm,
         statistic=z,
         p_value=math.erfc(abs(z) / math.sqrt(2)),
         level=level,
@@ -103,7 +103,7 @@ def shock_notes(risks: Risks, slope: float) -> tuple[str, ...]:
     return (note,) * (abs(rest - slope) > 0.1)
 
 
-def smooth_calibration(risks: Risks) -> Model | None:
+def smooth_calibration(risks: Risks) -> LinearModel | None:
     """Fit a restricted cubic spline in the log-odds, with as many knots as the data can bear."""
     risks = replace(risks, log_odds=risks.log_odds.clip(-CERTAIN, CERTAIN))
     rarer, distinct = min(risks.sample.units), len(pd.unique(risks.log_odds))
@@ -116,7 +116,7 @@ def smooth_calibration(risks: Risks) -> Model | None:
     return next(filter(None, fits), None)
 
 
-def mean_error(smooth: Model | None, risks: Risks) -> float:
+def mean_error(smooth: LinearModel | None, risks: Risks) -> float:
     """Give the mean distance of the observed rate from the risk.
 
     The curve does not reach risks of 0 or 1. Their rate is that of their own rows, so they add
@@ -124,15 +124,14 @@ def mean_error(smooth: Model | None, risks: Risks) -> float:
     """
     errors, finite = np.abs(risks.sample.events - risks.sample.scores), np.isfinite(risks.log_odds)
     if smooth:
-        training = smooth.require_training("")
-        observed = risk_of(training.fit.log_odds(training.design))
+        observed = risk_of(smooth.require_training("").log_odds)
         errors[finite] = np.abs(observed - risks.sample.scores[finite])
     elif finite.any():
         return math.nan
     return weighted_mean(errors, risks.mass)
 
 
-def curve_table(smooth: Model | None, risks: Risks | None, level: float) -> pd.DataFrame:
+def curve_table(smooth: LinearModel | None, risks: Risks | None, level: float) -> pd.DataFrame:
     """Trace the smooth curve and its band across the predicted risks."""
     columns = ["estimate", "ci_low", "ci_high"]
     if smooth is None or risks is None:
@@ -148,7 +147,7 @@ def curve_table(smooth: Model | None, risks: Risks | None, level: float) -> pd.D
     return traced[columns].assign(risk=expit(grid))[["risk", *columns]]
 
 
-def _regress(risks: Risks, term: str, firth: Any) -> Model | None:
+def _regress(risks: Risks, term: str, firth: Any) -> LinearModel | None:
     """Give None where the risks are too alike for the term, or separate the outcomes."""
     rows = pd.DataFrame({"event": risks.sample.events, "log_odds": risks.log_odds}, copy=False)
     try:

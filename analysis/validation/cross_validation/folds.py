@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from numbers import Number
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,9 @@ from analysis.core.errors import DataError, FitError, listing
 from analysis.core.formatting import format_count
 from analysis.discrimination.area import area
 from analysis.inputs.columns import Column
-from analysis.inputs.design import Design
+from analysis.inputs.dataset import Dataset
 from analysis.inputs.outcome import value_label
-from analysis.regression.recipe import Fit, Recipe
+from analysis.models.recipe import Predictor, Recipe
 from analysis.resampling.folds import Folds
 from analysis.validation.measures import brier_score, placements_of
 from analysis.validation.refits import Refits, run_refits
@@ -23,8 +24,8 @@ from analysis.validation.split import read_groups
 
 # Rows are kept from this many repeats: enough for the interval, and memory does not grow past it.
 DETAILED_REPEATS = 5
-# The sway of the fitted model is measured over the first repeats that make up this many folds.
-SWAY_FOLDS = 20
+# The noise in the fitted model is measured over the first repeats that make up this many folds.
+JACKKNIFE_FOLDS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +35,15 @@ class HeldOutRows:
     Attributes
     ----------
     rows, counts, log_odds
-        Positions in the design, how many of each row's people were held out, and their scores.
-    standing
+        Positions in the dataset, how many of each row's people were held out, and their scores.
+    overall_placement
         Each row's placement in the whole sample under this fold's model, in the first repeats.
     """
 
     rows: Ints
     counts: Floats
     log_odds: Floats
-    standing: Floats | None
+    overall_placement: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +72,11 @@ class FoldScheme:
         """Give everybody outside the fold."""
         return self.folds.counts - self.folds.held_out(number)
 
-    def measure(self, number: int, design: Design, counts: Floats, fit: Fit) -> HeldOut:
+    def measure(
+        self, number: int, dataset: Dataset, counts: Floats, predictor: Predictor
+    ) -> HeldOut:
         """Score the fold with the model that has not seen it."""
-        everyone, held_out = fit.log_odds(design), self.folds.counts - counts
+        everyone, held_out = predictor.log_odds_of(dataset), self.folds.counts - counts
         rows = np.flatnonzero(held_out > 0)
         gaps = np.isnan(everyone[rows])
         rows, unscored = rows[~gaps], rows[gaps]
@@ -83,13 +86,15 @@ class FoldScheme:
             raise FitError(
                 "None of their rows could be scored, as when the groups are also a predictor."
             )
-        events, log_odds, people = design.events[rows], everyone[rows], held_out[rows]
-        mass = design.mass(held_out)[rows]
+        events, log_odds, people = dataset.events[rows], everyone[rows], held_out[rows]
+        mass = dataset.mass(held_out)[rows]
         detail, repeat = None, number // self.folds.n_folds
         if repeat < DETAILED_REPEATS:
-            swayed = repeat * self.folds.n_folds < SWAY_FOLDS
-            standing = standing_of(design, everyone)[rows] if swayed else None
-            detail = HeldOutRows(rows, people, log_odds, standing)
+            in_jackknife = repeat * self.folds.n_folds < JACKKNIFE_FOLDS
+            overall_placement = (
+                overall_placements(dataset, everyone)[rows] if in_jackknife else None
+            )
+            detail = HeldOutRows(rows, people, log_odds, overall_placement)
         return HeldOut(
             int(people.sum()),
             int(people[events].sum()),
@@ -99,9 +104,9 @@ class FoldScheme:
             detail,
         )
 
-    def run(self, design: Design, recipe: Recipe) -> Refits[HeldOut]:
+    def run(self, dataset: Dataset, recipe: Recipe[Any]) -> Refits[HeldOut]:
         """Fit and score every fold."""
-        refits = run_refits(design, recipe, self, len(self.folds), "Cross-validation")
+        refits = run_refits(dataset, recipe, self, len(self.folds), "Cross-validation")
         if sum(not np.isnan(fold.auc) for fold in refits) < 2:
             raise DataError(
                 "Fewer than two folds hold both outcomes, and an AUC is measured within folds. "
@@ -109,7 +114,7 @@ class FoldScheme:
             )
         return refits
 
-    def unscored_notes(self, design: Design, refits: Refits[HeldOut]) -> tuple[str, ...]:
+    def unscored_notes(self, dataset: Dataset, refits: Refits[HeldOut]) -> tuple[str, ...]:
         """Name the folds that have no AUC, and the rows that their fold's model cannot score."""
         notes = []
         if lopsided := [r.number for r in refits.done if np.isnan(r.measured.auc)]:
@@ -120,7 +125,7 @@ class FoldScheme:
             rows = np.unique(np.concatenate(list(gaps.values())))
             notes.append(
                 f"{format_count(len(rows), 'row')} could not be scored in {self._name(list(gaps))}"
-                f", because the other folds have no {self._unseen(design, gaps)}."
+                f", because the other folds have no {self._unseen(dataset, gaps)}."
             )
         return tuple(notes)
 
@@ -130,80 +135,79 @@ class FoldScheme:
         names = [value_label(self.names[number]) for number in numbers]
         return f"fold{'s' * (len(names) > 1)} {listing(names)}"
 
-    def _unseen(self, design: Design, gaps: dict[int, Ints]) -> str:
-        data, found = design.data.iloc[design.rows], Counter[str]()
-        codes = [(factor, factor.read(data)) for factor in design.encoding.factors if factor.levels]
-        for number, rows in list(gaps.items())[:SWAY_FOLDS]:
+    def _unseen(self, dataset: Dataset, gaps: dict[int, Ints]) -> str:
+        categories, found = dataset.categories(), Counter[str]()
+        for number, rows in list(gaps.items())[:JACKKNIFE_FOLDS]:
             trained = self.training_counts(number) > 0
-            for factor, levels in codes:
-                unseen = np.setdiff1d(levels[rows], levels[trained]).tolist()
-                found.update(f"{factor.variable} = {factor.levels[level]}" for level in unseen)
+            for name, levels in categories.items():
+                unseen = set(levels.iloc[rows].dropna()) - set(levels[trained].unique())
+                found.update(f"{name} = {level}" for level in sorted(map(value_label, unseen)))
         return f"row with {listing(found)}" if found else "such combination of values"
 
 
-def standing_of(design: Design, log_odds: Floats) -> Floats:
+def overall_placements(dataset: Dataset, log_odds: Floats) -> Floats:
     """Give each row's placement in the whole sample. A row with no score counts as middling."""
     gaps = np.isnan(log_odds)
     if gaps.any():
         log_odds = np.where(gaps, np.median(log_odds[~gaps]), log_odds)
-    return placements_of(design.events, log_odds, design.mass(design.counts))
+    return placements_of(dataset.events, log_odds, dataset.mass(dataset.counts))
 
 
-def with_groups(design: Design, groups: Column, folds: int | Column = 0) -> Design:
+def with_groups(dataset: Dataset, groups: Column, folds: int | Column = 0) -> Dataset:
     """Set the groups that resamples keep whole. They must not cut through the model's clusters."""
     if groups is None and isinstance(folds, Number):
-        return design.with_subjects()
-    if groups is False and design.subject:
-        return replace(design, groups=None, subject=None)
+        return dataset.with_subjects()
+    if groups is False and dataset.subject:
+        return dataset.grouped(None)
     if groups is None or groups is False:
-        return design
-    values = design.column(groups, "groups")
+        return dataset
+    values = dataset.column(groups, "groups")
     numbers = read_groups(values)
-    if design.sampling.cluster is not None and _cuts(numbers, design.sampling.cluster):
+    if dataset.sampling.cluster is not None and _cuts(numbers, dataset.sampling.cluster):
         raise DataError(
             f"{values.name!r} divides some of the model's clusters, which must stay whole. "
             "Leave out groups to use the clusters themselves."
         )
-    return design.grouped(numbers)
+    return dataset.grouped(numbers)
 
 
-def plan_folds(design: Design, folds: int | Column, repeats: int, seed: int) -> FoldScheme:
+def plan_folds(dataset: Dataset, folds: int | Column, repeats: int, seed: int) -> FoldScheme:
     """Draw stratified folds, or read them from a column."""
     if not (isinstance(folds, Number) or folds is None):
-        return _read_folds(design, design.column(folds, "folds"))
+        return _read_folds(dataset, dataset.column(folds, "folds"))
     plan = Folds.plan(
-        design.events,
-        design.counts,
-        frequency=design.sampling.frequency,
-        groups=design.groups,
+        dataset.events,
+        dataset.counts,
+        frequency=dataset.sampling.frequency,
+        groups=dataset.groups,
         folds=folds,  # type: ignore[arg-type]
         repeats=repeats,
         seed=seed,
     )
     words = f"{plan.n_folds:,} stratified folds, {format_count(repeats, 'repeat')}, seed {seed}"
     units = "people"
-    if design.groups is not None:
-        words, units = f"{words}; {design.groups.max() + 1:,} groups kept whole", "groups"
+    if dataset.groups is not None:
+        words, units = f"{words}; {dataset.groups.max() + 1:,} groups kept whole", "groups"
     fewer = (
         f"Only {plan.n_folds:,} {units} have the rarer outcome, so there are {plan.n_folds:,} "
         f"folds in place of {folds:,}."
     )
     names: list[object] = list(range(1, plan.n_folds + 1))
-    return FoldScheme(plan, names, words, (fewer,) * bool(plan.n_folds != folds))
+    return FoldScheme(plan, names, words, () if plan.n_folds == folds else (fewer,))
 
 
-def _read_folds(design: Design, values: pd.Series) -> FoldScheme:
+def _read_folds(dataset: Dataset, values: pd.Series) -> FoldScheme:
     labels = read_groups(values)
     names = list(values.groupby(labels).first())
     if len(names) < 2:
         raise DataError(f"{values.name!r} has one value, and cross-validation needs two folds.")
-    if design.groups is not None and _cuts(labels, design.groups):
+    if dataset.groups is not None and _cuts(labels, dataset.groups):
         raise DataError(
             f"The folds in {values.name!r} divide some groups or clusters, so a model would be "
             "tested on what it was trained on. Give a number of folds, which keeps them whole."
         )
     words = f"{len(names):,} folds, given by {values.name}"
-    return FoldScheme(Folds.given(labels, design.counts), names, words, ())
+    return FoldScheme(Folds.given(labels, dataset.counts), names, words, ())
 
 
 def _cuts(parts: Ints, groups: Ints) -> bool:

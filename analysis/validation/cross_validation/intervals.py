@@ -8,7 +8,7 @@ from scipy.special import stdtr
 from analysis.core.estimate import critical_z
 from analysis.discrimination.intervals.closed_form import NO_SPREAD, delong_interval, logit_limits
 from analysis.discrimination.intervals.few_clusters import critical_t
-from analysis.inputs.design import Design
+from analysis.inputs.dataset import Dataset
 from analysis.validation.cross_validation.variance import Spread
 from analysis.validation.risks import sample_of
 
@@ -29,11 +29,11 @@ def shortfall(area: float, apparent: float, n_folds: int) -> float:
 
 
 def adjusted_interval(
-    design: Design, area: float, apparent: float, spread: Spread, n_folds: int, level: float
+    dataset: Dataset, area: float, apparent: float, spread: Spread, n_folds: int, level: float
 ) -> Figures:
     """Give an interval for the AUC that the model fitted to all the rows has on new ones."""
     if area > 1 - 1e-12:
-        return {"std_error": 0.0, "ci_low": limit_of_perfection(design, level), "ci_high": 1.0}
+        return {"std_error": 0.0, "ci_low": limit_of_perfection(dataset, level), "ci_high": 1.0}
     # Near chance even the model's direction is noise, which ranks under similar models miss.
     nearness = NEAR_CHANCE**2 * spread.fixed / max(area - 0.5, 1e-9) ** 2
     error = spread.std_error(nearness**2)
@@ -43,16 +43,16 @@ def adjusted_interval(
     return {"std_error": error, "ci_low": low, "ci_high": min(max(high, 0.5), 1.0)}
 
 
-def limit_of_perfection(design: Design, level: float) -> float:
+def limit_of_perfection(dataset: Dataset, level: float) -> float:
     """Give the lower limit that even a faultless score has on these rows."""
-    perfect = sample_of(design, design.events.astype(float))
+    perfect = sample_of(dataset, dataset.events.astype(float))
     return delong_interval(perfect, "", level, logit=True).ci_low
 
 
 def plain_interval(area: float, error: float, level: float) -> Figures:
     """Give the symmetric normal interval, cut off at 0 and 1."""
-    reach = critical_z(level) * error
-    return {"std_error": error, "ci_low": max(area - reach, 0.0), "ci_high": min(area + reach, 1.0)}
+    arm = critical_z(level) * error
+    return {"std_error": error, "ci_low": max(area - arm, 0.0), "ci_high": min(area + arm, 1.0)}
 
 
 def interval_notes(figures: Figures) -> tuple[str, ...]:
@@ -63,7 +63,7 @@ def interval_notes(figures: Figures) -> tuple[str, ...]:
 def difference_figures(difference: float, bias: float, spread: Spread, level: float) -> Figures:
     """Test a paired difference by Student's t, counting its likely bias as error."""
     error = math.hypot(spread.std_error(), bias)
-    reach = critical_t(level, spread.df) * error
+    arm = critical_t(level, spread.df) * error
     if error > 1e-12:
         statistic = difference / error
     else:
@@ -71,8 +71,8 @@ def difference_figures(difference: float, bias: float, spread: Spread, level: fl
     return {
         "estimate": difference,
         "std_error": error,
-        "ci_low": difference - reach,
-        "ci_high": difference + reach,
+        "ci_low": difference - arm,
+        "ci_high": difference + arm,
         "statistic": statistic,
         "df": spread.df,
         "p_value": 2 * float(stdtr(spread.df, -abs(statistic))),

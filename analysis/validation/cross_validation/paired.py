@@ -17,9 +17,8 @@ from analysis.core.estimate import FIGURES, Estimate
 from analysis.core.formatting import format_level
 from analysis.discrimination.comparison.wald import holm
 from analysis.inputs.columns import Column
-from analysis.regression.comparison import distinct_names
-from analysis.regression.model import Model
-from analysis.regression.same_rows import on_same_rows
+from analysis.models.model import Model
+from analysis.models.same_rows import distinct_names, on_same_rows
 from analysis.validation.cross_validation.folds import FoldScheme, HeldOut, plan_folds, with_groups
 from analysis.validation.cross_validation.intervals import difference_figures, shortfall
 from analysis.validation.cross_validation.single import (
@@ -95,7 +94,9 @@ class CrossValidatedComparison(Result):
 
     def summary(self) -> Summary:
         """Gather what printing shows."""
-        hidden = ["std_error", "statistic", "df", *["p_holm"] * (len(self.tests) == 1)]
+        hidden = ["std_error", "statistic", "df"]
+        if len(self.tests) == 1:
+            hidden.append("p_holm")
         tests = self.tests.drop(columns=hidden).rename(columns={"estimate": "auc_difference"})
         facts = self.facts | {"Differences": METHOD, "Level": format_level(self.level)}
         return Summary("Cross-validated comparison", facts, (self.models, tests), self.notes)
@@ -130,24 +131,24 @@ def compare_cross_validated(
     aligned = on_same_rows(models)
     names = distinct_names(aligned)
     trainings = [model.require_training("") for model in aligned]
-    designs = [training.design for training in trainings]
+    datasets = [training.dataset for training in trainings]
     # Given groups are read from the first model's frame. A subject may be found in any.
-    searched = len(designs) if groups is None or groups is False else 1
-    designs[:searched] = [with_groups(design, groups, folds) for design in designs[:searched]]
-    first = next((design for design in designs if design.groups is not None), designs[0])
+    searched = len(datasets) if groups is None or groups is False else 1
+    datasets[:searched] = [with_groups(dataset, groups, folds) for dataset in datasets[:searched]]
+    first = next((dataset for dataset in datasets if dataset.groups is not None), datasets[0])
     if first.groups is not None:
-        designs = [design.grouped(first.groups, first.subject) for design in designs]
+        datasets = [dataset.grouped(first.groups, first.subject) for dataset in datasets]
     scheme = plan_folds(first, folds, repeats, seed)
 
     def run(scheme: FoldScheme) -> list[Refits[HeldOut]]:
-        return [scheme.run(d, t.recipe) for d, t in zip(designs, trainings, strict=True)]
+        return [scheme.run(d, t.recipe) for d, t in zip(datasets, trainings, strict=True)]
 
     runs, notes = run(scheme), []
     if withheld := _unshared_gaps(runs, scheme):
         runs, notes = run(replace(scheme, withheld=withheld)), [SHARED_GAPS]
     results = {
-        name: replace(summarize_folds(model, design, scheme, refits, "adjusted", level), name=name)
-        for name, model, design, refits in zip(names, aligned, designs, runs, strict=True)
+        name: replace(summarize_folds(model, dataset, scheme, refits, "adjusted", level), name=name)
+        for name, model, dataset, refits in zip(names, aligned, datasets, runs, strict=True)
     }
     tests = pd.DataFrame(_test_pair(a, b, level) for a, b in combinations(results.values(), 2))
     tests["p_holm"] = holm(tests["p_value"].to_numpy())
@@ -171,7 +172,7 @@ def compare_cross_validated(
 
 
 def _test_pair(a: CrossValidation, b: CrossValidation, level: float) -> dict[str, Any]:
-    spread = spread_of(a.design, a.influence - b.influence, paired=True)
+    spread = spread_of(a.dataset, a.influence - b.influence, paired=True)
     lost = [shortfall(r.auc.estimate, r.apparent_auc, r.n_folds) for r in (a, b)]
     figures = difference_figures(a.auc.estimate - b.auc.estimate, lost[0] - lost[1], spread, level)
     return {"first": a.name, "second": b.name} | figures

@@ -15,8 +15,8 @@ from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_number
 from analysis.discrimination.area import area
 from analysis.inputs.columns import Column, as_groups
-from analysis.inputs.design import Design
-from analysis.regression.model import Model
+from analysis.inputs.dataset import Dataset
+from analysis.models.model import Model
 from analysis.validation.calibration.assessment import Calibration, calibrate
 from analysis.validation.cross_validation import intervals
 from analysis.validation.cross_validation.folds import FoldScheme, HeldOut, plan_folds, with_groups
@@ -79,7 +79,7 @@ class CrossValidation(Result):
     failed: int
     risks: Risks
     influence: Influence
-    design: Design
+    dataset: Dataset
     scored_rows: Ints
 
     @property
@@ -130,7 +130,7 @@ class CrossValidation(Result):
         -------
         Subgroups
         """
-        values = self.design.column(by, "subgroup").iloc[self.scored_rows]
+        values = self.dataset.column(by, "subgroup").iloc[self.scored_rows]
         folds = as_groups(self.predictions["fold"])
         return measure_subgroups(self.risks, values, self.auc, KIND, folds)
 
@@ -194,18 +194,18 @@ def cross_validate(
     True
     """
     training = training_of(model, "Cross-validation")
-    design = with_groups(training.design, groups, folds)
+    dataset = with_groups(training.dataset, groups, folds)
     check_choice("method", method, intervals.METHODS)
     check_fraction("level", level)
-    scheme = plan_folds(design, folds, repeats, seed)
+    scheme = plan_folds(dataset, folds, repeats, seed)
     return summarize_folds(
-        model, design, scheme, scheme.run(design, training.recipe), method, level
+        model, dataset, scheme, scheme.run(dataset, training.recipe), method, level
     )
 
 
 def summarize_folds(
     model: Model,
-    design: Design,
+    dataset: Dataset,
     scheme: FoldScheme,
     refits: Refits[HeldOut],
     method: str,
@@ -214,25 +214,25 @@ def summarize_folds(
     """Turn a model's fitted and scored folds into the result."""
     training, n_folds = model.require_training("Cross-validation"), scheme.folds.n_folds
     table = _fold_table(scheme, refits)
-    log_odds = training.fit.log_odds(design)
+    log_odds = training.predictor.log_odds_of(dataset)
     mean, apparent = (
         float(table["auc"].mean()),
-        area(design.events, log_odds, design.mass(design.counts)),
+        area(dataset.events, log_odds, dataset.mass(dataset.counts)),
     )
-    influence = influence_of(design, log_odds, refits, n_folds)
+    influence = influence_of(dataset, log_odds, refits, n_folds)
     if method == "ledell":
-        figures = intervals.plain_interval(mean, ledell_error(design, refits), level)
+        figures = intervals.plain_interval(mean, ledell_error(dataset, refits), level)
     else:
-        spread = spread_of(design, influence)
-        figures = intervals.adjusted_interval(design, mean, apparent, spread, n_folds, level)
+        spread = spread_of(dataset, influence)
+        figures = intervals.adjusted_interval(dataset, mean, apparent, spread, n_folds, level)
 
-    everyone = Risks.of_log_odds(sample_of(design, log_odds))
-    predictions, risks, rows = _out_of_fold(design, everyone, scheme, refits)
+    everyone = Risks.of_log_odds(sample_of(dataset, log_odds))
+    predictions, risks, rows = _out_of_fold(dataset, everyone, scheme, refits)
     notes = (
         *scheme.notes,
         *refits.notes("folds", model),
-        *scheme.unscored_notes(design, refits),
-        *repeated_row_notes(design),
+        *scheme.unscored_notes(dataset, refits),
+        *repeated_row_notes(dataset),
         *intervals.interval_notes(figures),
     )
     return CrossValidation(
@@ -250,14 +250,14 @@ def summarize_folds(
         apparent_auc=apparent,
         brier=float(table["brier"].mean()),
         folds=table,
-        selection=refits.selection(design),
+        selection=refits.selection(dataset),
         predictions=predictions,
         n_folds=n_folds,
         repeats=scheme.folds.repeats,
         failed=refits.failures.total(),
         risks=risks,
         influence=influence,
-        design=design,
+        dataset=dataset,
         scored_rows=rows,
     )
 
@@ -282,7 +282,7 @@ def _fold_table(scheme: FoldScheme, refits: Refits[HeldOut]) -> pd.DataFrame:
 
 
 def _out_of_fold(
-    design: Design, everyone: Risks, scheme: FoldScheme, refits: Refits[HeldOut]
+    dataset: Dataset, everyone: Risks, scheme: FoldScheme, refits: Refits[HeldOut]
 ) -> tuple[pd.DataFrame, Risks, Ints]:
     """Gather the first repeat's scores in the order of the rows."""
     n_folds = scheme.folds.n_folds
@@ -300,7 +300,7 @@ def _out_of_fold(
     if sampling.frequency is not None:
         sampling = replace(sampling, frequency=people)
     sample = replace(
-        everyone.sample, events=design.events[rows], scores=log_odds, sampling=sampling
+        everyone.sample, events=dataset.events[rows], scores=log_odds, sampling=sampling
     )
     risks = Risks.of_log_odds(sample)
     table = {
@@ -310,4 +310,4 @@ def _out_of_fold(
         "risk": risks.sample.scores,
         "log_odds": log_odds,
     }
-    return pd.DataFrame(table, design.data.index[design.rows[rows]]), risks, rows
+    return pd.DataFrame(table, dataset.data.index[dataset.rows[rows]]), risks, rows

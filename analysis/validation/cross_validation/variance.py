@@ -15,8 +15,8 @@ from analysis.core.arrays import Floats
 from analysis.discrimination.intervals.delong import effective_sizes, mean_covariance
 from analysis.discrimination.sample import Sample
 from analysis.inputs.columns import Sampling
-from analysis.inputs.design import Design
-from analysis.validation.cross_validation.folds import HeldOut, standing_of
+from analysis.inputs.dataset import Dataset
+from analysis.validation.cross_validation.folds import HeldOut, overall_placements
 from analysis.validation.measures import class_shares, placements_of
 from analysis.validation.refits import Refits
 from analysis.validation.risks import sample_of
@@ -33,7 +33,7 @@ class Influence:
     ----------
     placements, shares
         Its placement within its fold and its weight in the mean of the folds, over the repeats.
-    sway
+    model_noise
         A row for each of the first repeats: how its placement in the whole sample differs between
         its fold's model and the final one, scaled as the jackknife is.
     by_repeat
@@ -42,39 +42,41 @@ class Influence:
 
     placements: Floats
     shares: Floats
-    sway: Floats
+    model_noise: Floats
     by_repeat: Floats
 
     def __sub__(self, other: "Influence") -> "Influence":
         return Influence(
             self.placements - other.placements,
             self.shares,
-            self.sway - other.sway,
+            self.model_noise - other.model_noise,
             self.by_repeat - other.by_repeat,
         )
 
 
 def influence_of(
-    design: Design, log_odds: Floats, refits: Refits[HeldOut], n_folds: int
+    dataset: Dataset, log_odds: Floats, refits: Refits[HeldOut], n_folds: int
 ) -> Influence:
     """Gather the kept folds row by row, given the final model's log-odds."""
-    final = standing_of(design, log_odds)
-    one_person = design.mass(np.ones(len(design)))
-    totals, shares = np.zeros((2, len(design)))
-    sway, by_repeat = (defaultdict[int, Floats](lambda: np.zeros(len(design))) for _ in range(2))
+    final = overall_placements(dataset, log_odds)
+    one_person = dataset.mass(np.ones(len(dataset)))
+    totals, shares = np.zeros((2, len(dataset)))
+    model_noise, by_repeat = (
+        defaultdict[int, Floats](lambda: np.zeros(len(dataset))) for _ in range(2)
+    )
     for refit in refits.done:
         fold = refit.measured.detail
         if fold is None or math.isnan(refit.measured.auc):
             continue
-        events, mass = design.events[fold.rows], fold.counts * one_person[fold.rows]
+        events, mass = dataset.events[fold.rows], fold.counts * one_person[fold.rows]
         share, repeat = class_shares(events, mass), refit.number // n_folds
         by_repeat[repeat][fold.rows] = placed = placements_of(events, fold.log_odds, mass)
         totals[fold.rows] += share * placed
         shares[fold.rows] += share
-        if fold.standing is not None:
-            sway[repeat][fold.rows] = fold.standing - final[fold.rows]
+        if fold.overall_placement is not None:
+            model_noise[repeat][fold.rows] = fold.overall_placement - final[fold.rows]
     placements = np.divide(totals, shares, out=totals, where=shares > 0)
-    jackknife = np.reshape(list(sway.values()), (-1, len(design))) * math.sqrt(n_folds - 1)
+    jackknife = np.reshape(list(model_noise.values()), (-1, len(dataset))) * math.sqrt(n_folds - 1)
     return Influence(placements, shares, jackknife, np.array(list(by_repeat.values())))
 
 
@@ -86,7 +88,7 @@ class Spread:
     ----------
     fixed
         DeLong's variance, were the folds' models fixed.
-    sway
+    model_noise
         The jackknife's estimate of what the noise in the fitted model adds.
     ceiling
         The most that the variance can be. The jackknife overshoots where a search picks the terms.
@@ -95,13 +97,13 @@ class Spread:
     """
 
     fixed: float
-    sway: float
+    model_noise: float
     ceiling: float
     df: float
 
     def std_error(self, extra: float = 0) -> float:
         """Add up the parts, and ``extra`` times DeLong's variance."""
-        return math.sqrt(min((1 + extra) * self.fixed + self.sway, self.ceiling))
+        return math.sqrt(min((1 + extra) * self.fixed + self.model_noise, self.ceiling))
 
 
 def degrees_of_freedom(sample: Sample) -> float:
@@ -109,11 +111,13 @@ def degrees_of_freedom(sample: Sample) -> float:
     return max(min(effective_sizes(sample)) - 1, 1)
 
 
-def spread_of(design: Design, influence: Influence, *, paired: bool = False) -> Spread:
+def spread_of(dataset: Dataset, influence: Influence, *, paired: bool = False) -> Spread:
     """Find the variance of a mean of folds, with groups as the independent units."""
     used = influence.shares > 0
-    sampling = Sampling(design.sampling.frequency, influence.shares / design.counts, design.groups)
-    classes = used & design.events, used & ~design.events
+    sampling = Sampling(
+        dataset.sampling.frequency, influence.shares / dataset.counts, dataset.groups
+    )
+    classes = used & dataset.events, used & ~dataset.events
 
     def variance(values: Floats) -> float:
         each = np.diag(mean_covariance(values, classes, sampling)).clip(min=0)
@@ -123,26 +127,26 @@ def spread_of(design: Design, influence: Influence, *, paired: bool = False) -> 
     # A useless term helps a row in one repeat and harms it in the next, so the mean of the repeats
     # hides most of the noise in a difference.
     ceiling = MOST_INFLATION * (variance(influence.by_repeat) if paired else fixed)
-    rows = replace(sample_of(design, influence.placements), sampling=sampling)
-    return Spread(fixed, variance(influence.sway), ceiling, degrees_of_freedom(rows))
+    rows = replace(sample_of(dataset, influence.placements), sampling=sampling)
+    return Spread(fixed, variance(influence.model_noise), ceiling, degrees_of_freedom(rows))
 
 
-def ledell_error(design: Design, refits: Refits[HeldOut]) -> float:
+def ledell_error(dataset: Dataset, refits: Refits[HeldOut]) -> float:
     """Give the influence-curve standard error of LeDell, Petersen and van der Laan (2015)."""
-    mass = design.mass(design.counts)
-    one_person = class_shares(design.events, mass) / design.counts
+    mass = dataset.mass(dataset.counts)
+    one_person = class_shares(dataset.events, mass) / dataset.counts
     variances = []
     for fold in refits:
         if fold.detail is None or math.isnan(fold.auc):
             continue
         rows, people = fold.detail.rows, fold.detail.counts
-        weights = people * mass[rows] / design.counts[rows]
+        weights = people * mass[rows] / dataset.counts[rows]
         curve = one_person[rows] * (
-            placements_of(design.events[rows], fold.detail.log_odds, weights) - fold.auc
+            placements_of(dataset.events[rows], fold.detail.log_odds, weights) - fold.auc
         )
-        if design.groups is None:
+        if dataset.groups is None:
             squares = (people * curve**2).sum()
         else:
-            squares = (np.bincount(design.groups[rows], people * curve) ** 2).sum()
-        variances.append(squares * design.counts.sum() / people.sum())
+            squares = (np.bincount(dataset.groups[rows], people * curve) ** 2).sum()
+        variances.append(squares * dataset.counts.sum() / people.sum())
     return math.sqrt(np.mean(variances))

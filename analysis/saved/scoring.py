@@ -14,8 +14,9 @@ from analysis.inputs.codebook.numbers import is_number
 from analysis.inputs.files.table import Table
 from analysis.inputs.read_options import ReadOptions, check_read_options
 from analysis.inputs.readers import read_table
-from analysis.regression.model import Model
-from analysis.regression.storage import load_model
+from analysis.models.model import Model
+from analysis.regression.model import LinearModel
+from analysis.saved.loading import load_model
 
 ADDED = {
     "estimate": "probability",
@@ -63,7 +64,7 @@ def score_file(
     source = read_table(data_path, options)
     predictions = _predict(model, source, options)[list(ADDED)].rename(columns=ADDED)
     cells, told = source.to_frame(), list(source.notes)
-    if source.empty_rows and set(cells) <= set(model.encoding.headers):
+    if source.empty_rows and set(cells) <= set(model.headers):
         # In a file of predictors alone, an empty row is somebody whose values are all missing.
         rows = cells.index.union(source.empty_rows)
         cells = cells.astype(object).reindex(rows)
@@ -91,10 +92,9 @@ def score_file(
 def _predict(model: Model, source: Table, options: ReadOptions) -> pd.DataFrame:
     """Let a word among a column's numbers cost its own row a prediction, and no other row."""
     data, words = type_columns(source, options)[0], {}
-    for name in model.encoding.headers:
-        is_amount = any(
-            name in factor.columns and not factor.levels for factor in model.encoding.factors
-        )
+    for name in model.headers:
+        factors = model.encoding.factors if isinstance(model, LinearModel) else []
+        is_amount = any(name in factor.columns and not factor.levels for factor in factors)
         if is_amount and name in data and data[name].dtype == "str":
             found = data[name].dropna().unique()
             others = [word for word in found if not is_number(word)]

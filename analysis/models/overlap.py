@@ -1,17 +1,16 @@
 """Telling whether a frame holds rows, or subjects, that a model has already seen."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.util import hash_pandas_object
 from scipy.special import bdtrc, ndtri
 
+from analysis.inputs.dataset import Dataset
 from analysis.inputs.roles.default_predictors import IDENTIFIER, unsuitable
 from analysis.inputs.roles.dependence import CHANCE_SHARE, subject_columns
-
-if TYPE_CHECKING:
-    from analysis.regression.model import Model
+from analysis.models.recipe import Training
 
 # Rows are taken for copies only if chance would match so many less often than this.
 UNLIKELY = 1e-6
@@ -19,38 +18,38 @@ UNLIKELY = 1e-6
 UNLIKELY_TWINS = 1e-3
 
 
-def has_training_rows(model: "Model", data: pd.DataFrame) -> bool:
-    """Tell whether a frame holds rows that the model was fitted on."""
-    if model.training is None:
+def has_training_rows(training: Training[Any, Any] | None, data: pd.DataFrame) -> bool:
+    """Tell whether a frame holds rows that a model was fitted on."""
+    if training is None:
         return False
-    design = model.training.design
-    return _overlap(model, design.data.iloc[design.rows], data)
+    dataset = training.dataset
+    return _overlap(dataset, dataset.data.iloc[dataset.rows], data)
 
 
-def has_tuning_rows(model: "Model", data: pd.DataFrame) -> bool:
-    """Tell whether a frame holds test rows that chose the model's size."""
-    return model.tuned_on is not None and _overlap(model, model.tuned_on, data)
+def has_tuning_rows(
+    training: Training[Any, Any] | None, tuned_on: pd.DataFrame | None, data: pd.DataFrame
+) -> bool:
+    """Tell whether a frame holds test rows that chose a model's size."""
+    if training is None or tuned_on is None:
+        return False
+    return _overlap(training.dataset, tuned_on, data)
 
 
-def shared_clusters(model: "Model", data: pd.DataFrame) -> int:
-    """Count the model's training clusters that have rows in a frame."""
-    header = model.sampling_columns.get("cluster")
-    if model.training is None or header is None or header not in data:
+def shared_clusters(dataset: Dataset, data: pd.DataFrame) -> int:
+    """Count the training clusters that have rows in a frame."""
+    header = dataset.sampling_columns.get("cluster")
+    if header is None or header not in data:
         return 0
-    own = model.training.design.column(header, "cluster")
-    return int(own.drop_duplicates().isin(data[header]).sum())
+    return int(dataset.column(header, "cluster").drop_duplicates().isin(data[header]).sum())
 
 
-def shared_subjects(model: "Model", data: pd.DataFrame) -> tuple[str, int] | None:
+def shared_subjects(dataset: Dataset, data: pd.DataFrame) -> tuple[str, int] | None:
     """Name an identifier with values in both the training rows and a frame, and count those."""
-    if count := shared_clusters(model, data):
-        return model.sampling_columns["cluster"], count
-    if model.training is None:
-        return None
-    design = model.training.design
-    for name in subject_columns(design.identifiers()).keys() & {*design.data} & {*data}:
-        names = [name, *{model.outcome.name, *design.encoding.headers} & {*data}]
-        sides = (side[names].dropna() for side in (design.data.iloc[design.rows], data))
+    if count := shared_clusters(dataset, data):
+        return dataset.sampling_columns["cluster"], count
+    for name in subject_columns(dataset.identifiers()).keys() & {*dataset.data} & {*data}:
+        names = [name, *{dataset.outcome.name, *dataset.headers} & {*data}]
+        sides = (side[names].dropna() for side in (dataset.data.iloc[dataset.rows], data))
         old, new = (side.drop_duplicates(name).set_index(name) for side in sides)
         both = old.index.intersection(new.index)
         # Two files that both count from 1 share values too, but then nothing else agrees.
@@ -78,14 +77,14 @@ def repeated_rows(seen: pd.DataFrame, data: pd.DataFrame, outcome: str | None = 
     return _count_copies(*_hashes(seen, data, names, outcome)) if names else 0
 
 
-def _overlap(model: "Model", seen: pd.DataFrame, data: pd.DataFrame) -> bool:
-    design, outcome = model.require_training("").design, model.outcome.name
+def _overlap(dataset: Dataset, seen: pd.DataFrame, data: pd.DataFrame) -> bool:
+    outcome = dataset.outcome.name
     # The two sides of a split table of counts have the same rows, and differ in their counts.
-    names = outcome, *design.encoding.headers, model.sampling_columns.get("frequency")
+    names = outcome, *dataset.headers, dataset.sampling_columns.get("frequency")
     headers = [name for name in dict.fromkeys(names) if name and name in data and name in seen]
     if _same_labelled_rows(seen[headers], data[headers]):
         return True
-    if design.sampling.frequency is not None or not headers:
+    if dataset.sampling.frequency is not None or not headers:
         return False
     old, new = _hashes(seen, data, headers, outcome)
     if not new["row"].isin(old["row"]).any():

@@ -137,7 +137,7 @@ def solve(
     if start is not None:
         coefficients[in_use] = start[in_use]
     likelihood = Likelihood(patterns, weights, in_use)
-    solution = _climb(likelihood, len(columns), coefficients, tolerance, nearby)
+    solution = _iterate(likelihood, len(columns), coefficients, tolerance, nearby)
     if nearby is not None and (solution.status is Status.FAILED or len(solution.unidentified)):
         return solve(patterns, weights, columns, start, held=held, tolerance=tolerance)
     if solution.status is Status.FAILED and start is not None and start[columns].any():
@@ -160,7 +160,7 @@ def _first_guess(patterns: Patterns, weights: Floats, columns: Ints) -> Floats:
     return guess
 
 
-def _climb(
+def _iterate(
     likelihood: Likelihood,
     n_free: int,
     coefficients: Floats,
@@ -203,7 +203,7 @@ def _climb(
         if not finite and decrement < 1e-2 and _classifies_all(likelihood):
             return Solution(Status.SEPARATED, coefficients, free, unidentified, coefficients + step)
         if largest > 1 and score[:n_free] @ step[free] < 0:
-            if not _shorten(likelihood, coefficients, step):
+            if not _line_search(likelihood, coefficients, step):
                 break
             score, information = likelihood.derivatives(coefficients + step)
             reuse = False
@@ -233,7 +233,7 @@ def _classifies_all(likelihood: Likelihood) -> bool:
     return not likelihood.weights[margin <= 0].any()
 
 
-def _shorten(likelihood: Likelihood, coefficients: Floats, step: Floats) -> bool:
+def _line_search(likelihood: Likelihood, coefficients: Floats, step: Floats) -> bool:
     """Halve, in place, a step that went past the top until it is no worse than standing still."""
     after = likelihood.log_odds.copy()
     likelihood.derivatives(coefficients, second=False)

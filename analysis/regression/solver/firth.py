@@ -13,7 +13,7 @@ import numpy as np
 
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.patterns import Patterns
-from analysis.regression.newton import (
+from analysis.regression.solver.newton import (
     EXACT,
     NO_COLUMNS,
     PART_ROWS,
@@ -103,8 +103,8 @@ def highest_top(
     A few far-out rows can hold the climb from ``start`` at a lower top. Where such rows exist,
     climbs also come from both extremes: from a fit that is hardly shrunk at all, and from zero.
     """
-    climb = partial(_climb, patterns, weights, free, held)
-    best = climb(start, tolerance)
+    ascend = partial(_ascend, patterns, weights, free, held)
+    best = ascend(start, tolerance)
     if best.largest_leverage > FAR_OUT:
         rough = SAME_TOP / weights.sum()
         # A faint copy of each row with the other outcome keeps the ordinary estimate finite.
@@ -115,13 +115,15 @@ def highest_top(
         if start[free].any():
             origins.append(start * np.isin(np.arange(len(start)), held))
         for origin in origins:
-            other = climb(origin, rough)
+            other = ascend(origin, rough)
             if other.deviance < best.deviance - SAME_TOP:
-                best = min(best, climb(other.coefficients, tolerance), key=lambda top: top.deviance)
+                best = min(
+                    best, ascend(other.coefficients, tolerance), key=lambda top: top.deviance
+                )
     return best.coefficients if np.isfinite(best.deviance) else None
 
 
-def _climb(
+def _ascend(
     patterns: Patterns, weights: Floats, free: Ints, held: Ints, start: Floats, tolerance: float
 ) -> _Top:
     columns, size, coefficients = np.concatenate([free, held]), len(free), start

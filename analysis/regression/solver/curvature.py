@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.patterns import linear_score
-from analysis.regression.newton import Likelihood, inverse_root
+from analysis.regression.solver.newton import Likelihood, inverse_root
 
 
 class Curvature:

@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.patterns import Patterns, linear_score
-from analysis.regression.curvature import Curvature
-from analysis.regression.firth import highest_top, penalize
-from analysis.regression.newton import Likelihood, Status, deviance, solve
+from analysis.regression.solver.curvature import Curvature
+from analysis.regression.solver.firth import highest_top, penalize
+from analysis.regression.solver.newton import Likelihood, Status, deviance, solve
 
 MAX_TRIALS = 80
 # A refit ends with the first step that gains less deviance than this, and leaves far less to gain.

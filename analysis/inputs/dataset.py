@@ -1,0 +1,275 @@
+"""The rows that a model is fitted on, with their columns still as the user gave them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.errors import DataError, SettingError, listing, unknown
+from analysis.core.formatting import format_count
+from analysis.inputs.columns import Column, Sampling, as_groups, check_frame, get_column
+from analysis.inputs.formulas.parsing import Formula, parse_formula
+from analysis.inputs.outcome import Outcome, find_outcome
+from analysis.inputs.roles.dependence import repeated_subject, subject_groups
+from analysis.inputs.roles.identifiers import is_named_like_a_subject
+from analysis.kernels.threads import map_parts
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """How many rows were not used, and how many had each reason. A row can have several."""
+
+    rows: int
+    reasons: dict[str, int]
+
+    def __str__(self) -> str:
+        if not self.rows:
+            return "none"
+        reasons = listing(f"{reason} in {count:,}" for reason, count in self.reasons.items())
+        return f"{format_count(self.rows, 'row')} ({reasons})"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """The usable rows of a frame. Nothing in it was learnt from their values.
+
+    A resample is a vector of ``counts``: how many people each of these rows stands for in it.
+
+    Attributes
+    ----------
+    formula, reference
+        The terms that were asked for, and any reference levels.
+    outcome, events
+        How the outcome was coded, and which rows have the event.
+    sampling, sampling_columns
+        Frequencies, sampling weights and clusters, and the headers of those given by name.
+    data, rows, left_out
+        The frame as given, the positions in it of the rows used, and why the others were not.
+    groups
+        Rows that folds must keep together, numbered from 0: the clusters, unless set otherwise.
+    subject
+        The column that gave the groups, where it was found and not asked for.
+    """
+
+    formula: Formula
+    reference: Mapping[str, object]
+    outcome: Outcome
+    events: Bools
+    sampling: Sampling
+    sampling_columns: dict[str, str]
+    data: pd.DataFrame
+    rows: Ints
+    left_out: LeftOut
+    groups: Ints | None = None
+    subject: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    @property
+    def headers(self) -> list[str]:
+        """The columns that the formula reads, besides the outcome."""
+        return list(self.formula.columns)
+
+    @property
+    def candidates(self) -> list[str]:
+        """The names of the terms that a recipe may use."""
+        return self.headers
+
+    @cached_property
+    def predictors(self) -> pd.DataFrame:
+        """The formula's columns on the rows used."""
+        columns = self.data[self.headers]
+        return columns if len(self) == len(columns) else columns.iloc[self.rows]
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The counts of the sample itself: its frequencies, or ones."""
+        return np.array(self.sampling.people(len(self)))
+
+    @property
+    def independent(self) -> bool:
+        """Whether the likelihood is a true one: no sampling weights and no clusters."""
+        return self.sampling.independent
+
+    @property
+    def alike(self) -> Ints | None:
+        """Numbers, from 0, that rows with one outcome and one score share, where that is known."""
+        return None
+
+    @cached_property
+    def _relative_weights(self) -> Floats | None:
+        weights = self.sampling.weights
+        return None if weights is None else weights / np.average(weights, weights=self.counts)
+
+    def mass(self, counts: Floats) -> Floats:
+        """Give each row's weight in an estimate: its count times its sampling weight (mean 1)."""
+        return counts if self._relative_weights is None else counts * self._relative_weights
+
+    def counted(self, counts: Floats) -> tuple[pd.DataFrame, Bools, Floats]:
+        """Give the predictors, events and weights of just the rows that a resample holds."""
+        held = counts > 0
+        return self.predictors[held], self.events[held], self.mass(counts)[held]
+
+    def column(self, column: Column, role: str) -> pd.Series:
+        """Give a column of the data, or an array as long as the data, on the rows used."""
+        values = get_column(column, self.data, role)
+        return values if len(self) == len(values) else values.iloc[self.rows]
+
+    def is_category(self, header: str) -> bool:
+        """Tell whether a column's values are levels and not amounts."""
+        return header in self.reference or self.data[header].dtype.kind not in "iufmM"
+
+    def categories(self) -> dict[str, pd.Series]:
+        """Give each category's level in every row used."""
+        return {name: self.predictors[name] for name in self.headers if self.is_category(name)}
+
+    def identifiers(self) -> pd.DataFrame:
+        """Give the columns outside the model that are named like identifiers, on the rows used."""
+        used = {self.outcome.name, *self.headers}
+        wanted = [name not in used and is_named_like_a_subject(name) for name in self.data.columns]
+        return self.data.loc[:, wanted].iloc[self.rows]
+
+    def with_subjects(self) -> Self:
+        """Group the rows by a subject's identifier, if it repeats and nothing else groups them."""
+        if self.groups is not None or self.sampling.frequency is not None:
+            return self
+        subject = repeated_subject(rows := self.identifiers())
+        return self.grouped(subject_groups(rows, subject), subject) if subject else self
+
+    def grouped(self, groups: Ints | None, subject: str | None = None) -> Self:
+        """Give the same rows with other groups."""
+        return replace(self, groups=groups, subject=subject)
+
+    def take(self, keep: Bools, reason: str) -> Self:
+        """Keep some rows, and count the others as left out for this reason."""
+        dropped = int((~keep).sum())
+        if not dropped:
+            return self
+        _check_both_outcomes(self.outcome, self.events[keep])
+        reasons = {**self.left_out.reasons, reason: dropped}
+        return replace(
+            self,
+            events=self.events[keep],
+            sampling=self.sampling.take(keep),
+            rows=self.rows[keep],
+            groups=None if self.groups is None else as_groups(pd.Series(self.groups[keep])),
+            left_out=LeftOut(self.left_out.rows + dropped, reasons),
+        )
+
+    def for_refits(self) -> Self:
+        """Leave behind what no recipe reads, so that it need not travel to other machines."""
+        return replace(self, data=self.predictors, rows=np.arange(len(self)))
+
+
+def read_dataset(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    event: object = None,
+    reference: Mapping[str, object] | None = None,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    keep_gaps: bool = False,
+) -> Dataset:
+    """Check a formula against a frame, and find the rows that can be used.
+
+    Those are the complete ones or, with ``keep_gaps``, all that have an outcome.
+    """
+    data = with_text_headers(data)
+    roles = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    given = {role: getattr(column, "name", column) for role, column in roles.items()}
+    named = {role: name for role, name in given.items() if isinstance(name, str) and name in data}
+    parsed = parse_formula(formula, list(data.columns), list(named.values()))
+    reference = {} if reference is None else reference
+    if not isinstance(reference, Mapping):
+        raise SettingError('reference maps a column to a level, as in {"rank": 4}.')
+    for name in reference:
+        if name not in data.columns:
+            raise SettingError("In reference: " + unknown("column", name, data.columns))
+
+    sampling = Sampling.read(len(data), data, **roles)
+    needed = [parsed.outcome] if keep_gaps else [parsed.outcome, *parsed.columns]
+    usable, left_out = usable_rows(len(data), _gaps(data, needed) | sampling.unusable())
+    outcome_values = get_column(parsed.outcome, data, "outcome")
+    outcome = find_outcome(outcome_values, event)
+    events = outcome.code(outcome_values)[0]
+    if left_out.rows:
+        events, sampling = events[usable], sampling.take(usable)
+    _check_both_outcomes(outcome, events)
+    if sampling.cluster is not None and sampling.cluster.max() == 0:
+        raise DataError("All the rows are in one cluster, so no error can be estimated.")
+    return Dataset(
+        formula=parsed,
+        reference=dict(reference),
+        outcome=outcome,
+        events=events,
+        sampling=sampling,
+        sampling_columns=named,
+        data=data,
+        rows=np.flatnonzero(usable),
+        left_out=left_out,
+        groups=sampling.cluster,
+    )
+
+
+def usable_rows(n_rows: int, unusable: Mapping[str, Bools]) -> tuple[Bools, LeftOut]:
+    """Mark the rows that no reason rules out, and count the rest. None left is an error."""
+    if n_rows == 0:
+        raise DataError("The data has no rows.")
+    reasons = {reason: int(where.sum()) for reason, where in unusable.items() if where.any()}
+    usable = np.ones(n_rows, dtype=bool)
+    for reason in reasons:
+        usable &= ~unusable[reason]
+    worst_first = dict(sorted(reasons.items(), key=lambda item: -item[1]))
+    left_out = LeftOut(n_rows - int(np.count_nonzero(usable)), worst_first)
+    if left_out.rows == n_rows:
+        raise DataError(f"No row is complete, so all were left out: {left_out}.")
+    return usable, left_out
+
+
+def common_rows(formulas: Sequence[str], data: pd.DataFrame) -> pd.DataFrame:
+    """Keep the rows that every one of several models can use.
+
+    Parameters
+    ----------
+    formulas : sequence of str
+    data : DataFrame
+
+    Returns
+    -------
+    DataFrame
+        The rows with no gap in any column that a formula reads.
+    """
+    data = with_text_headers(data)
+    texts = [formulas] if isinstance(formulas, str) else formulas
+    parsed = [parse_formula(text, list(data.columns)) for text in texts]
+    names = [name for formula in parsed for name in (formula.outcome, *formula.columns)]
+    return data[usable_rows(len(data), _gaps(data, names))[0]]
+
+
+def with_text_headers(data: pd.DataFrame) -> pd.DataFrame:
+    """Also a copy, at no cost, so that later edits to the user's frame do not reach a model."""
+    return check_frame(data).rename(columns=str)
+
+
+def _gaps(data: pd.DataFrame, names: Sequence[str]) -> dict[str, Bools]:
+    columns = [get_column(name, data, "column") for name in names]
+    gaps = map_parts(
+        lambda column: np.asarray(pd.isna(column.array)), columns, len(names) * len(data)
+    )
+    return {f"{name} is missing": gap for name, gap in zip(names, gaps, strict=True)}
+
+
+def _check_both_outcomes(outcome: Outcome, events: Bools) -> None:
+    if events.all() or not events.any():
+        absent = outcome.non_event if events.any() else outcome.event
+        raise DataError(
+            f"None of the {len(events):,} usable rows has {outcome.name} = {absent}, "
+            "so there is nothing to compare."
+        )

@@ -1,0 +1,1 @@
+"""What every kind of model shares: the recipe, the predictor, and the result."""

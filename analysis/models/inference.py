@@ -1,0 +1,59 @@
+"""How sure a model is of its coefficients, however that was found."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc, stdtrit
+
+from analysis.core.arrays import Floats
+from analysis.core.estimate import critical_z
+
+# Rows whose variances are computed at once, which bounds the memory that it takes.
+BLOCK_ROWS = 8_192
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """What intervals and tests need. A likelihood, a penalty or a sandwich can each supply it.
+
+    Attributes
+    ----------
+    covariance
+        Of the coefficients of the model's columns, with zeros for any that has no estimate.
+    effective_df
+        The number of estimated coefficients, or what shrinkage leaves of it.
+    errors
+        Where the standard errors come from, in words.
+    from_likelihood
+        Whether the covariance is that of a true likelihood, whose deviance and AIC mean something.
+    test_df
+        The degrees of freedom of Student's t. Infinity gives the normal distribution.
+    """
+
+    covariance: Floats
+    effective_df: float
+    errors: str
+    from_likelihood: bool
+    test_df: float = math.inf
+
+    def critical_value(self, level: float) -> float:
+        """Give how many standard errors each arm of an interval spans."""
+        normal = critical_z(level)
+        return normal if math.isinf(self.test_df) else float(stdtrit(self.test_df, (1 + level) / 2))
+
+    def p_value(self, chi_square: Floats, df: int = 1) -> Floats:
+        """Refer Wald's statistic to the chi-square distribution, or to F on finite ``test_df``."""
+        if math.isinf(self.test_df):
+            return chdtrc(df, chi_square)
+        return fdtrc(df, self.test_df, chi_square / df)
+
+    def std_errors(self, xt: Floats) -> Floats:
+        """Give the standard error of each combination of coefficients, one a column of ``xt``."""
+        variance = np.empty(xt.shape[1])
+        for first in range(0, len(variance), BLOCK_ROWS):
+            block = xt[:, first : first + BLOCK_ROWS]
+            variance[first : first + BLOCK_ROWS] = np.einsum(
+                "ji,ji->i", self.covariance @ block, block
+            )
+        return np.sqrt(np.maximum(variance, 0))

@@ -1,0 +1,360 @@
+"""A fitted model of any kind: the way in to its risks, its ROC curve and its effects."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.display import Result, Summary
+from analysis.core.errors import SettingError, listing
+from analysis.core.estimate import critical_z
+from analysis.core.formatting import format_count
+from analysis.inputs.columns import Column, get_column
+from analysis.inputs.dataset import Dataset, LeftOut, read_dataset, with_text_headers
+from analysis.inputs.formulas.expressions import quote
+from analysis.inputs.formulas.parsing import write_formula
+from analysis.inputs.outcome import Outcome
+from analysis.kernels.blas import one_thread
+from analysis.models.inference import Inference
+from analysis.models.prediction import prediction_table, score_complete_rows
+from analysis.models.recipe import Predictor, Recipe, Scores, Training
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from analysis.discrimination.curves.empirical import RocCurve
+    from analysis.models.model_file import SavedModel
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Model(Result):
+    """A model for the probability of an event.
+
+    Attributes
+    ----------
+    name : str
+        Its label in tables and legends.
+    method : str
+        How it was fitted, in words.
+    outcome : Outcome
+        The outcome's ``name``, ``event`` and ``non_event``.
+    headers : list of str
+        The columns that it reads.
+    n, events : int
+        The people that it was fitted on (rows, unless there are frequencies), and their events.
+    left_out : LeftOut
+        The ``rows`` that were not used, and the ``reasons``.
+    notes : tuple of str
+        What the reader should know.
+    takes_gaps : bool
+        Whether a row with a gap gets a risk.
+    predictor : Predictor
+    inference : Inference or None
+        The covariance of its coefficients, if it has one.
+    """
+
+    name: str
+    method: str
+    outcome: Outcome
+    headers: list[str]
+    n: int
+    events: int
+    left_out: LeftOut
+    sampling_columns: dict[str, str]
+    predictor: Predictor
+    notes: tuple[str, ...] = ()
+    takes_gaps: bool = False
+    inference: Inference | None = None
+    training: Training[Any, Any] | None = None
+    # Test rows that chose the size. Kept only to say so if they are scored again.
+    tuned_on: pd.DataFrame | None = None
+
+    @classmethod
+    def from_training(cls, training: Training[Any, Any], **fields: Any) -> Self:
+        """Build a model from what a recipe found on all its rows, setting any other ``fields``."""
+        dataset, recipe = training.dataset, training.recipe
+        usual: dict[str, Any] = {
+            "method": recipe.method,
+            "outcome": dataset.outcome,
+            "headers": dataset.headers,
+            "n": int(dataset.counts.sum()),
+            "events": int(np.einsum("i,i", dataset.counts, dataset.events)),
+            "left_out": dataset.left_out,
+            "sampling_columns": dataset.sampling_columns,
+            "predictor": training.predictor,
+            "takes_gaps": recipe.takes_gaps,
+            "training": training,
+        }
+        fields["name"] = fields.get("name") or recipe.method
+        return cls(**usual | fields)
+
+    def refitted(self, dataset: Dataset) -> "Model":
+        """Rerun the recipe on some of its rows, as a comparison with another model may need."""
+        training = self.require_training("Refitting")
+        predictor = training.recipe.fit(dataset, dataset.counts)
+        return self.from_training(
+            replace(training, dataset=dataset, predictor=predictor), name=self.name
+        )
+
+    @property
+    def terms(self) -> list[str]:
+        """The terms that it uses."""
+        chosen = self.predictor.chosen
+        return list(self.headers if chosen is None else chosen)
+
+    @property
+    def formula(self) -> str:
+        """The formula, written out in full."""
+        return write_formula(self.outcome.name, [(quote(name),) for name in self.headers])
+
+    @property
+    def can_be_saved(self) -> bool:
+        """Whether this kind of model can be written as plain data."""
+        return type(self).to_saved is not Model.to_saved
+
+    def require_training(self, purpose: str) -> Training[Any, Any]:
+        """Give the rows, recipe and predictor, or say that a loaded model lacks the first two."""
+        if self.training is None:
+            raise SettingError(
+                f"{purpose}: this needs the training rows, and a saved model holds none. "
+                "Fit the model again, or score new data with it."
+            )
+        return self.training
+
+    def read_columns(self, data: pd.DataFrame) -> pd.DataFrame:
+        """Give the columns that the model reads. All new rows come this way."""
+        data = with_text_headers(data)
+        columns = {name: get_column(name, data, "predictor").array for name in self.headers}
+        return pd.DataFrame(columns, data.index, copy=False)
+
+    @one_thread()
+    def score_rows(self, data: pd.DataFrame, *, with_errors: bool = False) -> Scores:
+        """Give each row's log-odds, or the reason why it has none."""
+        return self._score_columns(self.read_columns(data), with_errors)
+
+    def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
+        if self.takes_gaps:
+            return self.predictor.score(columns)
+        return score_complete_rows(self.predictor.score, columns)
+
+    def predict(self, data: pd.DataFrame | None = None, level: float = 0.95) -> pd.DataFrame:
+        """Give each row's probability, with an interval formed on the log-odds scale.
+
+        Parameters
+        ----------
+        data : DataFrame, optional
+            By default, the frame that the model was given.
+        level : float
+
+        Returns
+        -------
+        DataFrame
+            ``estimate, ci_low, ci_high, log_odds, log_odds_std_error, note``, with the index of
+            ``data``. The note says why a row has no estimate, or that it is extrapolated.
+        """
+        critical_value = (self.inference.critical_value if self.inference else critical_z)(level)
+        if data is None:
+            data = self.require_training("Fitted values").dataset.data
+        data = with_text_headers(data)
+        return prediction_table(self.score_rows(data, with_errors=True), critical_value, data.index)
+
+    def roc(
+        self,
+        data: pd.DataFrame | None = None,
+        *,
+        frequency: Column = None,
+        weights: Column = None,
+        cluster: Column = None,
+        name: str | None = None,
+    ) -> "RocCurve":
+        """Give the model's ROC curve, without refitting. Its thresholds are probabilities.
+
+        Parameters
+        ----------
+        data : DataFrame, optional
+            Other rows, for a held-out curve. By default, the training rows: an apparent one.
+        frequency, weights, cluster : str or array, optional
+            By default the model's own, where ``data`` has columns of those names.
+        name : str, optional
+            The curve's label.
+
+        Returns
+        -------
+        RocCurve
+        """
+        from analysis.models.curves import apparent_curve, curve_of_scores
+        from analysis.models.overlap import has_training_rows, has_tuning_rows
+
+        given = {"frequency": frequency, "weights": weights, "cluster": cluster}
+        sampling = {role: column for role, column in given.items() if column is not None}
+        if data is None:
+            training = self.require_training("The apparent ROC curve")
+            return apparent_curve(training, name or self.name, self._fitted_terms(), sampling)
+        data = with_text_headers(data)
+        if has_tuning_rows(self.training, self.tuned_on, data):
+            name = name or f"{self.name} (size chosen on these rows)"
+        own = {role: header for role, header in self.sampling_columns.items() if header in data}
+        return curve_of_scores(
+            self.outcome,
+            data,
+            self.score_rows(data).log_odds,
+            name or self.name,
+            self._fitted_terms() if has_training_rows(self.training, data) else None,
+            own | sampling,
+        )
+
+    def _fitted_terms(self) -> frozenset[str]:
+        """Name all that its curve holds, by which a test of two curves knows nested models."""
+        return frozenset(self.terms)
+
+    def effect(
+        self,
+        column: str,
+        by: str | None = None,
+        *,
+        at: dict[str, Any] | None = None,
+        level: float = 0.95,
+    ) -> pd.DataFrame:
+        """Predict across one column's range, with the other columns held still.
+
+        Parameters
+        ----------
+        column : str
+        by : str, optional
+            A second column: a curve for each of its levels, or for its quartiles.
+        at : dict, optional
+            Values for the other columns. The default is the median or the commonest level.
+        level : float
+
+        Returns
+        -------
+        DataFrame
+            The values used, then ``estimate, ci_low, ci_high, log_odds``.
+        """
+        from analysis.models.effects import effect_grid
+
+        dataset = self.require_training("Effects").dataset
+        grid = effect_grid(dataset, self.headers, column, by, at or {})
+        figures = self.predict(grid, level)[["estimate", "ci_low", "ci_high", "log_odds"]]
+        if clash := set(figures) & set(grid):
+            raise SettingError(
+                f"Rename the column {clash.pop()!r}: a table of effects has one of its own."
+            )
+        return grid.join(figures)
+
+    def plot_effect(
+        self,
+        column: str,
+        by: str | None = None,
+        *,
+        at: dict[str, Any] | None = None,
+        level: float = 0.95,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw ``effect`` with its intervals.
+
+        Parameters
+        ----------
+        column, by, at, level
+            As for ``effect``.
+        ax : Axes, optional
+
+        Returns
+        -------
+        Axes
+        """
+        from analysis.plots.effects import draw_effect
+
+        label = f"Probability that {self.outcome.name} = {self.outcome.event}"
+        return draw_effect(self.effect(column, by, at=at, level=level), column, by, label, ax)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model as versioned JSON, with no rows of data. ``load_model`` reads it.
+
+        Parameters
+        ----------
+        path : str or Path
+        """
+        from analysis.models.model_file import write_model_file
+
+        write_model_file(self.to_saved(), Path(path))
+
+    def to_saved(self) -> "SavedModel":
+        """Give the model as the plain data that its file holds."""
+        raise SettingError(
+            f"{self.name} cannot be saved as JSON: a saved model holds numbers and no code, and "
+            f"this one ({self.method}) is code. Keep the script that fits it."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give the terms that it uses."""
+        return pd.DataFrame({"term": self.terms})
+
+    def facts(self) -> dict[str, str]:
+        """Give what is printed above the figures."""
+        return {
+            "Formula": self.formula,
+            "Event": str(self.outcome),
+            "Used": f"{self.n:,}, with {format_count(self.events, 'event')}",
+            "Left out": str(self.left_out),
+        }
+
+    def summary(self) -> Summary:
+        """Gather what printing shows."""
+        return Summary(self.method, self.facts(), notes=self.notes)
+
+
+def from_recipe(
+    recipe: Recipe[Dataset],
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    event: object = None,
+    reference: Mapping[str, object] | None = None,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    name: str | None = None,
+) -> Model:
+    """Fit your own kind of model, so that it predicts, validates and compares like any other.
+
+    Parameters
+    ----------
+    recipe : Recipe
+    formula : str
+        The outcome and the columns that the recipe is given, as in ``"died ~ age + sex"``.
+    data, event, reference, frequency, weights, cluster, name
+        As for ``logistic``.
+
+    Returns
+    -------
+    Model
+    """
+    if not isinstance(recipe, Recipe):
+        raise SettingError(f"from_recipe needs an instance of a Recipe, not {recipe!r}.")
+    dataset = read_dataset(
+        formula,
+        data,
+        event=event,
+        reference=reference,
+        frequency=frequency,
+        weights=weights,
+        cluster=cluster,
+        keep_gaps=recipe.takes_gaps,
+    )
+    check_plain_columns(dataset, recipe.method)
+    training = Training(dataset, recipe, recipe.fit(dataset, dataset.counts))
+    return Model.from_training(training, name=name)
+
+
+def check_plain_columns(dataset: Dataset, method: str) -> None:
+    """Refuse a spline, transform or interaction that a recipe of raw columns would pass over."""
+    plain = {(quote(name),) for name in dataset.headers}
+    if derived := [":".join(term) for term in dataset.formula.terms if term not in plain]:
+        raise SettingError(
+            f"{method} is given the columns as they are, so its formula cannot hold "
+            f"{listing(derived)}. List the columns alone, or add the derived one to the data."
+        )

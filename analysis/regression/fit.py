@@ -1,0 +1,178 @@
+"""Coefficients for some of a design's terms, and the recipe that fits fixed terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.errors import FitError, SeparationError
+from analysis.inputs.dataset import Dataset
+from analysis.inputs.design import Design
+from analysis.inputs.formulas.encoding import Encoding
+from analysis.inputs.patterns import linear_score
+from analysis.kernels.blas import one_thread
+from analysis.models.inference import Inference
+from analysis.models.recipe import Cite, Predictor, Recipe, Scores, Training
+from analysis.regression.solver.firth import solve_firth
+from analysis.regression.solver.newton import CLOSE, Status, solve
+
+Firth = bool | Literal["auto"]
+
+# Above rounding, and above what a column that counts as redundant can differ by.
+OFF_THE_DATA = 1e-5
+SEPARATED = "the predictors separated the outcomes, and Firth's estimates were used"
+
+
+@dataclass(frozen=True, eq=False)
+class LinearFit(Predictor):
+    """A coefficient for each column of an encoding.
+
+    Attributes
+    ----------
+    encoding
+        Every term that could have been used.
+    terms
+        The numbers of those that are in the model, in order of entry.
+    coefficients
+        Log-odds for each of the encoding's centred columns; 0 where a column is not used.
+    free
+        The columns that were estimated.
+    unidentified
+        Combinations of columns, scaled to a size of 1, that were zero on all the counted rows. A
+        row on which one is not, such as a row with a level that the resample lacks, has no score.
+    firth
+        Whether this is Firth's estimate.
+    """
+
+    encoding: Encoding
+    terms: tuple[int, ...]
+    coefficients: Floats
+    free: Ints
+    unidentified: Floats
+    firth: bool = False
+
+    @property
+    def columns(self) -> Ints:
+        """The intercept and the columns of the terms in the model."""
+        return self.encoding.columns_of(self.terms)
+
+    @property
+    def estimated(self) -> Bools:
+        """Which of those columns have an estimate."""
+        return np.isin(self.columns, self.free)
+
+    @property
+    def chosen(self) -> list[str]:
+        """The names of the terms in the model."""
+        return [self.encoding.labels[term] for term in self.terms]
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """Say if Firth's method was needed."""
+        return (SEPARATED,) if self.firth else ()
+
+    def reduced(self) -> "LinearFit":
+        """Give the same fit on an encoding of its own terms alone."""
+        return LinearFit(
+            self.encoding.subset(self.terms),
+            tuple(range(len(self.terms))),
+            self.coefficients[self.columns],
+            np.flatnonzero(self.estimated),
+            self.unidentified[:, self.columns],
+            self.firth,
+        )
+
+    def log_odds(self, columns: pd.DataFrame) -> Floats:
+        """Give each row's log-odds, or NaN."""
+        return self.score(columns).log_odds
+
+    def score(self, columns: pd.DataFrame, inference: Inference | None = None) -> Scores:
+        """Give the log-odds with their reasons, and with an ``inference`` their standard errors."""
+        rows = self.encoding.encode(columns)
+        log_odds = linear_score(rows.xt, self.coefficients)
+        for where in rows.unusable.values():
+            log_odds[where] = np.nan
+        unseen = self._off_the_data(rows.xt) & ~np.isnan(log_odds)
+        log_odds[unseen] = np.nan
+        unscored = rows.unusable | {"the training rows had no such combination of values": unseen}
+        errors = inference.std_errors(rows.xt) if inference else None
+        return Scores(log_odds, unscored, rows.extrapolated, errors)
+
+    def log_odds_of(self, dataset: Dataset) -> Floats:
+        """Score the rows of its design from their cached matrix."""
+        if not isinstance(dataset, Design):
+            return super().log_odds_of(dataset)
+        xt = dataset.patterns.xt
+        score = linear_score(xt, self.coefficients)
+        if len(self.unidentified):
+            score[self._off_the_data(xt)] = np.nan
+        return dataset.patterns.spread(score)
+
+    def _off_the_data(self, xt: Floats) -> Bools:
+        """Mark the rows that depend on a coefficient which the training rows left undetermined."""
+        marked = np.zeros(xt.shape[1], dtype=bool)
+        for combination in self.unidentified:
+            marked |= np.abs(linear_score(xt, combination)) > OFF_THE_DATA
+        return marked
+
+
+LinearTraining = Training[Design, LinearFit]
+
+
+@one_thread()
+def fit_terms(
+    design: Design,
+    counts: Floats,
+    terms: Sequence[int],
+    *,
+    firth: Firth = "auto",
+    start: Floats | None = None,
+    tolerance: float = CLOSE,
+) -> LinearFit:
+    """Fit the logistic model with these terms of the design."""
+    patterns, columns = design.patterns, design.encoding.columns_of(terms)
+    weights = design.pattern_weights(counts)
+    if not 0 < np.einsum("i,i", weights, patterns.y) < weights.sum() * (1 - 1e-14):
+        raise FitError("The rows hold only one of the two outcomes.")
+    penalized = firth != "auto" and bool(firth)
+    if not penalized:
+        solution = solve(patterns, weights, columns, start, tolerance=tolerance)
+        penalized = solution.status is Status.SEPARATED
+        if penalized and not firth:
+            raise SeparationError("The predictors separate the outcomes.")
+    if penalized:
+        # Never started warm: the penalized likelihood can have more than one top.
+        solution = solve_firth(patterns, weights, columns, tolerance=tolerance)
+    if solution.status is not Status.CONVERGED:
+        raise FitError(
+            "The fit did not converge. Look for extreme values or near-copies of a column."
+        )
+    unidentified = solution.unidentified
+    if len(unidentified):
+        unidentified = unidentified / (np.abs(unidentified) @ patterns.column_sizes)[:, None]
+    return LinearFit(
+        design.encoding, tuple(terms), solution.coefficients, solution.free, unidentified, penalized
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticRecipe(Recipe[Design]):
+    """Fit fixed terms. ``start`` only saves steps: it does not change where they end."""
+
+    terms: tuple[int, ...]
+    firth: Firth = "auto"
+    start: Floats | None = None
+
+    method = "Logistic regression"
+    prespecified = True
+
+    def fit(self, dataset: Design, counts: Floats) -> LinearFit:
+        """Fit to a resample, or raise FitError."""
+        return fit_terms(dataset, counts, self.terms, firth=self.firth, start=self.start)
+
+    def describe(self, title: str, cite: Cite) -> str:
+        """Write the sentence for a report's methods."""
+        return f"The terms of {title} were fixed beforehand, and fitted by logistic regression."

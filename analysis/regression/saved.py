@@ -1,0 +1,161 @@
+"""The part of a saved model's file that holds terms, coefficients and their covariance."""
+
+import math
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from analysis.core.limits import MAX_DESIGN_COLUMNS
+from analysis.inputs.formulas.encoding import EncodedTerm, Encoding
+from analysis.inputs.formulas.factors import Factor
+from analysis.models.inference import Inference
+from analysis.models.model_file import SavedModel, Schema
+from analysis.regression.coefficients import estimates
+from analysis.regression.fit import LinearFit
+
+# How far rounding can take a correlation matrix from being symmetric and positive.
+ROUNDING = 1e-6
+
+
+class SavedFactor(Schema):
+    """A number, a category or a curve, as ``Factor`` describes it."""
+
+    text: str
+    constants: dict[str, float]
+    levels: tuple[str, ...]
+    reference: str
+    span: tuple[float, float]
+    knots: tuple[float, ...]
+    centres: tuple[float, ...]
+    norms: tuple[float, ...]
+
+    @model_validator(mode="after")
+    def _check_whole(self) -> Self:
+        knots_rise = len(self.knots) != 1 and (np.diff(self.knots) > 0).all()
+        norms_fit = not self.centres or (
+            len(self.norms) == len(self.centres) + 2 and min(self.norms) > 0
+        )
+        if not (self.factor().columns and knots_rise and norms_fit):
+            raise ValueError(f"the term {self.text} is not whole")
+        return self
+
+    def factor(self) -> Factor:
+        """Give it as a model holds it."""
+        return Factor(**self.model_dump())
+
+
+class SavedTerm(Schema):
+    """A product of factors, and the value that is subtracted from each of its columns."""
+
+    factors: tuple[SavedFactor, ...]
+    all_levels: tuple[bool, ...]
+    centres: tuple[float, ...]
+
+
+class SavedEncoding(Schema):
+    """The terms, in the order of their columns."""
+
+    terms: tuple[SavedTerm, ...]
+
+    def encoding(self) -> Encoding:
+        """Give it as a model holds it."""
+        terms = (
+            EncodedTerm(tuple(f.factor() for f in term.factors), term.all_levels, term.centres)
+            for term in self.terms
+        )
+        return Encoding(tuple(terms))
+
+
+class SavedLinearModel(SavedModel):
+    """A model with a coefficient for each column of a formula."""
+
+    kind: Literal["linear"] = "linear"
+    # For people and other programs. Predictions are computed from the centred ones.
+    coefficients: dict[str, float]
+    deviance: float
+    null_deviance: float
+    firth: bool
+    separating: tuple[str, ...]
+    errors: str
+    from_likelihood: bool
+    effective_df: float = Field(ge=0)
+    test_df: float | None = Field(gt=0)
+    encoding: SavedEncoding
+    centred_coefficients: list[float]
+    centred_covariance: list[list[float]] | None
+    estimated: list[bool]
+    unidentified: list[list[float]]
+
+    @model_validator(mode="after")
+    def _check_agreement(self) -> Self:
+        encoding = self.encoding.encoding()
+        size = len(encoding.centres)
+        rows: list[list[Any]] = [self.centred_coefficients, self.estimated, *self.unidentified]
+        if self.centred_covariance is not None:
+            rows += [self.centred_covariance, *self.centred_covariance]
+        if (
+            size > MAX_DESIGN_COLUMNS
+            or any(len(row) != size for row in rows)
+            or any(term.width != len(term.centres) for term in encoding.terms)
+        ):
+            raise ValueError("its terms and its coefficients do not agree")
+        if self.centred_covariance is not None and not _is_covariance(self.centred_covariance):
+            raise ValueError("its covariance is not one that any estimates could have")
+        return self
+
+    @classmethod
+    def of(cls, fit: LinearFit, inference: Inference | None, **fields: Any) -> Self:
+        """Gather a reduced fit and its inference, beside the other ``fields``."""
+        has_test_df = inference is not None and math.isfinite(inference.test_df)
+        return cls(
+            coefficients=estimates(fit).dropna().to_dict(),
+            firth=fit.firth,
+            errors=inference.errors if inference else "none",
+            from_likelihood=inference is not None and inference.from_likelihood,
+            effective_df=inference.effective_df if inference else len(fit.free),
+            test_df=inference.test_df if inference and has_test_df else None,
+            encoding=SavedEncoding.model_validate(fit.encoding),
+            centred_coefficients=fit.coefficients.tolist(),
+            centred_covariance=inference.covariance.tolist() if inference else None,
+            estimated=fit.estimated.tolist(),
+            unidentified=fit.unidentified.tolist(),
+            **fields,
+        )
+
+    def attributes(self) -> dict[str, Any]:
+        """Give every field as a model holds it."""
+        encoding, inference = self.encoding.encoding(), None
+        fit = LinearFit(
+            encoding,
+            tuple(range(len(encoding.terms))),
+            np.array(self.centred_coefficients),
+            np.flatnonzero(self.estimated),
+            np.array(self.unidentified).reshape(-1, len(self.estimated)),
+            self.firth,
+        )
+        if self.centred_covariance is not None:
+            inference = Inference(
+                np.array(self.centred_covariance),
+                self.effective_df,
+                self.errors,
+                self.from_likelihood,
+                self.test_df or math.inf,
+            )
+        return {
+            **self.shared_attributes(),
+            **self.model_dump(include={"deviance", "null_deviance", "separating"}),
+            "headers": encoding.headers,
+            "predictor": fit,
+            "inference": inference,
+        }
+
+
+def _is_covariance(rows: list[list[float]]) -> bool:
+    matrix = np.array(rows)
+    if (matrix.diagonal() < 0).any():
+        return False
+    errors = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
+    correlation = matrix / errors / errors[:, None]
+    is_symmetric = np.allclose(correlation, correlation.T, rtol=0, atol=ROUNDING)
+    return bool(is_symmetric and np.linalg.eigvalsh(correlation)[0] > -ROUNDING * len(matrix))

@@ -1,0 +1,1 @@
+"""The one Newton solver, and what is built directly on it."""

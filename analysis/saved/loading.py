@@ -1,0 +1,50 @@
+"""Opening a saved model of any kind."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from analysis.core.errors import AnalysisError, DataError, unknown
+from analysis.models.model import Model
+from analysis.models.model_file import read_model_file
+from analysis.regression.model import LinearModel
+from analysis.regression.saved import SavedLinearModel
+from analysis.saved.version_1 import open_version_1
+
+
+def _open_linear(content: dict[str, Any]) -> Model:
+    return LinearModel(**SavedLinearModel.model_validate(content).attributes())
+
+
+KINDS: dict[str, Callable[[dict[str, Any]], Model]] = {"linear": _open_linear}
+
+
+def load_model(path: str | Path) -> Model:
+    """Read a model that ``Model.save`` wrote. Its predictions equal the original's to the bit.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Returns
+    -------
+    Model
+        It predicts and scores. What needs the training rows, such as cross-validation, it refuses.
+    """
+    path = Path(path).expanduser()
+    version, content = read_model_file(path)
+    kind = str(content.get("kind"))
+    if version > 1 and kind not in KINDS:
+        raise DataError(f"Cannot open {path.name}. {unknown('kind of model', kind, KINDS)}")
+    try:
+        return open_version_1(content) if version == 1 else KINDS[kind](content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "model"
+        raise DataError(f"{path.name} is damaged ({place}: {first['msg']}).") from None
+    except ValueError as error:
+        raise DataError(f"{path.name} is damaged, or {error}.") from None
+    except AnalysisError as error:
+        raise DataError(f"{path.name} is damaged. {error}") from None

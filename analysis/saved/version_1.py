@@ -1,0 +1,45 @@
+"""Opening a saved model of format version 1, which was always linear and had no checksum."""
+
+from typing import Any
+
+import numpy as np
+
+from analysis.regression.coefficients import estimates
+from analysis.regression.model import LinearModel
+from analysis.regression.saved import SavedLinearModel
+
+# The words that version 1 wrote where there are now codes.
+SEPARATION, MODEL_BASED = "The outcomes are separated by", "model-based"
+
+
+def open_version_1(content: dict[str, Any]) -> LinearModel:
+    """Add the fields that it lacks, and check what it restates against the rest."""
+    separation = {"code": "separation", "severity": 1}
+    notes, estimated = (_as_list(content.get(name)) for name in ("notes", "estimated"))
+    added = {
+        "note_codes": [separation if str(note).startswith(SEPARATION) else None for note in notes],
+        "from_likelihood": content.get("errors") == MODEL_BASED,
+        "effective_df": estimated.count(True),
+        "test_df": None,
+    }
+    saved = SavedLinearModel.model_validate(content | added)
+    model = LinearModel(**saved.attributes())
+    if not _agrees(saved, model):
+        raise ValueError("it was edited: its formula and coefficients do not agree with the rest")
+    return model
+
+
+def _as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _agrees(saved: SavedLinearModel, model: LinearModel) -> bool:
+    own = estimates(model.predictor).dropna().to_dict()
+    if saved.formula != model.formula or saved.coefficients.keys() != own.keys():
+        return False
+    # The intercept is a sum, whose last digits can differ between machines.
+    slack = 1e-12 * (1 + np.abs(model.predictor.coefficients * model.encoding.centres).sum())
+    return all(
+        abs(saved.coefficients[name] - value) <= (slack if position == 0 else 0)
+        for position, (name, value) in enumerate(own.items())
+    )
