@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from analysis.core.arrays import Bools
 from analysis.core.errors import DataError, listing
+from analysis.inputs.codebook.source import entry_of
 
 PLAIN_PAIRS = {"1": "0", "true": "false", "yes": "no", "y": "n", "case": "control"}
 # What a word processor makes of quotation marks and hyphens.
@@ -83,23 +85,47 @@ def find_outcome(values: pd.Series, event: object = None) -> Outcome:
             f"The outcome {name!r} must have exactly two values, an event and a non-event, "
             f"but has {_census(values)}."
         )
-    if event is None:
-        plain = [PLAIN_PAIRS.get(meanings[i]) == meanings[1 - i] for i in (0, 1)]
-        if not any(plain):
+    if event is not None:
+        chosen = meaning_of(level_named(event, values, labels))
+        if chosen not in meanings:
+            raise DataError(f"The event {event!r} is not in {name!r}, which has {_census(values)}.")
+        position = meanings.index(chosen)
+    elif (plain := _plain_event(meanings)) is not None:
+        position = plain
+    else:
+        codes = {label: code for code, label in _value_labels(values).items()}
+        if (plain := _plain_event([meaning_of(codes.get(label, "")) for label in labels])) is None:
             raise DataError(
                 f"Which value of {name!r} is the event? It has {_census(values)}. "
                 "Say which with event (--event on the command line)."
             )
-        position = plain.index(True)
-    elif meaning_of(value_label(event)) in meanings:
-        position = meanings.index(meaning_of(value_label(event)))
-    else:
-        raise DataError(f"The event {event!r} is not in {name!r}, which has {_census(values)}.")
+        position = plain
     return Outcome(name, labels[position], labels[1 - position])
+
+
+def level_named(given: object, values: pd.Series, levels: Sequence[str]) -> str:
+    """Give the level that a user means by its name, by another spelling, or by its code."""
+    word = value_label(given)
+    if word in levels:
+        return word
+    coded = {meaning_of(code): label for code, label in _value_labels(values).items()}
+    alike = [level for level in levels if meaning_of(level) == meaning_of(word)]
+    return alike[0] if len(alike) == 1 else coded.get(meaning_of(word), word)
+
+
+def _value_labels(values: pd.Series) -> dict[str, str]:
+    entry = entry_of(values)
+    return entry.labels if entry is not None and entry.type == "category" else {}
+
+
+def _plain_event(meanings: list[str]) -> int | None:
+    return next((i for i in (0, 1) if PLAIN_PAIRS.get(meanings[i]) == meanings[1 - i]), None)
 
 
 def _census(values: pd.Series) -> str:
     counts = values.value_counts()
     counts = counts[counts > 0]
     shown = [f"{value_label(value)!r} ({count:,})" for value, count in counts.head(8).items()]
-    return listing(shown + [f"{len(counts) - 8:,} more values"] * (len(counts) > 8), 9)
+    if len(counts) > len(shown):
+        shown.append(f"{len(counts) - len(shown):,} more values")
+    return listing(shown, len(shown))

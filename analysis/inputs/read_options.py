@@ -1,10 +1,12 @@
 """The options for reading a file, defined once for Python, YAML and the command line."""
 
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from analysis.core.errors import SettingError, unknown
+from analysis.inputs.codebook.entry import LimitRule
 
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -42,17 +44,37 @@ class ReadOptions(BaseModel):
     text: list[str] = Field([], description="A column to keep as written, and so as categories.")
     numbers: list[str] = Field(
         [],
-        description="A column to read as numbers, despite leading zeros, labels or (12) for -12.",
+        description="A column to read as numbers, despite leading zeros, labels or (12) for -12, "
+        "and with 999 as an amount.",
+    )
+    limits: list[str] = Field(
+        [],
+        description="What a value such as <0.01 becomes in a model: half, sqrt2 (the limit over "
+        "the root of 2), limit or gap. Write troponin=half for one column.",
+    )
+    codebook: Path | None = Field(
+        None, description="A codebook that says what the columns mean, as inspect --out writes it."
     )
 
     def reading(self) -> dict[str, Any]:
         """Give the reading options that were used, without the other fields of a subclass."""
         return self.model_dump(include=set(ReadOptions.model_fields), exclude_defaults=True)
 
-    @field_validator("skip_rows", "missing", "text", "numbers", mode="before")
+    @field_validator("skip_rows", "missing", "text", "numbers", "limits", mode="before")
     @classmethod
     def _one_or_many(cls, given: object) -> object:
+        if isinstance(given, dict):
+            # {"age": [998, 999]} is another way to write age=998 and age=999.
+            lists = {name: v if isinstance(v, list | tuple) else [v] for name, v in given.items()}
+            return [f"{name}={item}" for name, items in lists.items() for item in items]
         return [given] if isinstance(given, str | int | float) else given or []
+
+    @field_validator("limits")
+    @classmethod
+    def _known_rules(cls, given: list[str]) -> list[str]:
+        if not all(item.rpartition("=")[2] in get_args(LimitRule) for item in given):
+            raise ValueError("give half, sqrt2, limit or gap, or a column's own as in crp=half")
+        return given
 
     @field_validator("delimiter")
     @classmethod
@@ -74,8 +96,8 @@ class ReadOptions(BaseModel):
 
 def check_read_options(options: dict[str, object]) -> ReadOptions:
     """Validate keyword arguments, refusing a wrong one in a plain sentence."""
-    for name in options.keys() - ReadOptions.model_fields.keys():
-        raise SettingError(unknown("reading option", name, ReadOptions.model_fields))
+    if strange := sorted(options.keys() - ReadOptions.model_fields.keys()):
+        raise SettingError(unknown("reading option", strange[0], ReadOptions.model_fields))
     try:
         return ReadOptions.model_validate(options)
     except ValidationError as error:

@@ -4,11 +4,13 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from analysis.core.errors import AnalysisWarning
-from analysis.inputs.codebook.column_types import type_columns
+from analysis.inputs.codebook.book import Codebook
+from analysis.inputs.codebook.tables import type_table
 from analysis.inputs.files.formats import read_table
 from analysis.inputs.read_options import check_read_options
 
@@ -20,15 +22,19 @@ class DataFile:
     Attributes
     ----------
     data : DataFrame
+    codebook : Codebook
+        What each column was taken to mean.
     facts : mapping of str to str
         Its format, and where they apply its encoding, sheet and header row.
     notes : tuple of str
-        Rows left out and columns renamed. They quote no cells, so a report may show them.
+        Rows left out, columns renamed and cells not read. They quote no text,
+        so a report may show them.
     remarks : mapping of str to str
         What was done to each column, or an empty string. They may quote cells.
     """
 
     data: pd.DataFrame
+    codebook: Codebook
     facts: Mapping[str, str]
     notes: tuple[str, ...]
     remarks: Mapping[str, str]
@@ -45,18 +51,21 @@ def read_data(path: str | Path, **options: object) -> pd.DataFrame:
     path : str or Path
     **options
         ``sheet``, ``encoding``, ``delimiter``, ``decimal``, ``header_row``, ``skip_rows``,
-        ``missing``, ``text`` and ``numbers``, as `ReadOptions` describes them.
+        ``missing``, ``text``, ``numbers`` and ``limits``, as `ReadOptions` describes them, and
+        ``codebook``: a `Codebook`, its file, or a mapping of columns to entries.
 
     Returns
     -------
     DataFrame
         Rows are labelled as a spreadsheet numbers them, so the first is usually 2. In Parquet,
-        SAS, Stata and SPSS files they count from 1.
+        SAS, Stata and SPSS files they count from 1. A model that is fitted on the frame keeps its
+        codebook, and reads new rows through that.
 
     Warns
     -----
     AnalysisWarning
-        If totals or footnotes were left out, columns were renamed or a code page was assumed.
+        If totals or footnotes were left out, columns were renamed, a code page was assumed, or
+        a code such as 999 was taken for a gap.
     """
     file = read_file(path, **options)
     if file.notes:
@@ -64,9 +73,11 @@ def read_data(path: str | Path, **options: object) -> pd.DataFrame:
     return file.data
 
 
-def read_file(path: str | Path, **options: object) -> DataFile:
+def read_file(path: str | Path, **options: Any) -> DataFile:
     """Read a file as `read_data` does, and keep the account of how it was read."""
+    stated = Codebook.load(options.pop("codebook", None) or {})
     given = check_read_options(options)
     table = read_table(path, given)
-    data, remarks = type_columns(table, given)
-    return DataFile(data, table.facts, tuple(table.notes), remarks)
+    typed = type_table(table, given, stated.columns)
+    notes = (*table.notes, *typed.notes)
+    return DataFile(typed.data, Codebook(columns=typed.entries), table.facts, notes, typed.remarks)

@@ -10,12 +10,12 @@ from pytest import approx
 
 import analysis as an
 from analysis.core.bundled import bundled
+from analysis.core.yaml_text import parse_yaml
 from analysis.inputs.readers import DataFile
 from analysis.reporting.markers import areas, cautions, gains, sentences, spread
 from analysis.reporting.markers.cutoffs import choose_cutoffs
 from analysis.reporting.markers.methods import write_methods
 from analysis.reporting.markers.panel import read_panel
-from analysis.reporting.parameters.yaml_text import parse_yaml
 from analysis.reporting.settings.marker_report import Settings
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import analysis as an
+from analysis.core.yaml_text import parse_yaml, to_yaml
 from analysis.reporting.parameters.base import Fraction
 from analysis.reporting.parameters.study import StudySettings, read_study
-from analysis.reporting.parameters.yaml_text import parse_yaml, to_yaml
 
 
 class Study(StudySettings):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Floats
+from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, listing
 from analysis.core.formatting import format_count
 from analysis.core.notes import Note
@@ -19,11 +19,11 @@ FILLER = re.compile(r"-?(9+[5-9]|9+\.9+|88+|77+|666+|999+0+)")
 NEGATIVE_DIGITS = range(-9, 0)
 # A scale of a few steps from 0 or 1 is closed with 9, and often with 8 or 7 beside it.
 LAST_DIGITS, TOP_OF_SCALE = (7, 8, 9), 5
-MOST_IN_A_COLUMN = 6
+MOST_IN_A_COLUMN, SHORTEST_FILLER = 6, 77
 # Fewer other rows than this show too little of the column to call anything far from it.
 FEWEST_OTHERS = 10
 # How far from the rest a code lies, in units of the rest's whole range.
-FAR, VERY_FAR = 1, 10
+FAR, PLAINLY_FAR, VERY_FAR = 1, 3, 10
 # A value that nothing else marks as a code, or that is next to the rest, must recur this often.
 OFTEN = 5
 # A column with more values than this is a measurement rather than a scale.
@@ -37,6 +37,7 @@ def is_filler(number: float) -> bool:
     return FILLER.fullmatch(value_label(number)) is not None
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def find_codes(numbers: Floats, labelled: Iterable[float] = ()) -> list[float]:
     """Find the values at either end of a column that are codes, from the values alone.
 
@@ -44,7 +45,7 @@ def find_codes(numbers: Floats, labelled: Iterable[float] = ()) -> list[float]:
     """
     low, high = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
     marked = set(labelled)
-    if not high - low > 2 or not any(_is_worth_a_look(numbers, end, marked) for end in (low, high)):
+    if not low + 2 < high or not any(_is_worth_a_look(numbers, end, marked) for end in (low, high)):
         return []
     values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
     n_low, n_high = (_n_candidates(values[::way], counts[::way], marked) for way in (1, -1))
@@ -73,7 +74,7 @@ def _is_worth_a_look(numbers: Floats, end: float, marked: set[float]) -> bool:
     return bool(np.abs(others - end).min() > VERY_FAR * np.ptp(others))
 
 
-def _n_candidates(values: Floats, counts: Floats, marked: set[float]) -> int:
+def _n_candidates(values: Floats, counts: Ints, marked: set[float]) -> int:
     """Count the values, from one end inwards, that could be codes."""
     for place, (value, count) in enumerate(zip(values[:MOST_IN_A_COLUMN], counts, strict=False)):
         is_typical = is_filler(value) or value in NEGATIVE_DIGITS or value in LAST_DIGITS
@@ -84,7 +85,7 @@ def _n_candidates(values: Floats, counts: Floats, marked: set[float]) -> int:
 
 
 def _are_codes(
-    codes: Floats, n_coded: Floats, rest: Floats, n_rest: Floats, marked: set[float]
+    codes: Floats, n_coded: Ints, rest: Floats, n_rest: Ints, marked: set[float]
 ) -> bool:
     """Judge the candidates at one end, the nearest first, against the values between the ends."""
     distance = np.abs(rest[[0, -1]] - codes[0]).min() / (rest[-1] - rest[0])
@@ -96,10 +97,13 @@ def _are_codes(
     if all(map(is_filler, codes)):
         if is_below_zero:
             return True
+        # Years such as 92, 95 and 99 are far apart only beside their own narrow range.
+        if abs(codes[0]) < 100 and codes[0] * rest[0] > 0 and abs(codes[0]) < 2 * abs(rest).max():
+            return False
         if _are_like_prices(rest) and distance < VERY_FAR:
             return False
         # One 99 may be an outlier. One 999 far from all else is a code that was needed once.
-        is_plain = abs(codes[0]) >= 999 and distance >= 3 * FAR
+        is_plain = abs(codes[0]) >= 999 and distance >= PLAINLY_FAR
         return bool(distance >= FAR and (n_coded.sum() > 1 or is_plain))
     if is_below_zero and all(code in NEGATIVE_DIGITS or is_filler(code) for code in codes):
         step = np.median(np.diff(rest))
@@ -117,6 +121,19 @@ def _are_codes(
 def _are_like_prices(values: Floats) -> bool:
     endings = [value_label(value)[-1] for value in values[-50:]]
     return len(values) > 2 and endings.count("9") >= LIKE_PRICES * len(endings)
+
+
+def stray_codes(numbers: Floats, low: float, high: float) -> Bools:
+    """Mark the fillers that lie far from the range that a column is known to have."""
+    reach = PLAINLY_FAR * (high - low)
+    floor = 0 if low >= 0 else low - reach
+    far = (numbers > high + reach) | (numbers < floor)
+    if far.any() and high > low:
+        found = np.unique(numbers[far])
+        is_digit = np.isin(found, NEGATIVE_DIGITS) & (low >= OFTEN)
+        is_long = np.abs(found) >= SHORTEST_FILLER
+        return np.isin(numbers, found[is_digit | (is_long & [is_filler(x) for x in found])])
+    return np.zeros(len(numbers), dtype=bool)
 
 
 def suspected_codes(values: pd.Series) -> str:

@@ -1,7 +1,8 @@
-"""Dates, read only where their order of day and month is certain."""
+"""Dates, read only where the order of day and month is known."""
 
 import re
 
+import numpy as np
 import pandas as pd
 
 MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -15,20 +16,54 @@ DAYS = (
     *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y"),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d%b%Y", "%b %d, %Y", "%B %d, %Y"),
 )
-FORMATS = (
-    *("ISO8601", "%d%b%Y:%H:%M:%S"),
-    *(day + time for day in DAYS for time in ("", " %H:%M", " %H:%M:%S")),
-)
+TIMES = ("", " %H:%M", " %H:%M:%S", ":%H:%M:%S")
+ISO = r"\d{4}[-/]\d\d?[-/]\d\d?(?:[T ].*)?"
+# 01.2024 is a month, though it could pass for a number.
+MONTH, MONTH_FORMAT = r"^(?:0[1-9]|1[0-2])\.(?:19|20)[0-9][0-9]$", "%m.%Y"
+FIRST_DATES = 50
 
 
-def read_dates(found: pd.Index) -> pd.DatetimeIndex | None:
-    """Read distinct cells as dates, if all the formats that fit them agree."""
-    if not DATE.fullmatch(found[0]):
+def read_dates(found: pd.Series, date_format: str | None) -> pd.Series:
+    """Read each cell that is in the given format, in ISO's, or can mean only one day."""
+    dates = pd.Series(pd.NaT, index=found.index, dtype="datetime64[us]")
+    if date_format:
+        dates = _in_format(found, date_format)
+    is_iso = dates.isna() & found.str.fullmatch(ISO)
+    dates[is_iso] = _parse(found[is_iso], "ISO8601")
+    rest = found[dates.isna() & found.notna()]
+    rest = rest[np.array([DATE.fullmatch(cell) is not None for cell in rest], dtype=bool)]
+    if len(rest):
+        # A cell with the month first, in a column with the day first, is a sign of a mix-up.
+        other_order = {"%d": "%m", "%m": "%d"}.get((date_format or "")[:2])
+        days = [day for day in DAYS if day[:2] != other_order or "%m" not in day]
+        readings = pd.concat([_in_format(rest, day) for day in days], axis=1)
+        earliest = readings.min(axis=1)
+        dates[rest.index] = earliest.where(earliest == readings.max(axis=1))
+    return dates
+
+
+def find_date_format(found: pd.Series) -> tuple[pd.Series, str | None] | None:
+    """Give distinct cells as dates with their format, if all the formats that fit them agree."""
+    if not DATE.fullmatch(found.iloc[0]):
         return None
-    readings = []
-    for form in FORMATS:
-        try:
-            readings.append(pd.to_datetime(found, format=form, utc=True).tz_localize(None))
-        except ValueError:
-            continue
-    return readings[0] if readings and all(map(readings[0].equals, readings)) else None
+    local = found[~found.str.fullmatch(ISO)]
+    days = list(DAYS) if len(local) else []
+    for cells in (local.head(FIRST_DATES), local):
+        days = [day for day in days if _in_format(cells, day).notna().all()]
+    date_format = days[0] if len(days) == 1 else None
+    dates = read_dates(found, date_format)
+    return (dates, date_format) if dates.notna().all() else None
+
+
+def _in_format(found: pd.Series, day: str) -> pd.Series:
+    dates = _parse(found, day)
+    for time in TIMES[1:] if "%H" not in day else ():
+        timed = dates.isna() & found.str.contains(":", regex=False)
+        if timed.any():
+            dates[timed] = _parse(found[timed], day + time)
+    return dates
+
+
+def _parse(found: pd.Series, form: str) -> pd.Series:
+    dates = pd.to_datetime(found, format=form, utc=True, errors="coerce")
+    return dates.dt.tz_localize(None).dt.as_unit("us")

@@ -1,37 +1,85 @@
-"""Numbers as they are written around the world, read without losing a digit."""
+"""Numbers as they are written around the world, taken apart without losing a digit."""
 
 import re
-from collections.abc import Mapping
+import string
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.core.arrays import Floats
-from analysis.core.errors import DataError
+from analysis.core.arrays import Bools, Floats
+from analysis.inputs.codebook.gaps import NUMBER_GAPS
 from analysis.inputs.files.table import contains
 
+BLANKS = string.whitespace + "\0\u00a0\u202f\u3000\u200b\ufeff"
 SPACERS = " \u00a0\u202f\u2009'’"
-UNITS = "%$€£¥"
+UNITS = "%$€£¥₹"
 FIRST_CELLS = 200
 # More distinct numbers than this are measurements rather than codes.
 MOST_CODES = 12
 # (12.50) and 12.50-, as accounts write a negative amount.
 LEDGER_NEGATIVE = rf"^([{UNITS}]?) *(?:\((.*[0-9].*)\)|([0-9].*)-)$"
+BELOW, ABOVE = r"^(?:<=?|≤) *", r"^(?:>=?|≥) *"
+OTHER_MARK = {".": ",", ",": "."}
 
 
 def _pattern(mark: str, other: str) -> str:
-    grouped = rf"[1-9][0-9]{{0,2}}(?:[{other}{SPACERS}][0-9]{{3}})+"
-    digits = rf"(?:(?:{grouped}|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+    in_threes = rf"[1-9][0-9]{{0,2}}(?:[{other}{SPACERS}][0-9]{{3}})+"
+    in_lakhs = rf"[1-9][0-9]?(?:[{other}][0-9]{{2}})+[{other}][0-9]{{3}}"
+    whole = f"{in_threes}|{in_lakhs}|[0-9]+" if mark == "." else f"{in_threes}|[0-9]+"
+    digits = rf"(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
     return rf"^[+\-−]?(?:{digits}(?:[eE][+\-]?[0-9]+)?|(?i:inf|infinity))$"
 
 
-OTHER_MARK = {".": ",", ",": "."}
 NUMBER = {mark: _pattern(mark, other) for mark, other in OTHER_MARK.items()}
 ANY_NUMBER = re.compile("|".join(NUMBER.values()))
 
-# What a column's cells mean under each decimal mark that fits them all. Gaps are NaN.
-Readings = Mapping[str, Floats]
+
+@dataclass(frozen=True, eq=False)
+class Numerals:
+    """What each cell of a column could mean as a number.
+
+    Attributes
+    ----------
+    digits
+        The cells without their signs, and null for a gap.
+    by_mark
+        Their values under each decimal mark, and NaN where that mark does not fit.
+    units
+        The cells that carry each percent or currency sign that occurs.
+    below, above, ledger
+        The cells written like ``<5``, like ``>5``, and like ``(5)`` for -5.
+    """
+
+    digits: pa.ChunkedArray
+    by_mark: dict[str, Floats]
+    gaps: Bools
+    units: dict[str, Bools]
+    below: Bools
+    above: Bools
+    ledger: Bools
+
+    @property
+    def words(self) -> Bools:
+        """The cells that are neither numbers nor gaps."""
+        return np.isnan(self.by_mark["."]) & np.isnan(self.by_mark[","]) & ~self.gaps
+
+    @property
+    def ambiguous(self) -> Bools:
+        """The cells such as 1,234 or 1.234, in which the mark could be either."""
+        with np.errstate(invalid="ignore"):
+            return np.abs(self.by_mark["."] - self.by_mark[","]) > 0
+
+    def only_with(self, mark: str) -> Bools:
+        """Mark the cells that are numbers under this decimal mark alone."""
+        return ~np.isnan(self.by_mark[mark]) & np.isnan(self.by_mark[OTHER_MARK[mark]])
+
+    def holding(self, mark: str) -> Bools:
+        """Mark the cells that have this character."""
+        return matching(self.digits, f"[{mark}]", mark)
 
 
 def is_number(cell: str) -> bool:
@@ -39,13 +87,54 @@ def is_number(cell: str) -> bool:
     return ANY_NUMBER.match(cell.strip().strip(UNITS).strip()) is not None
 
 
-def plain_numbers(cells: pa.ChunkedArray) -> Floats | None:
-    """Read cells such as ``-1.5e3``, or give up at the first block that holds anything else."""
-    try:
-        cells.slice(0, FIRST_CELLS).cast(pa.float64())
-        return as_floats(cells)
-    except pa.ArrowInvalid:
-        return None
+def split_numerals(cells: pa.ChunkedArray, missing: Sequence[str] = ()) -> Numerals:
+    """Take each cell apart into its limit, its unit and its digits."""
+    cells = _without_gaps(pc.utf8_trim(cells, BLANKS), missing)
+    gaps = cells.is_null().to_numpy()
+    below, above = matching(cells, BELOW, "<≤"), matching(cells, ABOVE, ">≥")
+    if below.any() or above.any():
+        cells = pc.replace_substring_regex(cells, f"{BELOW}|{ABOVE}", "", max_replacements=1)
+    ledger = matching(cells, LEDGER_NEGATIVE, "(-")
+    if ledger.any():
+        cells = pc.replace_substring_regex(cells, LEDGER_NEGATIVE, r"-\1\2\3")
+    units = {unit: matching(cells, f"[{unit}]", unit) for unit in UNITS}
+    units = {unit: where for unit, where in units.items() if where.any()}
+    if units:
+        at_an_end = rf"^([+\-−]?)[{UNITS}]\s?|[{SPACERS[:3]}]?[{UNITS}]$"
+        cells = pc.replace_substring_regex(cells, at_an_end, r"\1")
+    by_mark = {mark: _read_with(cells, mark) for mark in OTHER_MARK}
+    return Numerals(cells, by_mark, gaps, units, below, above, ledger)
+
+
+def plain_numbers(cells: pa.ChunkedArray, missing: Sequence[str] = ()) -> tuple[Floats, str] | None:
+    """Read a column of gaps and cells such as ``-1.5e3`` or ``2,5`` quickly, or give None.
+
+    Also give the one mark that occurs, if any. It was taken for the decimal mark.
+    """
+    first = _without_gaps(cells.slice(0, FIRST_CELLS), missing)
+    mark = "," if pc.any(pc.match_substring(first, ",")).as_py() else "."
+    with suppress(pa.ArrowInvalid):
+        if mark == "," and contains(cells, "."):
+            cells = _without_gaps(cells, missing)
+            if contains(cells, "."):
+                return None
+        _with_point(first, mark).cast(pa.float64())
+        numbers = None
+        if not first.null_count:
+            with suppress(pa.ArrowInvalid):
+                numbers = as_floats(_with_point(cells, mark))
+        if numbers is None:
+            cells = _without_gaps(cells, missing)
+            numbers = as_floats(_with_point(cells, mark))
+        return numbers, mark if contains(cells, mark) else ""
+    return None
+
+
+def matching(cells: pa.ChunkedArray, pattern: str, needs_one_of: str) -> Bools:
+    """Mark the cells that match. A search for the characters first rules most columns out."""
+    if not any(contains(cells, character) for character in needs_one_of):
+        return np.zeros(len(cells), dtype=bool)
+    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy()
 
 
 def as_floats(cells: pa.ChunkedArray) -> Floats:
@@ -57,59 +146,18 @@ def as_floats(cells: pa.ChunkedArray) -> Floats:
     return numbers
 
 
-def sign_negatives(cells: pa.ChunkedArray, is_amount: bool) -> pa.ChunkedArray | None:
-    """Write ``(12)`` and ``12-`` as ``-12``, or give None if they may be codes, bands or slips."""
-    if not is_number(_first_cells(cells)[0].as_py().strip(f"()-{UNITS} ")):
-        return None
-    negative = pc.or_(pc.ends_with(cells, ")"), pc.ends_with(cells, "-"))
-    sides = (cells.filter(side) for side in (negative, pc.invert(negative)))
-    if not (is_amount or all(len(side.unique()) > MOST_CODES for side in sides)):
-        return None
-    return pc.replace_substring_regex(cells, LEDGER_NEGATIVE, r"-\1\2\3")
+def _without_gaps(cells: pa.ChunkedArray, missing: Sequence[str]) -> pa.ChunkedArray:
+    # A code that is a number is blanked later, by value, so that its gap remembers it.
+    words = [word for word in missing if not ANY_NUMBER.match(word)]
+    return pc.if_else(pc.is_in(cells, pa.array([*NUMBER_GAPS, *words], cells.type)), None, cells)
 
 
-def strip_unit(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
-    """Take off a currency or percent sign, if every cell has the same one."""
-    first = _first_cells(cells)[0].as_py()
-    for unit in UNITS:
-        if unit in first and pc.all(pc.match_substring(cells, unit)).as_py():
-            at_an_end = rf"^([+\-−]?)[{unit}]\s?|[{SPACERS[:3]}]?[{unit}]$"
-            return pc.replace_substring_regex(cells, at_an_end, r"\1"), unit
-    return cells, ""
-
-
-def read_numbers(cells: pa.ChunkedArray, plain: Floats | None = None) -> Readings:
-    """Read trimmed cells under each decimal mark. ``plain`` is their plain reading, if known."""
-    with_point = plain if plain is not None else _read_with(cells, ".")
-    if with_point is not None and not (contains(cells, ".") or contains(cells, ",")):
-        return dict.fromkeys(OTHER_MARK, with_point)
-    readings = {".": with_point, ",": _read_with(cells, ",")}
-    return {mark: numbers for mark, numbers in readings.items() if numbers is not None}
-
-
-def _first_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    first = cells.slice(0, FIRST_CELLS).drop_null()
-    return first if len(first) else cells.drop_null().slice(0, FIRST_CELLS)
-
-
-def _read_with(cells: pa.ChunkedArray, mark: str) -> Floats | None:
-    def fit(some: pa.ChunkedArray) -> bool:
-        return bool(pc.all(pc.match_substring_regex(some, NUMBER[mark])).as_py())
-
-    if not fit(_first_cells(cells)):
-        return None
-    other = OTHER_MARK[mark]
-    if (
-        not contains(cells, other)
-        and (plain := plain_numbers(_with_point(cells, mark))) is not None
-    ):
-        return plain
-    if not fit(cells):
-        return None
-    for sign, plain_sign in [*((spacer, "") for spacer in other + SPACERS), ("−", "-")]:
+def _read_with(cells: pa.ChunkedArray, mark: str) -> Floats:
+    cells = pc.if_else(pc.match_substring_regex(cells, NUMBER[mark]), cells, None)
+    for sign, plain_sign in [*((spacer, "") for spacer in OTHER_MARK[mark] + SPACERS), ("−", "-")]:
         if contains(cells, sign):
             cells = pc.replace_substring(cells, sign, plain_sign)
-    return plain_numbers(_with_point(cells, mark))
+    return as_floats(_with_point(cells, mark))
 
 
 def _with_point(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
@@ -122,29 +170,3 @@ def _with_point(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
         buffers = [*layout, pa.py_buffer(bytes(text or b"").replace(b",", b"."))]
         blocks.append(pa.Array.from_buffers(block.type, len(block), buffers, offset=block.offset))
     return pa.chunked_array(blocks, cells.type)
-
-
-def is_ambiguous(readings: Readings) -> bool:
-    """Tell whether the mark matters: every number is whole or written like 1,234 or 1.234."""
-    return (
-        len(readings) == 2
-        and readings["."] is not readings[","]
-        and not np.array_equal(readings["."], readings[","], equal_nan=True)
-    )
-
-
-def settle_mark(
-    name: str, cells: pa.ChunkedArray, rows: np.ndarray, shown: set[str], delimiter: str
-) -> str:
-    """Give an ambiguous column the one decimal mark that the rest of a text file has ``shown``."""
-    place = pc.index(pc.match_substring_regex(cells, "[.,]"), True).as_py()
-    cell = cells[place].as_py().strip()
-    # Where commas part the cells, a bare 1.234 is a decimal unless something says otherwise.
-    marks = shown | {"."} if delimiter == "," and "." in cell else shown
-    if delimiter and len(marks) == 1:
-        return next(iter(marks))
-    raise DataError(
-        f"In {name!r}, {cell!r} (row {rows[place]:,}) could be {re.sub('[.,]', '', cell)} or a "
-        "number with three decimals. Give the file's decimal mark with decimal "
-        "(--decimal . or --decimal ,)."
-    )

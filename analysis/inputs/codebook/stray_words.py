@@ -5,17 +5,17 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.inputs.codebook.dates import DATE
+from analysis.inputs.codebook.inference import FEW, RARE
+from analysis.inputs.codebook.markers import limits_question
 from analysis.inputs.codebook.numbers import LEDGER_NEGATIVE, MOST_CODES, NUMBER, UNITS
 from analysis.inputs.columns import name_rows
-
-RARE = 0.02
 
 
 def stray_words(values: pd.Series, *, only_slips: bool = False) -> str | None:
     """Say why a text column must not be taken for a category, or give None if it is one.
 
     The message names the values, their rows and the fix. With ``only_slips``, it is given just
-    where the words are so few that the column is plainly one of numbers.
+    where the column is plainly one of numbers.
     """
     if isinstance(values.dtype, pd.CategoricalDtype) or values.dtype.kind != "O":
         return None
@@ -31,12 +31,15 @@ def stray_words(values: pd.Series, *, only_slips: bool = False) -> str | None:
             f"not all certain. Write them as 2024-01-31. {as_category}"
         )
 
+    if (question := limits_question(values)) is not None:
+        return question
+
     bare = found.str.strip(UNITS + " ")
     fits = [bare.str.match(pattern).to_numpy() for pattern in NUMBER.values()]
     is_number = max(fits, key=lambda fit: counts[fit].sum())
     n_numbers, n_words = counts[is_number].sum(), counts[~is_number].sum()
     measured = is_number.sum() > max(MOST_CODES, (~is_number).sum())
-    slips = 0 < n_words <= max(2, RARE * n_numbers)
+    slips = 0 < n_words <= max(FEW, RARE * n_numbers)
     if only_slips and not slips:
         return None
     if not n_words:

@@ -8,9 +8,9 @@ from pydantic import Field, field_validator, model_validator
 
 from analysis.core.checks import check_choice
 from analysis.core.errors import LimitError, SettingError, listing, unknown
+from analysis.core.yaml_text import parse_yaml
 from analysis.reporting.parameters.base import Fraction, Resamples
 from analysis.reporting.parameters.study import StudySettings
-from analysis.reporting.parameters.yaml_text import parse_yaml
 
 MAX_SCORES = 100
 MAX_THRESHOLDS = 20

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from analysis.core.errors import SettingError, unknown
 from analysis.core.limits import MAX_RESAMPLES
-from analysis.reporting.parameters.yaml_text import parse_yaml
+from analysis.core.yaml_text import parse_yaml
 
 Fraction = Annotated[float, Field(gt=0, lt=1)]
 Resamples = Annotated[int, Field(ge=2, le=MAX_RESAMPLES)]

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from analysis.core.errors import SettingError
+from analysis.core.yaml_text import parse_yaml
 from analysis.inputs.read_options import ReadOptions
 from analysis.reporting.parameters.base import NotebookSettings, Seed, alternatives, expand_home
-from analysis.reporting.parameters.yaml_text import parse_yaml
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,0 +1,90 @@
+"""A frame's columns and the codebook: the entry that each has, and reading it through another."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.limits import MAX_LEVELS
+from analysis.inputs.codebook.cells import read_column
+from analysis.inputs.codebook.entry import STORED_TYPES, Entry
+from analysis.inputs.codebook.inference import with_sizes
+from analysis.inputs.codebook.levels import in_alphabetical_order
+from analysis.inputs.codebook.reading import Reading
+from analysis.inputs.codebook.source import SourceColumn, entry_of, source_of
+from analysis.inputs.columns import as_numbers
+from analysis.inputs.outcome import value_label
+
+NUMBER_OBJECTS = ("decimal", "floating", "integer", "mixed-integer-float")
+HOW_WRITTEN = ("type", "scale", "currency", "decimal", "thousands", "limits", "date_format")
+
+
+def entry_for(values: pd.Series) -> Entry:
+    """Give the entry that a column was read through, or else one for its type as it stands."""
+    entry = entry_of(values)
+    if entry is not None:
+        return entry
+    if values.dtype.kind in STORED_TYPES:
+        return Entry(type=STORED_TYPES[values.dtype.kind])
+    held = pd.api.types.infer_dtype(values) if values.dtype == object else ""
+    if values.dtype.kind in "iuf" or held in NUMBER_OBJECTS:
+        return with_sizes(Entry(type="number"), as_numbers(values), is_stored=True)
+    if held in ("boolean", "datetime"):
+        return Entry(type="boolean" if held == "boolean" else "date")
+    found = values.dropna().unique()
+    if len(found) > MAX_LEVELS:
+        return Entry(type="text")
+    if isinstance(found, pd.Categorical):
+        levels = list(dict.fromkeys(map(value_label, found.sort_values())))
+    else:
+        levels = in_alphabetical_order(set(map(value_label, found)))
+    return Entry(type="category", levels=tuple(levels))
+
+
+def read_values(entry: Entry, values: pd.Series) -> Reading:
+    """Read a frame's column through an entry.
+
+    If the frame is from a file, whose own reading guessed otherwise, go back to the file's cells.
+    """
+    source = source_of(values)
+    if source is None:
+        return read_column(entry, values)
+    entry = _overruled(entry, source)
+    is_alike = all(getattr(entry, name) == getattr(source.entry, name) for name in HOW_WRITTEN)
+    has_lost_nothing = is_alike and entry.type == "number" and entry.scale != "percent"
+    if source.cells is None or (has_lost_nothing and not values.hasnans):
+        return read_column(entry, values, from_file=source.entry.scale != "percent")
+    rows = source.rows_of(values)
+    if rows is not None:
+        return read_column(entry, source.cells.iloc[rows], source.labels, from_file=True)
+    return _read_by_value(entry, values, source)
+
+
+def _overruled(entry: Entry, source: SourceColumn) -> Entry:
+    """Let what the user said of one file overrule a model's record of another."""
+    said = {"missing", "decimal", "thousands", "date_format"}
+    if source.stated.limits != "ask":
+        said.add("limits")
+    if source.as_numbers:
+        entry = entry.but(range=None, suspected_codes=())
+    return entry.overlaid(Entry(**source.stated.model_dump(include=said)))
+
+
+def _read_by_value(entry: Entry, values: pd.Series, source: SourceColumn) -> Reading:
+    """Find each value's cell by the value alone, where rows were renumbered or mended."""
+    assert source.cells is not None
+    again = read_column(entry, source.cells, source.labels, from_file=True)
+    groups, found = pd.factorize(source.values, use_na_sentinel=False)
+    first_rows = np.unique(groups, return_index=True)[1]
+    places = pd.Index(found).astype(object).get_indexer(values.astype(object))
+    # A gap has no value to go by, but may remember its code.
+    is_found = (places >= 0) & values.notna().to_numpy()
+    recovered, plain = again.take(first_rows[places]), read_column(entry, values)
+
+    n_meanings = again.values.groupby(groups).nunique(dropna=False).to_numpy()
+    problems = {"was written in more than one way": is_found & (n_meanings[places] > 1)}
+    for reading, where in ((recovered, is_found), (plain, ~is_found)):
+        for reason, rows in reading.problems.items():
+            problems[reason] = rows & where | problems.get(reason, False)
+    parts = [reading.values.reset_index(drop=True) for reading in (recovered, plain)]
+    if entry.type in ("category", "text"):
+        parts = [part.astype("str") for part in parts]
+    return Reading.of(parts[0].where(is_found, parts[1]), problems)
