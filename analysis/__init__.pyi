@@ -16,9 +16,9 @@ from .discrimination.explorer.widget import explore_cutoffs as explore_cutoffs
 from .discrimination.multiclass import multiclass_auc as multiclass_auc
 from .discrimination.power import power_auc as power_auc
 from .discrimination.power import power_compare_auc as power_compare_auc
+from .inputs.codebook.book import Codebook as Codebook
 from .inputs.dataset import common_rows as common_rows
 from .inputs.examples import load_example as load_example
-from .inputs.codebook.book import Codebook as Codebook
 from .inputs.inspection import inspect_data as inspect_data
 from .inputs.readers import read_data as read_data
 from .models.model import Model as Model

@@ -11,8 +11,8 @@ from pygments.lexers.python import PythonLexer
 
 from analysis.core.display import escape
 from analysis.core.formatting import format_count
+from analysis.core.yaml_text import to_yaml
 from analysis.reporting.document import blocks as b
-from analysis.reporting.parameters.yaml_text import to_yaml
 from analysis.reporting.writers.mathml import maths_html
 
 _TAGS = {"emphasis": "em", "strong": "strong", "strikethrough": "del", "code": "code"}
