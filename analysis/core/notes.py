@@ -25,3 +25,19 @@ class Note(str):
 
     def __getnewargs__(self) -> tuple[str, str, Severity]:  # type: ignore[override]
         return str(self), self.code, self.severity
+
+
+def code_of(note: object) -> str:
+    """Give a note's code. A plain sentence has none."""
+    return note.code if isinstance(note, Note) else ""
+
+
+def is_caution(note: object) -> bool:
+    """Tell whether a note belongs on the first screen."""
+    return isinstance(note, Note) and note.severity >= Severity.CAUTION
+
+
+def prefixed(opening: str, note: str) -> str:
+    """Say whose note it is, keeping its code and severity."""
+    words = opening + note
+    return Note(words, note.code, note.severity) if isinstance(note, Note) else words

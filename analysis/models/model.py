@@ -20,7 +20,7 @@ from analysis.inputs.outcome import Outcome
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.prediction import prediction_table, score_complete_rows
-from analysis.models.recipe import Predictor, Recipe, Scores, Training
+from analysis.models.recipe import Cite, Predictor, Recipe, Scores, Training
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -123,6 +123,10 @@ class Model(Result):
                 "Fit the model again, or score new data with it."
             )
         return self.training
+
+    def describe(self, title: str, cite: Cite) -> list[str]:
+        """Write how it was fitted, for a report's methods. ``title`` reads like "model A"."""
+        return [self.require_training("A description").recipe.describe(title, cite)]
 
     def read_columns(self, data: pd.DataFrame) -> pd.DataFrame:
         """Give the columns that the model reads. All new rows come this way."""

@@ -1,5 +1,6 @@
 """All that validation knows of a model: a recipe that is rerun, and the predictor that it gives."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ import pandas as pd
 from analysis.core.arrays import Bools, Floats
 from analysis.inputs.dataset import Dataset
 
-# Takes the key of a work in reporting/citations.py, and gives its mark in the text.
+# Takes a reference, or its key in reporting/citations.py, and gives its mark in the text.
 Cite = Callable[[str], str]
 
 
@@ -95,6 +96,10 @@ class Recipe(ABC, Generic[Rows]):
     def bootstrap_obstacle(self, dataset: Rows) -> str:
         """Say in a sentence why the bootstrap cannot be trusted here, or give an empty string."""
         return ""
+
+    def cost(self, dataset: Rows, fitted: Any) -> float:
+        """Count one refit's multiplications, roughly. A report resamples less where it is high."""
+        return math.inf
 
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentence for a report's methods. ``title`` reads like "model A"."""

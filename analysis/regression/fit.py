@@ -24,6 +24,8 @@ Firth = bool | Literal["auto"]
 # Above rounding, and above what a column that counts as redundant can differ by.
 OFF_THE_DATA = 1e-5
 SEPARATED = "the predictors separated the outcomes, and Firth's estimates were used"
+# A fit by Firth's method takes about this many times as long.
+FIRTH_COST = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,6 +175,15 @@ class LogisticRecipe(Recipe[Design]):
         """Fit to a resample, or raise FitError."""
         return fit_terms(dataset, counts, self.terms, firth=self.firth, start=self.start)
 
+    def cost(self, dataset: Design, fitted: LinearFit) -> float:
+        """Count one refit's multiplications."""
+        return fit_cost(dataset, fitted)
+
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentence for a report's methods."""
-        return f"The terms of {title} were fixed beforehand, and fitted by logistic regression."
+        return f"The terms of {title} were fixed beforehand and fitted by logistic regression."
+
+
+def fit_cost(design: Design, fit: LinearFit) -> float:
+    """Size up one fit of all the candidates in multiplications, which are the same anywhere."""
+    return len(design.patterns.y) * len(design.xt) ** 2 * (FIRTH_COST if fit.firth else 1)

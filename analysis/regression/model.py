@@ -19,11 +19,11 @@ from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.model import Model
-from analysis.models.recipe import Scores, Training
+from analysis.models.recipe import Cite, Scores, Training
 from analysis.regression import coefficients
 from analysis.regression.covariance import inference_of
 from analysis.regression.degeneracy import redundancy_notes, separating_terms
-from analysis.regression.fit import LinearFit
+from analysis.regression.fit import LinearFit, fit_cost
 from analysis.regression.solver.firth import BY_FIRTH
 from analysis.regression.solver.newton import deviance, independent_columns
 
@@ -31,6 +31,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from analysis.regression.saved import SavedLinearModel
+
+# Past this many rows, Wald's interval is the profile one.
+MANY_ROWS = 100_000
+# Profiles that take more multiplications than this take minutes.
+SLOW_PROFILE = 1e10
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -127,6 +132,16 @@ class LinearModel(Model):
         return bool(self.training and self.inference and self.inference.from_likelihood)
 
     @property
+    def practical_ci(self) -> str:
+        """Choose profile intervals, unless Wald's are the same or they would take minutes."""
+        if not self.can_profile:
+            return "wald"
+        design = self.require_training("Profile intervals").dataset
+        differs = self.firth or len(design) <= MANY_ROWS
+        affordable = fit_cost(design, self.predictor) * self.n_parameters <= SLOW_PROFILE
+        return "profile" if differs and affordable else "wald"
+
+    @property
     def reference(self) -> dict[str, str]:
         """Each category's reference level."""
         return {
@@ -163,6 +178,13 @@ class LinearModel(Model):
     def covariance(self) -> pd.DataFrame:
         """The covariance of the coefficients; NaN where one has none."""
         return coefficients.covariance_table(self.predictor, self.inference)
+
+    def describe(self, title: str, cite: Cite) -> list[str]:
+        """Write how it was fitted, for a report's methods."""
+        sentences = super().describe(title, cite)
+        if self.firth:
+            sentences.append(f"Firth's penalized likelihood {cite('firth')} was used for {title}.")
+        return sentences
 
     def require_inference(self, purpose: str) -> Inference:
         """Give the covariance and its degrees of freedom, or say that this model has none."""

@@ -47,7 +47,7 @@ class Methods:
     cited: list[str] = field(default_factory=list)
 
     def cite(self, key: str) -> str:
-        """Give a work's number, as ``[2]``."""
+        """Give a work's number, as ``[2]``. A key that is not listed above is the reference."""
         if key not in self.cited:
             self.cited.append(key)
         return f"[{self.cited.index(key) + 1}]"
@@ -59,5 +59,5 @@ class Methods:
         if self.cited:
             report.heading("References")
         for key in self.cited:
-            report.say(f"{self.cite(key)} {REFERENCES[key]}")
+            report.say(f"{self.cite(key)} {REFERENCES.get(key, key)}")
         report.record(methods=self.paragraphs)

@@ -16,7 +16,7 @@ from analysis.core.csv_export import write_csv
 from analysis.core.display import Grid, Result
 from analysis.core.errors import SettingError
 from analysis.core.files import write_outputs
-from analysis.core.notes import Note, Severity
+from analysis.core.notes import code_of, is_caution
 from analysis.reporting.document import blocks as b
 from analysis.reporting.document.images import figure_bytes, picture_of
 from analysis.reporting.document.markdown import read_phrase
@@ -112,7 +112,7 @@ class Report:
 
     def note(self, *parts: object) -> None:
         """Write a result's note: as ``worry`` does if it is a caution, and else as ``say`` does."""
-        if any(isinstance(part, Note) and part.severity >= Severity.CAUTION for part in parts):
+        if any(map(is_caution, parts)):
             self.worry(*parts)
         else:
             self.say(*parts)
@@ -256,7 +256,7 @@ def _inline(parts: tuple[object, ...]) -> list[b.Inline]:
 
 
 def _code(parts: tuple[object, ...]) -> str:
-    return next((part.code for part in parts if isinstance(part, Note)), "")
+    return next(filter(None, map(code_of, parts)), "")
 
 
 def _write_figure(figure: Any, kind: Any, path: Path) -> None:

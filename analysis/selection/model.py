@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.core.display import Summary
 from analysis.core.errors import listing
+from analysis.models.recipe import Cite
 from analysis.regression.model import LinearModel
 from analysis.selection.search import Search
 
@@ -37,6 +38,13 @@ class SelectedModel(LinearModel):
     forced: tuple[str, ...]
     passed_over: pd.DataFrame
     stopped: str
+
+    def describe(self, title: str, cite: Cite) -> list[str]:
+        """Write how it was fitted, for a report's methods."""
+        training: Any = self.require_training("A description")
+        forced = [training.dataset.candidates[term] for term in training.recipe.forced]
+        kept = [f"The search for {title} always kept {listing(forced, len(forced))}."]
+        return super().describe(title, cite) + (kept if forced else [])
 
     def summary(self) -> Summary:
         """Gather what printing shows."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from analysis.core.arrays import Floats
 from analysis.inputs.design import Design
 from analysis.models.recipe import Cite, Recipe
-from analysis.regression.fit import LinearFit, fit_terms
+from analysis.regression.fit import LinearFit, fit_cost, fit_terms
 from analysis.selection.criteria import ByCriterion, ByTests, Judge, Move, as_sample
 from analysis.selection.search import Search, Trial
 
@@ -47,6 +47,10 @@ class StepwiseRecipe(Recipe[Design]):
         """Search a resample, or raise FitError."""
         model = Walk(self, dataset, counts).model
         return fit_terms(dataset, counts, model.terms, firth=False, start=model.coefficients)
+
+    def cost(self, dataset: Design, fitted: LinearFit) -> float:
+        """Count one search's multiplications: about a fit for each candidate."""
+        return fit_cost(dataset, fitted) * len(dataset.candidates)
 
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentence for a report's methods."""

@@ -11,6 +11,7 @@ import pandas as pd
 from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count
+from analysis.core.notes import Note
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import with_text_headers
@@ -163,13 +164,13 @@ def validate(
 
     notes, shared = [], None
     if curve.kind == "apparent":
-        notes.append(SEEN)
+        notes.append(Note(SEEN, "seen_rows"))
     elif model.training is not None:
         shared = shared_subjects(model.training.dataset, data)
     if has_tuning_rows(model.training, model.tuned_on, data):
         notes.append(TUNED)
     if shared:
-        notes.append(shared_note(*shared))
+        notes.append(Note(shared_note(*shared), "shared_subjects"))
     for why, where in scores.flagged.items():
         if count := int(np.count_nonzero(where & sample.used)):
             notes.append(f"In {format_count(count, 'row')}, {why}.")

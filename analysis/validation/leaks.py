@@ -2,13 +2,18 @@
 
 import pandas as pd
 
+from analysis.core.notes import Note
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.roles.dependence import dependence_signs, signs_beyond
 from analysis.inputs.roles.identifiers import is_named_like_a_subject
 
 
-def repeated_row_notes(dataset: Dataset) -> tuple[str, ...]:
+def repeated_row_notes(dataset: Dataset) -> tuple[Note, ...]:
     """Point out an identifier that repeats, or copies of the outcome and predictors."""
+    return tuple(Note(sign, "repeated_rows") for sign in _signs(dataset))
+
+
+def _signs(dataset: Dataset) -> tuple[str, ...]:
     if dataset.subject and dataset.groups is not None:
         return (
             f"Rows that share a value of {dataset.subject} were taken to be one subject's, and "

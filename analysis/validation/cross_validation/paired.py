@@ -15,6 +15,7 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.core.estimate import FIGURES, Estimate
 from analysis.core.formatting import format_level
+from analysis.core.notes import prefixed
 from analysis.discrimination.comparison.wald import holm
 from analysis.inputs.columns import Column
 from analysis.models.model import Model
@@ -162,7 +163,9 @@ def compare_cross_validated(
     )
     for name, result in results.items():
         notes += [
-            note if all(note in other.notes for other in results.values()) else f"{name}: {note}"
+            note
+            if all(note in other.notes for other in results.values())
+            else prefixed(f"{name}: ", note)
             for note in result.notes
         ]
     facts = dict(results[names[0]].auc.facts)
