@@ -162,7 +162,8 @@ def validate(
     measured = calibrate(risks, curve.name, curve.kind, 10, level)
     auc = replace(curve.auc_ci(level=level), label=curve.labelled())
 
-    notes, shared = [], None
+    notes: list[str] = []
+    shared = None
     if curve.kind == "apparent":
         notes.append(Note(SEEN, "seen_rows"))
     elif model.training is not None:
