@@ -13,13 +13,11 @@ from analysis.core.errors import DataError, listing
 from analysis.core.formatting import MISSING, format_count, format_number
 from analysis.inputs.columns import Column, Sampling, as_numbers, check_frame, get_column
 from analysis.inputs.outcome import Outcome, find_outcome, value_label
-from analysis.inputs.roles.default_predictors import (
-    DATES,
-    FREE_TEXT,
-    IDENTIFIER,
-    STRAY_WORDS,
-    unsuitable,
-)
+from analysis.inputs.privacy.cells import hidden_rows, suppression_note
+from analysis.inputs.privacy.disguise import POOLED, find_disguise
+from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, Holders
+from analysis.inputs.roles.judging import find_roles
+from analysis.inputs.roles.kinds import DATES, FREE_TEXT, IDENTIFIER, STRAY_WORDS, SUBJECT, Role
 from analysis.inputs.summaries import quantiles
 
 # The mean and quartiles of fewer people than this give their values away.
@@ -28,7 +26,7 @@ MOST_LEVELS = 15
 QUARTILES = (0.25, 0.5, 0.75)
 GROUPS = ("all", "non_event", "event")
 FIGURES = ("n", "percent", "mean", "sd", "q1", "median", "q3")
-PERSONAL = (IDENTIFIER, FREE_TEXT, DATES, STRAY_WORDS)
+PERSONAL = (SUBJECT, IDENTIFIER, FREE_TEXT, DATES, STRAY_WORDS)
 
 ByGroup = dict[str, dict[str, float]]
 
@@ -120,6 +118,8 @@ def characteristics(
     frequency: Column = None,
     weights: Column = None,
     categories: Sequence[str] = (),
+    name_rare_levels: bool = False,
+    min_cell: int | None = None,
 ) -> Characteristics:
     """Describe each column overall and by outcome, showing no individual's values.
 
@@ -135,6 +135,10 @@ def characteristics(
         Counts are of people. Sampling weights act on all the other figures.
     categories : sequence of str
         Columns of numbers that are codes for levels.
+    name_rare_levels : bool
+        Name the levels that fewer than five subjects have, which are otherwise pooled.
+    min_cell : int, optional
+        Hide the counts under this, and the figures from which they would follow.
 
     Returns
     -------
@@ -160,23 +164,57 @@ def characteristics(
         notes.append("SMD is the standardized mean difference, events minus non-events.")
     if weights is not None:
         notes.append("Counts are unweighted; all other figures use the sampling weights.")
+    given = {
+        name: Role.PREDICTOR for name in (*categories, frequency, weights) if isinstance(name, str)
+    }
     if columns is None:
         roles = [role for role in (outcome, frequency, weights) if isinstance(role, str)]
         columns = [name for name in data.columns if name not in roles]
-
-    records: list[dict[str, object]] = []
-    withheld = []
-    for name in dict.fromkeys(columns):
-        column = get_column(name, data, "column")
-        if name not in categories and unsuitable(column) in PERSONAL:
-            withheld.append(name)
-        else:
-            records += _describe(column, name in categories, groups, people, mass)
+    else:
+        # A number that was asked for by name is described, whatever it looks like.
+        asked = [get_column(name, data, "column") for name in columns]
+        given |= {column.name: Role.PREDICTOR for column in asked if column.dtype.kind in "iuf"}
+    if isinstance(frequency, str):
+        given[frequency] = Role.FREQUENCY
+    found = find_roles(data, given, among=columns)
+    withheld = [name for name in dict.fromkeys(columns) if found[name] in PERSONAL]
+    shown = [name for name in dict.fromkeys(columns) if name not in withheld]
     if withheld:
         notes.append(f"Not described, being identifiers, dates or text: {listing(withheld)}.")
+    if not name_rare_levels:
+        holders = Holders(data, frequency=sampling.frequency, used=used)
+        disguise = find_disguise(holders, shown, pool=shown)
+        data = disguise.apply(data)
+        if disguise.columns:
+            notes.append(f"{POOLED} joins those that fewer than {FEWEST_SUBJECTS} subjects have.")
+
+    records: list[dict[str, object]] = []
+    for name in shown:
+        column = get_column(name, data, "column")
+        records += _describe(column, name in categories, groups, people, mass)
     figures = pd.DataFrame(records, columns=["variable", "kind", "level", "group", *FIGURES, "smd"])
+    if min_cell is not None and _suppress(figures, len(groups), min_cell):
+        notes.append(suppression_note(min_cell))
     sizes = {group: float(people[rows].sum()) for group, rows in groups.items()}
     return Characteristics(coding, sizes, figures, tuple(notes))
+
+
+def _suppress(figures: pd.DataFrame, n_groups: int, least: int) -> bool:
+    """Blank each variable's small counts and what would reveal them. Tell whether any was."""
+    any_hidden = False
+    for _, own in figures.groupby("variable", sort=False):
+        lines = own.index.to_numpy().reshape(-1, n_groups)
+        counts = own["n"].to_numpy(dtype=float).reshape(-1, n_groups)
+        totals, cells = hidden_rows(counts[:, 1:] if n_groups > 1 else counts, least)
+        hidden = np.column_stack([totals, *[cells] * (n_groups - 1)])
+        figures.loc[lines[hidden], ["n", "percent"]] = np.nan
+        kinds = own["kind"].to_numpy()[::n_groups]
+        figures.loc[lines[cells & (kinds == "level")].ravel(), "smd"] = np.nan
+        if cells[kinds == "missing"].any():
+            # Any level's count and percentage would give the number that have a value.
+            figures.loc[own.index, "percent"] = np.nan
+        any_hidden |= bool(cells.any())
+    return any_hidden
 
 
 def _describe(
@@ -279,7 +317,8 @@ def _lines(groups: list[Any]) -> Iterator[tuple[str, list[str]]]:
     if overall.kind != "number":
         label = f"{overall.level if overall.kind == 'level' else 'Missing'}, {_unbroken('n (%)')}"
         shares = ["" if np.isnan(own.percent) else f" ({own.percent:.1f}%)" for own in groups]
-        yield label, [format_count(own.n) + s for own, s in zip(groups, shares, strict=True)]
+        counts = [MISSING if np.isnan(own.n) else format_count(own.n) for own in groups]
+        yield label, [count + share for count, share in zip(counts, shares, strict=True)]
         return
     # Two or three digits of the standard deviation are enough for every figure of a variable.
     decimals = max(1 - int(np.floor(np.log10(overall.sd))), 0) if 0 < overall.sd < np.inf else 1

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.core.display import Result, Summary
 from analysis.inputs.columns import check_frame, get_column
 from analysis.inputs.roles import kinds
-from analysis.inputs.roles.judging import Given, find_roles
+from analysis.inputs.roles.judging import Given, find_roles, settled_roles
 from analysis.inputs.roles.kinds import Role, Verdict
 
 LEAST_COMPLETE = 0.5
@@ -62,17 +62,20 @@ def screen_columns(
     for name in check_frame(data).columns[data.columns.duplicated()]:
         get_column(name, data, "predictor")
     given = {**dict.fromkeys(exclude, Role.UNUSED), **(given or {})}
-    return choose_predictors(data, find_roles(data, given), given)
-
-
-def choose_predictors(data: pd.DataFrame, roles: Mapping[str, Verdict], given: Given) -> Screening:
-    """Keep the predictors, but for those with so many gaps that few rows would be complete."""
+    roles = find_roles(data, given)
     shown = [name for name in roles if given.get(name, Role.PREDICTOR) == Role.PREDICTOR]
+    forced = [name for name, role in settled_roles(data, given).items() if role == Role.PREDICTOR]
+    return _screening(data, {name: roles[name] for name in shown}, forced)
+
+
+def _screening(data: pd.DataFrame, roles: Mapping[str, Verdict], forced: list[str]) -> Screening:
+    """Keep the predictors, but for those with so many gaps that few rows would be complete."""
+    shown = list(roles)
     reasons = {name: roles[name].reason for name in shown if roles[name].role != Role.PREDICTOR}
     gaps = {name: data[name].isna().to_numpy() for name in shown if name not in reasons}
     lost = np.zeros(len(data), dtype=bool)
-    for name in sorted(gaps, key=lambda name: (name not in given, gaps[name].sum())):
-        if name not in given and (lost | gaps[name]).mean() > 1 - LEAST_COMPLETE:
+    for name in sorted(gaps, key=lambda name: (name not in forced, gaps[name].sum())):
+        if name not in forced and (lost | gaps[name]).mean() > 1 - LEAST_COMPLETE:
             share = f"{100 * gaps[name].mean():.3g}%"
             reasons[name] = f"{share} missing: with it, under half of the rows would be complete"
         else:

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.errors import DataError
+from analysis.inputs.codebook.source import stated_roles
 from analysis.inputs.codebook.stray_words import holds_dates
 from analysis.inputs.columns import check_frame
 from analysis.inputs.roles.calendars import is_calendar
 from analysis.inputs.roles.contents import judge_contents
-from analysis.inputs.roles.keys import LONG_DIGITS, SHORT_SERIES, judge_key
+from analysis.inputs.roles.keys import FEWEST_KEYS, LONG_DIGITS, SHORT_SERIES, judge_key
 from analysis.inputs.roles.kinds import (
     DATES,
     GROUP,
@@ -31,11 +32,14 @@ SAME_SUBJECTS = 0.95
 SMALL_GROUP, FEWEST_GROUPS = 5, 20
 # A key is known in at least this share of the rows.
 LEAST_KNOWN = 0.5
+LONG_TABLE = 50_000
 
 Given = Mapping[str, Role | str]
 
 
-def find_roles(data: pd.DataFrame, given: Given | None = None) -> dict[str, Verdict]:
+def find_roles(
+    data: pd.DataFrame, given: Given | None = None, among: Collection[str] | None = None
+) -> dict[str, Verdict]:
     """Give each column's role, with the reason.
 
     Parameters
@@ -44,15 +48,34 @@ def find_roles(data: pd.DataFrame, given: Given | None = None) -> dict[str, Verd
     given : mapping of str to Role, optional
         The roles that the user has settled, which stand: the outcome, the cluster as ``subject``,
         a column forced in as ``predictor``, and so on. An ``unused`` one may still be the subject.
+    among : collection of str, optional
+        The columns to judge, if not all.
 
     Returns
     -------
     dict of str to Verdict
         In the order of the columns.
     """
-    settled = {name: Verdict(Role(role), "as given") for name, role in (given or {}).items()}
-    found = settled | find_keys(data, given)
-    return {name: found.get(name) or judge_contents(values) for name, values in data.items()}
+    settled = {name: Verdict(role, "as given") for name, role in settled_roles(data, given).items()}
+    found = settled | find_keys(data, given, among)
+    wanted = set(data.columns if among is None else among)
+    return {
+        name: found.get(name) or judge_contents(values)
+        for name, values in data.items()
+        if name in wanted
+    }
+
+
+def settled_roles(data: pd.DataFrame, given: Given | None = None) -> dict[str, Role]:
+    """Join the roles in a frame's codebook to those that are given, which come first."""
+    own = {name: Role(role) for name, role in (given or {}).items()}
+    stated = {
+        name: Role.UNUSED if role == "ignore" else Role(role)
+        for name, role in stated_roles(check_frame(data)).items()
+    }
+    # A table has one outcome and one subject.
+    taken = {Role.OUTCOME, Role.SUBJECT} & set(own.values())
+    return {name: Role.UNUSED if role in taken else role for name, role in stated.items()} | own
 
 
 def find_keys(
@@ -62,7 +85,7 @@ def find_keys(
 
     Only the columns ``among`` are judged, if that is given. The rest still bear witness.
     """
-    roles = {name: Role(role) for name, role in (given or {}).items()}
+    roles = settled_roles(data, given)
     named = {role: name for name, role in roles.items()}
     table = check_frame(data).loc[:, ~data.columns.duplicated()]
     open_to_doubt = [
@@ -77,11 +100,12 @@ def find_keys(
         found = {name: IDENTIFIER for name, shape in shapes.items() if _numbers_rows(name, shape)}
     else:
         found = _judge_keys(table, shapes, outcome, subject if subject in table else None)
-    return {
+    found = {
         name: verdict
         for name, verdict in (dates | found).items()
         if name not in roles or verdict in (SUBJECT, SUBJECT_OR_PREDICTOR)
     }
+    return found | {subject: SUBJECT} if subject in table else found
 
 
 def refuse_doubt(verdicts: Mapping[str, Verdict], ways_out: Mapping[Verdict, str]) -> None:
@@ -105,16 +129,30 @@ def _shapes_and_dates(
     """Give the shapes of the columns that could be keys, and set apart the dates."""
     shapes, dates = {}, {}
     for name in names:
-        shape = Shape.of(table[name])
+        shape = _quick_shape(table[name])
         if shape is None or shape.count < 2:
             continue
         if shape.is_text:
             is_date = holds_dates(table[name].head(1000).dropna().drop_duplicates())
         elif is_date := is_calendar(shape, hinted=hints_at_date(name)):
             dates[name] = DATES
-        if not is_date and len(shape.values) >= LEAST_KNOWN * len(table):
+        if not is_date and table[name].count() >= LEAST_KNOWN * len(table):
             shapes[name] = shape
     return shapes, dates
+
+
+def _quick_shape(values: pd.Series) -> Shape | None:
+    """Give a column's shape, sparing the work where it plainly has only a few values."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind == "i" and len(values):
+        numbers = values.to_numpy()
+        if 0 <= numbers.min() <= numbers.max() < FEWEST_KEYS - 1:
+            return None
+    if len(values) > LONG_TABLE:
+        rows = np.sort(np.random.default_rng(0).integers(len(values), size=LONG_TABLE // 10))
+        sampled = Shape.of(values.iloc[rows])
+        if sampled is None or sampled.count <= SHORT_SERIES:
+            return sampled
+    return Shape.of(values)
 
 
 def _numbers_rows(name: str, shape: Shape) -> bool:

@@ -22,7 +22,7 @@ REPEATS = 1.02
 FEW_LEVELS, MANY_LEVELS, ROWS_A_LEVEL = 12, 60, 20
 # Up to this many values could be a planned series of doses or times.
 SHORT_SERIES = 100
-LONG_DIGITS = 6
+DRAWN_DIGITS, LONG_DIGITS = 4, 6
 UNBROKEN = 0.95
 WEAK_TIE, CLEAR_TIE, STRONG_TIE = 0.15, 0.3, 0.5
 
@@ -61,7 +61,7 @@ def _judge_distinct_numbers(name: Hashable, shape: Shape, witnesses: Witnesses) 
         return PREDICTOR if measured and shape.digits < LONG_DIGITS else IDENTIFIER
     if shape.digits < LONG_DIGITS:
         return PREDICTOR
-    if shape.is_sorted:
+    if shape.is_sorted and (shape.is_even or shape.is_large):
         if witnesses.in_order_of_outcome() or not witnesses.predicts(name):
             return IDENTIFIER
         return IDENTIFIER_OR_PREDICTOR if shape.is_even else PREDICTOR
@@ -74,19 +74,21 @@ def _judge_distinct_numbers(name: Hashable, shape: Shape, witnesses: Witnesses) 
 def _judge_category(name: Hashable, shape: Shape, witnesses: Witnesses) -> Verdict:
     """A site or a state has many rows, and most of what is recorded varies freely within it."""
     hinted = hints_at_subject(name)
-    could_be_key = shape.is_text or not shape.is_bell
-    if not could_be_key or (shape.count <= FEW_LEVELS and not (hinted or shape.is_planned)):
+    if shape.is_bell and not shape.is_text:
+        return PREDICTOR
+    if shape.count < FEW_LEVELS and not (hinted or shape.is_planned):
         return PREDICTOR
     ties = witnesses.ties(name)
     if hinted and (ties.strongest or ties.fixed or shape.is_planned):
         return SUBJECT
-    if not (shape.is_text or shape.is_run or shape.is_sorted or shape.digits >= LONG_DIGITS):
+    if not (shape.is_text or shape.is_sorted or shape.is_planned or shape.is_run or shape.is_even):
         return PREDICTOR
-    is_roster = shape.is_planned and (shape.is_text or shape.count >= FEW_LEVELS)
-    if ties.mean >= STRONG_TIE or (ties.fixes_outcome and is_roster):
+    if ties.mean >= STRONG_TIE:
         return SUBJECT
-    if shape.count > FEW_LEVELS and (ties.fixes_outcome or shape.is_planned):
-        return SUBJECT_OR_PREDICTOR if ties.mean >= CLEAR_TIE else PREDICTOR
+    if ties.fixes_outcome and ties.strongest and (shape.is_text or shape.count >= FEW_LEVELS):
+        return SUBJECT
+    if shape.is_planned and shape.count >= FEW_LEVELS and ties.mean >= CLEAR_TIE:
+        return SUBJECT_OR_PREDICTOR
     return PREDICTOR
 
 
@@ -111,26 +113,47 @@ def _judge_repeated_numbers(name: Hashable, shape: Shape, witnesses: Witnesses) 
         ties = witnesses.ties(name) if unbroken else Ties()
         return SUBJECT if ties.fixed and ties.mean >= WEAK_TIE else PREDICTOR
     ties = witnesses.ties(name)
-    is_drawn = shape.is_even and (shape.digits >= 4 or shape.count > SHORT_SERIES)
-    handed_out = shape.is_run or shape.is_sorted or is_drawn or shape.digits > LONG_DIGITS
-    # A planned study has more subjects than times.
-    is_roster = shape.is_planned and (shape.is_sorted or shape.count > shape.rows_each)
-    if handed_out or shape.is_register:
-        needed = WEAK_TIE if is_roster or shape.digits >= LONG_DIGITS else CLEAR_TIE
-        supported = is_roster or shape.is_sorted or ties.fixed or ties.mean >= WEAK_TIE
-        if ties.strongest >= needed and (supported or shape.count > SHORT_SERIES):
-            return SUBJECT
-        if is_roster and (ties.fixes_outcome or (ties.fixed and shape.count > FEW_LEVELS)):
-            return SUBJECT
-        is_long_roster = is_roster and shape.count > max(MANY_LEVELS, 4 * shape.rows_each)
-        if is_long_roster and not witnesses.predicts(name):
-            return SUBJECT
+    if _is_handed_out(shape) and (verdict := _judge_handed_out(name, shape, ties, witnesses)):
+        return verdict
     if hints_at_key(name):
-        if witnesses.predicts(name) and not (ties.strongest or shape.is_sorted or is_roster):
+        if witnesses.predicts(name) and not (ties.strongest or shape.is_sorted or shape.is_planned):
             return PREDICTOR
         return SUBJECT if hints_at_subject(name) or ties.strongest >= CLEAR_TIE else GROUP
+    # It marks out subjects as a key would, but so does their weight at birth.
+    is_level = shape.is_planned or (shape.is_even and shape.consecutive < 0.5)
     if ties.mean >= STRONG_TIE or (ties.fixed and ties.mean >= CLEAR_TIE):
         return SUBJECT_OR_PREDICTOR
-    if is_drawn and shape.digits >= LONG_DIGITS and not witnesses.has_trend(name):
+    if is_level and ties.strongest >= STRONG_TIE and shape.rows_each >= 2:
+        return SUBJECT_OR_PREDICTOR
+    if shape.is_even and shape.digits >= LONG_DIGITS and not witnesses.has_trend(name):
         return GROUP
     return PREDICTOR
+
+
+def _is_handed_out(shape: Shape) -> bool:
+    """Tell whether numbers look counted off or drawn from a range, whatever they are tied to."""
+    is_drawn = shape.is_even and (
+        shape.digits >= DRAWN_DIGITS or shape.count > SHORT_SERIES or shape.is_planned
+    )
+    return shape.is_run or shape.is_sorted or is_drawn or shape.is_large or shape.is_register
+
+
+def _judge_handed_out(
+    name: Hashable, shape: Shape, ties: Ties, witnesses: Witnesses
+) -> Verdict | None:
+    # A planned study has more subjects than times.
+    is_roster = shape.is_planned and (shape.is_sorted or shape.count > shape.rows_each)
+    needed = WEAK_TIE if is_roster or shape.digits >= LONG_DIGITS else CLEAR_TIE
+    supported = is_roster or shape.is_sorted or ties.fixed or ties.mean >= WEAK_TIE
+    if ties.strongest >= needed and (supported or shape.count > SHORT_SERIES):
+        return SUBJECT
+    if not is_roster:
+        return None
+    if ties.fixes_outcome:
+        return SUBJECT
+    if ties.fixed and shape.count > FEW_LEVELS:
+        # Subjects numbered arm by arm, or a series of doses beside their bands.
+        could_be_doses = shape.count <= MANY_LEVELS and witnesses.predicts(name)
+        return SUBJECT_OR_PREDICTOR if could_be_doses and not hints_at_key(name) else SUBJECT
+    is_long = shape.count > max(MANY_LEVELS, 4 * shape.rows_each)
+    return SUBJECT if is_long and not witnesses.predicts(name) else None

@@ -18,6 +18,7 @@ EVEN, EVEN_BY_CHANCE = 0.04, 1.2
 # The share of neighbouring values that have the same number of rows in a planned study.
 BALANCED = 0.6
 NEARLY_ALL = 0.8
+LARGE = 10**6
 LOOK_AHEAD = 200
 
 
@@ -122,10 +123,19 @@ class Shape:
     @cached_property
     def digits(self) -> int:
         """The length that nearly all the numbers have, or 0 if they vary or are round amounts."""
-        if self.distinct[0] < 0 or (self.distinct % 10 == 0).mean() > 0.5:
+        if self._are_amounts:
             return 0
         lengths = np.bincount(np.log10(np.maximum(self.distinct, 1)).astype(int) + 1)
         return int(lengths.argmax()) if lengths.max() >= NEARLY_ALL * self.count else 0
+
+    @property
+    def is_large(self) -> bool:
+        """Whether most are numbers of seven digits or more, and not round ones."""
+        return bool(self.distinct[self.count // 2] >= LARGE and not self._are_amounts)
+
+    @property
+    def _are_amounts(self) -> bool:
+        return bool(self.distinct[0] < 0 or (self.distinct % 10 == 0).mean() > 0.5)
 
     @cached_property
     def is_bell(self) -> bool:

@@ -1,0 +1,1 @@
+"""Keeping what few people have out of reports and saved models."""
