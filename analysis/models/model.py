@@ -19,6 +19,7 @@ from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
+from analysis.models.plain_terms import PlainTerms
 from analysis.models.prediction import prediction_table, score_complete_rows
 from analysis.models.recipe import Cite, Predictor, Recipe, Scores, Training
 
@@ -274,6 +275,21 @@ class Model(Result):
 
         label = f"Probability that {self.outcome.name} = {self.outcome.event}"
         return draw_effect(self.effect(column, by, at=at, level=level), column, by, label, ax)
+
+    def plain_terms(self) -> PlainTerms:
+        """Give the model as levels, polynomial pieces and their products."""
+        raise SettingError(f"{self.name} ({self.method}) cannot be written out as an equation.")
+
+    def equation(self) -> str:
+        """Write the model out so that it can be computed by hand, splines included.
+
+        Returns
+        -------
+        str
+        """
+        from analysis.models.equation import write_equation
+
+        return write_equation(self.plain_terms(), self.outcome)
 
     def save(self, path: str | Path) -> None:
         """Write the model as versioned JSON, with no rows of data. ``load_model`` reads it.

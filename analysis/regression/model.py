@@ -19,11 +19,13 @@ from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.model import Model
+from analysis.models.plain_terms import PlainTerms
 from analysis.models.recipe import Cite, Scores, Training
 from analysis.regression import coefficients
 from analysis.regression.covariance import inference_of
 from analysis.regression.degeneracy import redundancy_notes, separating_terms
 from analysis.regression.fit import LinearFit, fit_cost
+from analysis.regression.lowering import plain_terms_of
 from analysis.regression.solver.firth import BY_FIRTH
 from analysis.regression.solver.newton import deviance, independent_columns
 
@@ -337,16 +339,9 @@ class LinearModel(Model):
         table = coefficients.readable_odds_ratios(self.encoding, self.odds_ratios(ci, level))
         return draw_forest(table, level, ax)
 
-    def equation(self) -> str:
-        """Write the model out so that it can be computed by hand, splines included.
-
-        Returns
-        -------
-        str
-        """
-        from analysis.regression.equation import write_equation
-
-        return write_equation(self.predictor, self.outcome)
+    def plain_terms(self) -> PlainTerms:
+        """Give the model as levels, polynomial pieces and their products."""
+        return plain_terms_of(self.predictor)
 
     def to_statsmodels(self) -> Any:
         """Give the same fit as a statsmodels GLM result, for what this package lacks.

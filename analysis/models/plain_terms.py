@@ -1,0 +1,99 @@
+"""The few plain terms to which every kind of model lowers: levels, polynomial pieces and products.
+
+Whatever hands a model over, such as its equation, is written from these and knows no kind.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from analysis.core.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Input:
+    """A column, or arithmetic on columns.
+
+    Attributes
+    ----------
+    label, text
+        Its name for a reader, and as a formula writes it.
+    constants
+        The training rows' summaries that the arithmetic uses, such as ``mean(age)``.
+    """
+
+    label: str
+    text: str
+    constants: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Amount:
+    """An input as it is. A gap has no value."""
+
+    name: str
+    input: Input
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A value for each level of an input.
+
+    ``other`` is that of any further level, and ``missing`` that of a gap. None means no risk.
+    """
+
+    name: str
+    input: Input
+    values: Mapping[str, float]
+    other: float | None = None
+    missing: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """A polynomial of an input between each two edges. Bins are pieces of degree 0.
+
+    Attributes
+    ----------
+    edges
+        Where one piece ends and the next begins. An edge belongs to the piece above it.
+    origins, coefficients
+        A value and a row for each piece: the multipliers of ``(x - origin) ** 0``, ``** 1``, ...
+    smoothness
+        How many of the value, the slope and the higher derivatives run on across an edge.
+    codes, missing
+        The value for each special code, such as 999, and for a gap. None means no risk.
+    """
+
+    name: str
+    input: Input
+    edges: Floats
+    origins: Floats
+    coefficients: Floats
+    smoothness: int = 0
+    codes: Mapping[float, float] = field(default_factory=dict)
+    missing: float | None = None
+
+
+Part = Amount | Levels | Pieces
+
+
+@dataclass(frozen=True)
+class Product:
+    """A coefficient times some parts. ``term`` names the term of the model that it belongs to."""
+
+    term: str
+    coefficient: float
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class PlainTerms:
+    """A model's log-odds: the intercept plus the products."""
+
+    intercept: float
+    products: tuple[Product, ...]
+
+    @property
+    def parts(self) -> list[Part]:
+        """Each part once, in order of first use."""
+        return list({part.name: part for own in self.products for part in own.parts}.values())

@@ -1,0 +1,78 @@
+"""A linear fit as plain terms."""
+
+from itertools import product
+
+import numpy as np
+
+from analysis.inputs.formulas.expressions import TOKEN, tidy
+from analysis.inputs.formulas.factors import Factor
+from analysis.models.plain_terms import Amount, Input, Levels, Part, Pieces, PlainTerms, Product
+from analysis.regression.coefficients import estimates
+from analysis.regression.fit import LinearFit
+
+
+def plain_terms_of(fit: LinearFit) -> PlainTerms:
+    """Give a product for each column of a reduced fit that has an estimate."""
+    values, products = estimates(fit).to_numpy(), []
+    for term, columns in zip(fit.encoding.terms, fit.encoding.term_columns, strict=True):
+        parts = [_parts(*pair) for pair in zip(term.factors, term.all_levels, strict=True)]
+        # As in the design matrix, the first factor varies fastest.
+        for column, own in zip(columns, product(*parts[::-1]), strict=True):
+            if not np.isnan(values[column]):
+                products.append(Product(term.label, float(values[column]), own[::-1]))
+    return PlainTerms(float(values[0]), tuple(products))
+
+
+def _parts(factor: Factor, all_levels: bool) -> list[Part]:
+    names = factor.names(all_levels=all_levels)
+    source = Input(factor.variable, _inner_text(factor), factor.constants)
+    if factor.levels:
+        indicators = factor.expand(np.arange(len(factor.levels)), all_levels=all_levels)
+        return [
+            Levels(name, source, dict(zip(factor.levels, map(float, values), strict=True)))
+            for name, values in zip(names, indicators, strict=True)
+        ]
+    if factor.knots:
+        return _spline_parts(factor, source)
+    if factor.centres:
+        return _polynomial_parts(factor, source)
+    return [Amount(names[0], source)]
+
+
+def _inner_text(factor: Factor) -> str:
+    """Give what goes into a category or a curve, as a formula writes it."""
+    if factor.inner is factor.tree:
+        return factor.text
+    tokens, depth = list(TOKEN.finditer(factor.text))[2:], 0
+    for end, token in enumerate(tokens):
+        if depth == 0 and token[0] in (",", ")"):
+            return tidy(tokens[:end])
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+    return factor.text
+
+
+def _spline_parts(factor: Factor, source: Input) -> list[Part]:
+    """A natural spline is fixed by its values at the knots, and is straight beyond them."""
+    from scipy.interpolate import CubicSpline
+
+    knots, parts = np.array(factor.knots), list[Part]()
+    for name, values in zip(factor.names(), factor.expand(knots), strict=True):
+        spline = CubicSpline(knots, values, bc_type="natural")
+        below, above = ([spline(end), spline(end, 1), 0, 0] for end in knots[[0, -1]])
+        pieces = np.vstack([below, spline.c[::-1].T, above])
+        parts.append(Pieces(name, source, knots, np.r_[knots[0], knots], pieces, smoothness=3))
+    return parts
+
+
+def _polynomial_parts(factor: Factor, source: Input) -> list[Part]:
+    """A polynomial is fixed by its values at one more point than its degree."""
+    (low, high), degree = factor.span, len(factor.centres)
+    middle, half = (low + high) / 2, (high - low) / 2
+    points = np.polynomial.chebyshev.chebpts1(degree + 1)
+    values = np.array(factor.expand(middle + half * points), np.float64).T
+    powers = np.linalg.solve(np.vander(points, increasing=True), values).T
+    powers = np.tril(powers, 1) / half ** np.arange(degree + 1)
+    return [
+        Pieces(name, source, np.zeros(0), np.array([middle]), own[None])
+        for name, own in zip(factor.names(), powers, strict=True)
+    ]
