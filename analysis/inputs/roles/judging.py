@@ -105,7 +105,7 @@ def find_keys(
         for name, verdict in (dates | found).items()
         if name not in roles or verdict in (SUBJECT, SUBJECT_OR_PREDICTOR)
     }
-    return found | {subject: SUBJECT} if subject in table else found
+    return found | {subject: SUBJECT} if subject is not None and subject in table else found
 
 
 def refuse_doubt(verdicts: Mapping[str, Verdict], ways_out: Mapping[Verdict, str]) -> None:
