@@ -13,7 +13,14 @@ from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.formatting import format_count
 from analysis.core.limits import EXACT_WHOLE
 from analysis.discrimination.tally import Ranking
-from analysis.inputs.columns import Column, Sampling, as_numbers, get_column, narrow_float
+from analysis.inputs.columns import (
+    Column,
+    Sampling,
+    as_numbers,
+    check_frame,
+    get_column,
+    narrow_float,
+)
 from analysis.inputs.outcome import Outcome, find_outcome
 
 SIGNS = {"higher": 1.0, "lower": -1.0}
@@ -198,7 +205,7 @@ def omissions(left_out: Mapping[str, int]) -> str:
 def shared_index(columns: Mapping[str, Column], data: pd.DataFrame | None) -> pd.Index | None:
     """Give the row labels that the columns share, if any, refusing Series that disagree."""
     if data is not None:
-        return data.index
+        return check_frame(data).index
     series = {role: column for role, column in columns.items() if isinstance(column, pd.Series)}
     first = next(iter(series), None)
     for role, column in series.items():
@@ -216,6 +223,10 @@ def as_scores(values: pd.Series) -> tuple[Floats, pd.Index | None]:
 
     Whole numbers that floats would merge become grades too, which keeps their exact order.
     """
+    if values.dtype.kind == "O":
+        from analysis.inputs.codebook.markers import as_marker
+
+        values = as_marker(values)
     if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
         codes = values.cat.codes.to_numpy()
         return np.where(codes < 0, np.nan, codes.astype(np.float64)), values.cat.categories

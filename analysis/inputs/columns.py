@@ -26,17 +26,31 @@ Column = Any
 
 
 def check_frame(data: object) -> pd.DataFrame:
-    """Refuse anything but a frame."""
+    """Give a pandas or polars frame as a pandas one, and refuse anything else."""
+    data = _from_polars(data)
     if not isinstance(data, pd.DataFrame):
         raise DataError(
-            f"The data must be a pandas DataFrame, not {type(data).__name__}. "
+            f"The data must be a pandas or polars DataFrame, not {type(data).__name__}. "
             "read_data(path) reads one from a file."
         )
     return data
 
 
+def _from_polars(given: Any) -> Any:
+    if not type(given).__module__.startswith("polars."):
+        return given
+    if type(given).__name__ == "LazyFrame":
+        given = given.collect()
+    return given.to_pandas() if hasattr(given, "to_pandas") else given
+
+
 def get_column(column: Column, data: pd.DataFrame | None, role: str) -> pd.Series:
     """Resolve a name or an array to a Series, named by its header or else by its role."""
+    data = _from_polars(data)
+    if (converted := _from_polars(column)) is not column:
+        # A polars column has no row labels, so it matches by position.
+        fits = data is not None and len(data) == len(converted)
+        column = converted.set_axis(data.index) if data is not None and fits else converted
     if isinstance(column, str):
         if data is None:
             raise DataError(f"The {role} is given by name ({column!r}), so pass data as well.")

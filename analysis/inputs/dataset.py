@@ -11,9 +11,10 @@ import pandas as pd
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.formatting import format_count
+from analysis.inputs.codebook.codes import refuse_codes
 from analysis.inputs.columns import Column, Sampling, as_groups, check_frame, get_column
 from analysis.inputs.formulas.parsing import Formula, parse_formula
-from analysis.inputs.outcome import Outcome, find_outcome
+from analysis.inputs.outcome import Outcome, find_outcome, level_named, value_label
 from analysis.inputs.roles.dependence import repeated_subject, subject_groups
 from analysis.inputs.roles.identifiers import is_named_like_a_subject
 from analysis.kernels.threads import map_parts
@@ -195,6 +196,9 @@ def read_dataset(
 
     sampling = Sampling.read(len(data), data, **roles)
     needed = [parsed.outcome] if keep_gaps else [parsed.outcome, *parsed.columns]
+    if not keep_gaps:
+        for name in needed:
+            refuse_codes(get_column(name, data, "column"))
     usable, left_out = usable_rows(len(data), _gaps(data, needed) | sampling.unusable())
     outcome_values = get_column(parsed.outcome, data, "outcome")
     outcome = find_outcome(outcome_values, event)
@@ -206,7 +210,7 @@ def read_dataset(
         raise DataError("All the rows are in one cluster, so no error can be estimated.")
     return Dataset(
         formula=parsed,
-        reference=dict(reference),
+        reference={name: _level_meant(level, data[name]) for name, level in reference.items()},
         outcome=outcome,
         events=events,
         sampling=sampling,
@@ -250,12 +254,18 @@ def common_rows(formulas: Sequence[str], data: pd.DataFrame) -> pd.DataFrame:
     texts = [formulas] if isinstance(formulas, str) else formulas
     parsed = [parse_formula(text, list(data.columns)) for text in texts]
     names = [name for formula in parsed for name in (formula.outcome, *formula.columns)]
+    for name in names:
+        refuse_codes(get_column(name, data, "column"))
     return data[usable_rows(len(data), _gaps(data, names))[0]]
 
 
 def with_text_headers(data: pd.DataFrame) -> pd.DataFrame:
     """Also a copy, at no cost, so that later edits to the user's frame do not reach a model."""
     return check_frame(data).rename(columns=str)
+
+
+def _level_meant(level: object, values: pd.Series) -> str:
+    return level_named(level, values, [value_label(value) for value in values.dropna().unique()])
 
 
 def _gaps(data: pd.DataFrame, names: Sequence[str]) -> dict[str, Bools]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,6 +13,7 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError, listing
 from analysis.core.estimate import critical_z
 from analysis.core.formatting import format_count
+from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import Dataset, LeftOut, read_dataset, with_text_headers
 from analysis.inputs.formulas.expressions import quote
@@ -20,7 +22,7 @@ from analysis.inputs.outcome import Outcome
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.plain_terms import PlainTerms
-from analysis.models.prediction import prediction_table, score_complete_rows
+from analysis.models.prediction import prediction_table, score_complete_rows, without_rows
 from analysis.models.recipe import Cite, Predictor, Recipe, Scores, Training
 
 if TYPE_CHECKING:
@@ -52,6 +54,8 @@ class Model(Result):
         What the reader should know.
     takes_gaps : bool
         Whether a row with a gap gets a risk.
+    codebook : Codebook
+        What its columns mean.
     predictor : Predictor
     inference : Inference or None
         The covariance of its coefficients, if it has one.
@@ -72,6 +76,7 @@ class Model(Result):
     training: Training[Any, Any] | None = None
     # Test rows that chose the size. Kept only to say so if they are scored again.
     tuned_on: pd.DataFrame | None = None
+    saved_codebook: Codebook | None = None
 
     @classmethod
     def from_training(cls, training: Training[Any, Any], **fields: Any) -> Self:
@@ -129,16 +134,38 @@ class Model(Result):
         """Write how it was fitted, for a report's methods. ``title`` reads like "model A"."""
         return [self.require_training("A description").recipe.describe(title, cite)]
 
+    @cached_property
+    def codebook(self) -> Codebook:
+        """What its columns mean. All new rows are read through this."""
+        if self.saved_codebook is not None or self.training is None:
+            return self.saved_codebook or Codebook()
+        own = Codebook.of(self.training.dataset.data, [*self.headers, self.outcome.name]).columns
+        roles = dict.fromkeys(self.headers) | {self.outcome.name: "outcome"}
+        return Codebook(columns={name: own[name].but(role=roles[name]) for name in own})
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickled frame forgets its file, so the codebook is taken from it first.
+        return vars(self) | {"codebook": self.codebook}
+
     def read_columns(self, data: pd.DataFrame) -> pd.DataFrame:
-        """Give the columns that the model reads. All new rows come this way."""
-        data = with_text_headers(data)
-        columns = {name: get_column(name, data, "predictor").array for name in self.headers}
-        return pd.DataFrame(columns, data.index, copy=False)
+        """Give the columns that the model reads, with a gap for each cell that it cannot."""
+        return self.codebook.read(data, self.headers).data[self.headers]
+
+    def read_with_outcome(self, data: pd.DataFrame) -> pd.DataFrame:
+        """Give a whole frame in which the model's columns and outcome are as it knows them."""
+        data = self.codebook.with_own_headers(data)
+        outcome = get_column(self.outcome.name, data, "outcome")
+        read = self.codebook.read(data, [self.outcome.name])
+        # An outcome that cannot be read stays as it is, to be refused and not passed over.
+        values = outcome if read.unreadable else read.data[self.outcome.name]
+        return self.codebook.read(data, self.headers).data.assign(**{self.outcome.name: values})
 
     @one_thread()
     def score_rows(self, data: pd.DataFrame, *, with_errors: bool = False) -> Scores:
         """Give each row's log-odds, or the reason why it has none."""
-        return self._score_columns(self.read_columns(data), with_errors)
+        read = self.codebook.read(data, self.headers)
+        scores = self._score_columns(read.data[self.headers], with_errors)
+        return without_rows(scores, read.unreadable)
 
     def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
         if self.takes_gaps:
@@ -198,14 +225,14 @@ class Model(Result):
         if data is None:
             training = self.require_training("The apparent ROC curve")
             return apparent_curve(training, name or self.name, self._fitted_terms(), sampling)
-        data = with_text_headers(data)
+        log_odds, data = self.score_rows(data).log_odds, self.read_with_outcome(data)
         if has_tuning_rows(self.training, self.tuned_on, data):
             name = name or f"{self.name} (size chosen on these rows)"
         own = {role: header for role, header in self.sampling_columns.items() if header in data}
         return curve_of_scores(
             self.outcome,
             data,
-            self.score_rows(data).log_odds,
+            log_odds,
             name or self.name,
             self._fitted_terms() if has_training_rows(self.training, data) else None,
             own | sampling,

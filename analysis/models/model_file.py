@@ -5,6 +5,7 @@ The schemas stand apart from the classes in memory, so that those can change and
 
 import hashlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from analysis.core.errors import DataError
 from analysis.core.files import replacing
 from analysis.core.notes import Note, Severity
+from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.dataset import LeftOut
 from analysis.inputs.outcome import Outcome
 
@@ -63,6 +65,7 @@ class SavedModel(Schema):
     sampling_columns: dict[str, str]
     notes: list[str]
     note_codes: list[SavedNoteCode | None]
+    codebook: Codebook
 
     @model_validator(mode="after")
     def _check_notes(self) -> Self:
@@ -87,12 +90,17 @@ class SavedModel(Schema):
             "outcome": Outcome(**self.outcome.model_dump()),
             "left_out": LeftOut(**self.left_out.model_dump()),
             "notes": tuple(notes),
+            "saved_codebook": self.codebook,
         }
 
 
 def write_model_file(saved: SavedModel, path: Path) -> None:
     """Write the file whole. Only an unedited saved model, or an empty file, is replaced."""
     content = {"format": FORMAT, "version": VERSION, **saved.model_dump(mode="json")}
+    # The codebook may name no level that the rest of the file keeps private.
+    del content["codebook"]
+    codebook = saved.codebook.with_only(set(_texts_in(content)))
+    content["codebook"] = codebook.model_dump(mode="json", exclude_defaults=True)
     content["checksum"] = _checksum(content)
     with replacing(path, only_if=_is_replaceable) as draft:
         draft.write_bytes(json.dumps(content, indent=1, ensure_ascii=False).encode() + b"\n")
@@ -127,6 +135,14 @@ def read_model_file(path: Path) -> tuple[int, dict[str, Any]]:
         )
     del content["format"], content["version"]
     return version, content
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
 
 
 def _checksum(content: dict[str, Any]) -> str:

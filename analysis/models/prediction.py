@@ -1,6 +1,7 @@
 """From the log-odds of new rows to a table of risks. Nothing here refits."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,17 @@ def score_complete_rows(score: Callable[[pd.DataFrame], Scores], columns: pd.Dat
         {why: on_all_rows(rows, False) for why, rows in scores.flagged.items()},
         None if scores.std_error is None else on_all_rows(scores.std_error, np.nan),
     )
+
+
+def without_rows(scores: Scores, reasons: dict[str, Bools]) -> Scores:
+    """Take away the scores of some rows, and give these reasons in place of any others."""
+    if not reasons:
+        return scores
+    kept = ~np.any(list(reasons.values()), axis=0)
+    unscored = {why: rows & kept for why, rows in scores.unscored.items()}
+    for why, rows in reasons.items():
+        unscored[why] = rows | unscored.get(why, False)
+    return replace(scores, log_odds=np.where(kept, scores.log_odds, np.nan), unscored=unscored)
 
 
 def prediction_table(scores: Scores, critical_value: float, index: pd.Index) -> pd.DataFrame:

@@ -150,6 +150,7 @@ def validate(
     model, data = check_model(model, "Validation"), with_text_headers(data)
     curve = model.roc(data, frequency=frequency, weights=weights, cluster=cluster)
     scores, sample = model.score_rows(data), curve.sample
+    data = model.read_with_outcome(data)
     left_out = {why: n for why, n in sample.left_out.items() if why != "score is missing"}
     uncounted = sample.source.known.copy()
     for why, where in scores.unscored.items():

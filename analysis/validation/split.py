@@ -55,7 +55,7 @@ def split(
     >>> len(train), len(test)
     (280, 120)
     """
-    check_frame(data)
+    data = check_frame(data)
     check_fraction("test_size", test_size)
     check_seed(seed)
     strata = np.zeros(len(data), np.int64)

@@ -54,7 +54,7 @@ def test_an_input_is_never_overwritten_and_a_missing_column_is_named(files, tmp_
     with pytest.raises(an.AnalysisError, match="overwrite"):
         score_file(saved, new, new)
     assert new.read_text() == NEW
-    new.write_text(NEW.replace("gpa", "GPA"))
+    new.write_text(NEW.replace("gpa", "grade"))
     with pytest.raises(an.AnalysisError, match="no column 'gpa'"):
         score_file(saved, new, tmp_path / "out.csv")
     assert not (tmp_path / "out.csv").exists()

@@ -1,6 +1,6 @@
 """The codebook: what each column of a table means, as plain data."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,7 @@ from analysis.core.files import write_outputs
 from analysis.inputs.codebook.entry import Entry
 from analysis.inputs.codebook.frames import entry_for, read_values
 from analysis.inputs.codebook.headers import match_headers
+from analysis.inputs.codebook.levels import with_only
 from analysis.inputs.columns import check_frame, get_column
 
 PREFACE = """\
@@ -150,13 +151,26 @@ class Codebook(BaseModel):
             columns = [name for name, entry in self.columns.items() if entry.role != "outcome"]
         given = {name: get_column(name, data, "column") for name in columns}
         unreadable: dict[str, Bools] = {}
-        for name in given.keys() & self.columns.keys():
+        for name in filter(self.__contains__, given):
             reading = read_values(self[name], given[name])
             data[name] = reading.values.set_axis(data.index)
             unreadable |= {f"{name} {why}": rows for why, rows in reading.problems.items()}
         # The values are in this codebook's terms now, so no later reading may go back to the file.
         data.attrs = {}
-        return ReadRows(data, dict(sorted(unreadable.items())))
+        return ReadRows(data, unreadable)
+
+    def with_only(self, texts: Container[str]) -> Self:
+        """Forget every level and value label but these, as a codebook that is shared must.
+
+        Parameters
+        ----------
+        texts : container of str
+
+        Returns
+        -------
+        Codebook
+        """
+        return type(self)(columns={n: with_only(e, texts) for n, e in self.columns.items()})
 
     def with_own_headers(self, data: pd.DataFrame) -> pd.DataFrame:
         """Give a frame in which the columns that the codebook knows are spelt as they are here.

@@ -40,6 +40,8 @@ class Entry(BaseModel):
         A category's levels in order, and the level that each code stands for.
     as_written
         Whether the cells are codes, so that 250.1 is not 250.10.
+    case_matters
+        Whether a level is matched only as it is spelt.
     missing
         Further values that mean a gap.
     suspected_codes
@@ -69,6 +71,7 @@ class Entry(BaseModel):
     levels: tuple[str, ...] = ()
     labels: dict[str, str] = {}
     as_written: bool = False
+    case_matters: bool = False
     missing: tuple[str, ...] = ()
     suspected_codes: tuple[float, ...] = ()
 

@@ -44,6 +44,24 @@ def read_values(entry: Entry, values: pd.Series) -> Reading:
 
     If the frame is from a file, whose own reading guessed otherwise, go back to the file's cells.
     """
+    reading = _read(entry, values)
+    return (
+        reading
+        if reading.problems or not _is_unchanged(values, reading.values)
+        else Reading(values)
+    )
+
+
+def _is_unchanged(given: pd.Series, read: pd.Series) -> bool:
+    """A column that reads as itself keeps its type, on which a user's own model may depend."""
+    if given.dtype.kind in "iub" or given.dtype == np.float32:
+        return read.dtype == np.float64 and np.array_equal(as_numbers(given), read, equal_nan=True)
+    if given.dtype == "category" and read.dtype.kind == "O":
+        return given.astype("str").array.equals(read.astype("str").array)
+    return False
+
+
+def _read(entry: Entry, values: pd.Series) -> Reading:
     source = source_of(values)
     if source is None:
         return read_column(entry, values)
@@ -61,6 +79,8 @@ def read_values(entry: Entry, values: pd.Series) -> Reading:
 def _overruled(entry: Entry, source: SourceColumn) -> Entry:
     """Let what the user said of one file overrule a model's record of another."""
     said = {"missing", "decimal", "thousands", "date_format"}
+    if source.stated.labels:
+        entry = entry.but(labels=entry.labels | source.stated.labels)
     if source.stated.limits != "ask":
         said.add("limits")
     if source.as_numbers:

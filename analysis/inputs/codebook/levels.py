@@ -1,7 +1,7 @@
 """The levels of a category: one spelling for each, and the labels of coded ones."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -45,6 +45,8 @@ def read_levels(entry: Entry, found: pd.Series, origin: np.dtype | object) -> Re
             return {label}
         if word in GAPS:
             return set()
+        if entry.case_matters and not is_number:
+            return {word}
         return by_meaning.get(meaning_of(word), {word})
 
     words = tidy_words(found)
@@ -112,6 +114,20 @@ def _case_matters(key: str, spellings: list[str], counts: Mapping[str, int]) -> 
     n_spelt, n_all = sum(counts[spelling] for spelling in spellings), sum(counts.values())
     is_common = counts[spellings[1]] >= (1 - NEARLY_ALL) * n_all
     return key not in ANSWERS and n_spelt >= NEARLY_ALL * n_all and is_common
+
+
+def with_only(entry: Entry, texts: Container[str]) -> Entry:
+    """Forget the levels and labels that are not among these texts."""
+    kept = tuple(level for level in entry.levels if level in texts)
+    forgotten = {meaning_of(level) for level in entry.levels if level not in texts}
+    gap_codes = [code for code, label in entry.labels.items() if label in entry.missing]
+    return entry.but(
+        levels=kept,
+        labels={code: label for code, label in entry.labels.items() if label in kept},
+        missing=tuple(dict.fromkeys([*entry.missing, *gap_codes])),
+        # A forgotten level must not pass for another spelling of one that is kept.
+        case_matters=entry.case_matters or any(meaning_of(level) in forgotten for level in kept),
+    )
 
 
 def name_codes(labels: Mapping[object, str]) -> dict[str, str]:

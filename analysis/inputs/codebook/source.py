@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Ints
+from analysis.inputs.codebook.headers import match_headers
 
 if TYPE_CHECKING:
     from analysis.inputs.codebook.entry import Entry
@@ -92,7 +93,8 @@ def source_of(values: pd.Series) -> SourceColumn | None:
     memory = values.attrs.get(ATTRIBUTE)
     if not isinstance(memory, _Memory):
         return None
-    own = memory.columns.get(str(values.name))
+    name = str(values.name)
+    own = memory.columns.get(match_headers([name], memory.columns).get(name, name))
     if own is not None and own.is_source_of(values):
         return own
     # A renamed column is known by its values, row for row.

@@ -71,9 +71,9 @@ def type_table(table: Table, options: ReadOptions, given: Mapping[str, Entry]) -
     return TypedTable(data, {name: s.entry for name, s in sources.items()}, notes, remarks)
 
 
-def untyped_frame(table: Table, options: ReadOptions) -> pd.DataFrame:
+def untyped_frame(table: Table, options: ReadOptions, given: Mapping[str, Entry]) -> pd.DataFrame:
     """Give the cells as the file has them, for a model to read through its own codebook."""
-    columns = _stated_columns(table, options, {})
+    columns = _stated_columns(table, options, given)
     data = pd.DataFrame({column.name: column.cells for column in columns}, copy=False)
     data = data.set_axis(table.rows)
     remember(data, {c.name: _source(c, Entry(), data[c.name], c.cells) for c in columns})

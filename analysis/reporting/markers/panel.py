@@ -13,6 +13,7 @@ from analysis.core.formatting import format_level, format_percent
 from analysis.discrimination.comparison.pairing import pair_curves
 from analysis.discrimination.curves.empirical import RocCurve, roc
 from analysis.discrimination.sample import Sample
+from analysis.inputs.codebook.markers import as_marker
 from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.columns import get_column
 from analysis.inputs.outcome import PLAIN_PAIRS, meaning_of, value_label
@@ -144,6 +145,8 @@ def read_panel(source: DataFile, settings: Settings) -> Panel:
 def _ordered(values: pd.Series, grades: list[str] | None) -> pd.Series:
     """Give numbers as they are, and words as an ordered category if their order is known."""
     name = values.name
+    if grades is None:
+        values = as_marker(values)
     if values.dtype.kind in "mM":
         raise DataError(f"{name!r} holds dates or times. Give a score as a number, such as days.")
     is_ordered = isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered
