@@ -28,13 +28,14 @@ dependencies:
   - pyarrow>=17
   - pydantic>=2.11
   - pygments>=2.17
-  - pyreadstat>=1.3
+  - pyreadstat>=1.3.6
   - pyyaml>=6.0
   - scikit-learn>=1.6
   - scipy>=1.14
   - statsmodels>=0.14.5
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - xlrd>=2.0
   - pip
   # pip adds the few file readers that conda-forge lacks in a new enough version.
   - pip:

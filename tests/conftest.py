@@ -34,15 +34,21 @@ def trap():
 
 
 @pytest.fixture(scope="session")
-def published():
-    """Read a third-party data file that may not be redistributed, or skip where it is absent."""
+def published_file():
+    """Find a third-party file that may not be redistributed, or skip where it is absent."""
 
-    def read(name):
+    def find(name):
         if not PUBLISHED.is_dir():
             pytest.skip("the third-party data files are not beside this checkout")
-        return pd.read_csv(PUBLISHED / f"{name}.csv")
+        return PUBLISHED / name
 
-    return read
+    return find
+
+
+@pytest.fixture(scope="session")
+def published(published_file):
+    """Read a third-party CSV file."""
+    return lambda name: pd.read_csv(published_file(f"{name}.csv"))
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ def workbook(path, **sheets):
     return path
 
 
-@pytest.mark.filterwarnings("ignore:.*row of totals")
+@pytest.mark.filterwarnings("ignore:.*a summary")
 def test_a_sheet_as_people_keep_it(tmp_path):
     rows = [
         ["Cohort"],
@@ -190,7 +190,7 @@ def test_a_stray_cell_far_from_the_table_adds_no_row_or_column(tmp_path):
         book.active.append(row)
     book.active["AZ20000"] = 7
     book.save(tmp_path / "far.xlsx")
-    with pytest.warns(match="row 20,000, which is empty but for a cell outside the table"):
+    with pytest.warns(match="row 20,000: a note below the table"):
         data = an.read_data(tmp_path / "far.xlsx")
     assert data.to_dict("list") == {"y": [0, 1], "x": [1.5, 2.5]}
     book.active["XFD1048576"] = 7

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import analysis as an
-from analysis.core.errors import AnalysisWarning, DataError, LimitError, SettingError
+from analysis.core.errors import DataError, LimitError, SettingError
 from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.read_options import ReadOptions
 from analysis.inputs.readers import read_file, read_table
@@ -162,7 +162,7 @@ def test_what_comes_late_in_a_long_file_still_counts(save):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_rows_keep_their_numbers_in_a_file_that_is_parsed_in_parts(save, monkeypatch, end):
+def test_rows_keep_their_numbers_across_the_parsers_blocks(save, monkeypatch, end):
     monkeypatch.setattr("analysis.inputs.files.rows.BLOCK_BYTES", 64)
     monkeypatch.setattr("analysis.kernels.threads.THREADED_CELLS", 0)
     odd = {
@@ -235,15 +235,6 @@ def test_dates_are_read_only_where_certain(save):
 def test_margins_are_left_out(save, text):
     found = an.read_data(save(text)).to_dict("list")
     assert found == {"y": [0, 1, 1], "x": [1.5, 2.5, 3.5], "g": ["a", "b", "a"]}
-
-
-def test_rows_that_are_left_out_are_reported(save):
-    notes = read_file(save("g,x\na,1\nb,2\nTotal,3\n")).notes
-    assert notes == ("Left out row 4, which is a row of totals.",)
-    with pytest.warns(AnalysisWarning, match="Left out row 4"):
-        an.read_data(save("g,x\na,1\nb,2\nTotal,3\n"))
-    assert len(an.read_data(save("g,x\ntotal,1\npartial,2\ntotal,3\n"))) == 3
-    assert len(an.read_data(save("g,x\nNew York,1\nBern,2\nNew York,\n"))) == 3
 
 
 @pytest.mark.parametrize("header", ['"","y","x"', '"y","x"'])

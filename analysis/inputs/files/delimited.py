@@ -6,11 +6,11 @@ from pathlib import Path
 
 import chardet
 import clevercsv
-import numpy as np
 import pyarrow as pa
 
 from analysis.core.errors import DataError
-from analysis.inputs.files.layout import TOP_ROWS, find_header, trim_margins
+from analysis.inputs.files.header import TOP_ROWS, find_header
+from analysis.inputs.files.layout import trim_body, trim_foot
 from analysis.inputs.files.rows import BLOCK_BYTES, lines, parse_rows, ragged
 from analysis.inputs.files.table import Table, check_size
 from analysis.inputs.read_options import ReadOptions
@@ -28,8 +28,8 @@ def read_delimited(path: Path, options: ReadOptions, every_row: bool) -> Table:
     delimiter = options.delimiter or _find_delimiter(content)
     records = csv.reader(lines(content), delimiter=delimiter, skipinitialspace=True)
     top = list(islice(records, TOP_ROWS + (options.header_row or 0)))
-    header_row = find_header(top, options)
-    names = top[header_row - 1] if header_row else [""] * max(map(len, top))
+    header = find_header(top, options)
+    names, header_row = header.names, header.last_row
     body = [row for row in top[header_row:] if "".join(row).strip()]
     # A surplus cell between bare commas is more likely half of a number.
     if (delimiter != "," or content.startswith(b'"')) and _has_row_names(names, body):
@@ -47,8 +47,9 @@ def read_delimited(path: Path, options: ReadOptions, every_row: bool) -> Table:
             "The file is not Unicode, and was read as Western European text. If letters look "
             "wrong, give its encoding (--encoding), such as cp1250 or cp1251."
         )
-    trim_margins(table, header_row, options, every_row)
-    if short and not every_row and len(misplaced := np.intersect1d(list(short), table.rows)):
+    trim_body(table, header, options)
+    footnotes = trim_foot(table, options, every_row, short)
+    if misplaced := sorted(short.keys() - footnotes):
         raise DataError(ragged(misplaced[0], short[misplaced[0]], len(names)))
     return table
 
@@ -70,13 +71,9 @@ def _unpack(path: Path) -> bytes:
 def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if not content:
         raise DataError("The file is empty.")
-    # The detector sees the whole file, unless no byte further down could change its mind.
-    is_ascii = content.isascii()
-    shown = chardet.DEFAULT_MAX_BYTES if is_ascii else len(content)
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=shown, include_encodings=ENCODINGS)["encoding"]
-    )
+    if encoding is None:
+        found = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
+        encoding = found["encoding"]
     if encoding is None:
         raise DataError(
             "The file does not look like text. Its name should end as its format does (.xlsx, "
@@ -84,8 +81,7 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             "(--encoding)."
         )
     try:
-        is_ready = is_ascii and encoding == "ascii"
-        utf8 = content if is_ready else content.decode(encoding).replace("\ufeff", "").encode()
+        utf8 = content.decode(encoding).replace("\ufeff", "").encode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise DataError(

@@ -8,7 +8,8 @@ import pyarrow as pa
 from analysis.core.errors import DataError, SettingError
 from analysis.inputs.files.delimited import read_delimited
 from analysis.inputs.files.layout import name_columns
-from analysis.inputs.files.stored import STATISTICAL_FORMATS, read_parquet, read_statistical
+from analysis.inputs.files.parquet import read_parquet
+from analysis.inputs.files.statistical import STATISTICAL_FORMATS, read_statistical
 from analysis.inputs.files.table import Table, check_size
 from analysis.inputs.files.workbooks import read_workbook
 from analysis.inputs.read_options import ReadOptions

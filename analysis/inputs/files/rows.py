@@ -3,8 +3,7 @@
 import csv
 import io
 from collections.abc import Callable
-from contextlib import suppress
-from itertools import islice, pairwise, zip_longest
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -14,9 +13,8 @@ import pyarrow.csv
 from analysis.core.arrays import Ints
 from analysis.core.errors import DataError
 from analysis.core.formatting import format_count
-from analysis.inputs.files.layout import is_footnote
+from analysis.inputs.codebook.numbers import is_number
 from analysis.inputs.files.table import contains
-from analysis.kernels.threads import map_parts
 
 BLOCK_BYTES = 2**22
 
@@ -36,12 +34,12 @@ def parse_rows(
     is_quoted = content.find(b'"', start) >= 0
     keys = [str(place) for place in range(len(names))]
 
-    def parse(part: pa.Buffer, handler: OddRowHandler | None = None) -> pa.Table:
+    def parse(handler: OddRowHandler | None) -> pa.Table:
         return pyarrow.csv.read_csv(
-            pa.BufferReader(part),
+            pa.BufferReader(pa.py_buffer(content)[start:]),
             # On the parser's own threads, an odd row would come without its number.
             pyarrow.csv.ReadOptions(
-                column_names=keys, use_threads=False, block_size=2 * BLOCK_BYTES
+                column_names=keys, use_threads=handler is None, block_size=BLOCK_BYTES
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
@@ -54,25 +52,18 @@ def parse_rows(
             ),
         )
 
-    def parse_if_regular(part: pa.Buffer) -> pa.Table | None:
-        with suppress(pa.ArrowInvalid):
-            return parse(part)
-        return None
-
-    # A line end between quotation marks ends no row, so such a file is not cut there.
-    parts = [pa.py_buffer(content)[start:]] if is_quoted else _cut(content, start)
-    odd, tables = _OddRows(delimiter, names, skip_rows, max(header_row, 1)), []
-    # Parts with odd rows, which the last often has, wait until the rows above them are counted.
-    for part, table in zip_longest(parts, map_parts(parse_if_regular, parts[:-1], len(content))):
+    odd = _OddRows(delimiter, names, skip_rows, max(header_row, 1))
+    try:
+        table = parse(None)
+    except pa.ArrowInvalid:
         try:
-            tables.append(parse(part, odd.set_aside) if table is None else table)
+            table = parse(odd.set_aside)
         except pa.ArrowInvalid as error:
             if is_quoted:
                 _check_quotes(content, delimiter)
             raise DataError(odd.fault or f"The file cannot be read: {error}") from None
-        odd.count_part(len(tables[-1]))
 
-    table, rows = odd.put_back(pa.concat_tables(tables))
+    table, rows = odd.put_back(table)
     columns = table.columns
     if is_quoted:
         if any(contains(cells, "\n") or contains(cells, "\r") for cells in columns):
@@ -97,25 +88,20 @@ class _OddRows:
         self.delimiter, self.names, self.unwanted = delimiter, names, set(skip_rows)
         named = (place for place, name in enumerate(names, 1) if name.strip())
         self.n_named = max(named, default=len(names))
-        self.first, self.n_regular, self.above = first, 0, first - 1
+        self.first = first
         self.cells: dict[int, list[str]] = {}
         self.short: dict[int, int] = {}
         self.fault = ""
 
-    def count_part(self, n_regular: int) -> None:
-        """Move on to the next part of the file, in which the parser counts from 1 again."""
-        self.n_regular += n_regular
-        self.above = self.first - 1 + self.n_regular + len(self.cells)
-
     def set_aside(self, row: pyarrow.csv.InvalidRow) -> str:
         """Keep a row's cells for later, or stop the parser if they cannot be placed."""
-        number, width = self.above + row.number, len(self.names)
+        number, width = self.first + row.number - 1, len(self.names)
         cells = next(csv.reader([row.text], delimiter=self.delimiter, skipinitialspace=True), [])
         filled = [place for place, cell in enumerate(cells) if cell.strip()]
         is_short = len(cells) < self.n_named
         if number in self.unwanted or not filled:
             cells = []
-        elif filled[-1] >= width or (is_short and cells[1:] and not is_footnote(cells, self.names)):
+        elif filled[-1] >= width or (is_short and any(map(is_number, cells))):
             self.fault = ragged(number, len(cells), width)
             return "error"
         elif is_short:
@@ -126,7 +112,7 @@ class _OddRows:
 
     def put_back(self, table: pa.Table) -> tuple[pa.Table, Ints]:
         """Give the table with the rows that hold something in their places, and all row numbers."""
-        rows = np.arange(self.first, self.above + 1)
+        rows = np.arange(self.first, self.first + len(table) + len(self.cells))
         rows = np.delete(rows, [number - self.first for number in self.cells])
         mended = {number: cells for number, cells in self.cells.items() if cells}
         if not mended:
@@ -144,13 +130,6 @@ def _header_end(content: bytes, delimiter: str, header_row: int) -> int:
     if records.line_num > header_row:
         _check_quotes(content, delimiter)
     return max(len("".join(islice(lines(content), records.line_num)).encode()) - 1, 0)
-
-
-def _cut(content: bytes, start: int) -> list[pa.Buffer]:
-    """Cut the text into whole lines, about a block to a part, without copying it."""
-    ends = {content.find(b"\n", at) + 1 for at in range(start, len(content), BLOCK_BYTES)[1:]}
-    whole = pa.py_buffer(content)
-    return [whole[first:end] for first, end in pairwise(sorted({start, *ends, len(content)}))]
 
 
 def _check_quotes(content: bytes, delimiter: str) -> None:

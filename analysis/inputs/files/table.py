@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.core.arrays import Bools, Ints
-from analysis.core.errors import LimitError
+from analysis.core.errors import DataError, LimitError, SettingError, listing, unknown
 from analysis.core.limits import MAX_DESIGN_CELLS, MAX_FILE_BYTES
 
 
@@ -32,7 +32,8 @@ class Table:
     labels : dict of int to mapping
         The value labels of the column at each position.
     titles : dict of int to str
-        The variable label of the column at each position, from SAS, Stata and SPSS.
+        The variable label of the column at each position, from SAS, Stata and SPSS, or its
+        group and name in a header of two rows.
     delimiter : str
         Empty unless the file is text.
     empty_rows : tuple of int
@@ -48,6 +49,21 @@ class Table:
     titles: dict[int, str] = field(default_factory=dict)
     delimiter: str = ""
     empty_rows: tuple[int, ...] = ()
+
+    @classmethod
+    def numbered(
+        cls, names: list[str], columns: list[pa.ChunkedArray], kind: str, skip_rows: list[int]
+    ) -> Self:
+        """Make the table of a format that has no header row, so that its rows count from 1."""
+        rows = np.arange(1, len(columns[0]) + 1 if columns else 1)
+        table = cls(names, columns, rows, {"Format": kind})
+        table.drop_rows(np.isin(rows, skip_rows))
+        return table
+
+    def note_seconds(self, names: list[str]) -> None:
+        """Record which columns hold times of day or durations."""
+        if names:
+            self.facts["In seconds"] = listing(names)
 
     def to_frame(self) -> pd.DataFrame:
         """Give each cell as the file has it, for copying."""
@@ -72,6 +88,22 @@ def contains(cells: pa.ChunkedArray, character: str) -> bool:
         and pc.any(pc.match_substring(block, character)).as_py()
         for block in cells.chunks
     )
+
+
+def choose_table(names: list[str], wanted: str | None, kind: str) -> int:
+    """Give the place of the sheet or table that is wanted, by its name or its position from 1."""
+    if wanted is None:
+        if len(names) > 1:
+            raise DataError(
+                f"It has several {kind}s: {listing(map(repr, names))}. "
+                "Say which with sheet (--sheet)."
+            )
+        return 0
+    choices = {str(place + 1): place for place in range(len(names))}
+    choices |= {name.strip().casefold(): place for place, name in enumerate(names)}
+    if wanted.strip().casefold() not in choices:
+        raise SettingError(unknown(kind, wanted, names))
+    return choices[wanted.strip().casefold()]
 
 
 def check_size(n_bytes: int = 0, n_cells: int = 0) -> None:

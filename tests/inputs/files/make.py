@@ -7,11 +7,14 @@ The SAS files come from the ReadStat C library, as compiled into pyreadstat on L
 """
 
 import ctypes as c
+import re
 from datetime import date, datetime
 from pathlib import Path
+from zipfile import ZipFile
 
 import pandas as pd
 import xlwt
+from odf import opendocument, table, text
 from pyreadstat import _readstat_writer
 from pyxlsbwriter import XlsbWriter
 
@@ -56,6 +59,58 @@ def write_workbooks():
             shown = "yyyy-mm-dd" if isinstance(cell, date) else "General"
             sheet.write(row, place, cell, xlwt.easyxf(num_format_str=shown))
     book.save(HERE / "cohort.xls")
+
+
+def restyle_xlsb(path):
+    """The writer has only two date styles. Turn them into 0% and 00000, for columns B and C."""
+    with ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    day, zeros = (code.encode("utf-16-le") for code in (r"yyyy\-mm\-dd", "00000;-00000"))
+    styles = parts["xl/styles.bin"].replace(b"\x0c\0\0\0" + day, b"\x0c\0\0\0" + zeros)
+    parts["xl/styles.bin"] = styles.replace(b"\x2f\x10\0\0\xa4", b"\x2f\x10\0\0\x09")
+    number_cell = rb"(\x05\x10|\x02\x0c)([\x01\x02])\0\0\0\0"
+    sheet = "xl/worksheets/sheet1.bin"
+    parts[sheet] = re.sub(number_cell, rb"\1\2\0\0\0\2", parts[sheet])
+    with ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+def write_formats():
+    """The same percentages and zero-padded numbers in each format, beside a merged cell."""
+    names, rows = ["site", "used", "zip"], [(0.9, 501), (0.125, 12345)]
+    with XlsbWriter(str(HERE / "formats.xlsb")) as book:
+        book.add_sheet("Sheet1")
+        book.write_sheet([names, *(["A", *row] for row in rows)])
+    restyle_xlsb(HERE / "formats.xlsb")
+
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Sheet1")
+    for place, name in enumerate(names):
+        sheet.write(0, place, name)
+    sheet.write_merge(1, 2, 0, 0, "A")
+    for row, (used, code) in enumerate(rows, 1):
+        sheet.write(row, 1, used, xlwt.easyxf(num_format_str="0%"))
+        sheet.write(row, 2, code, xlwt.easyxf(num_format_str="00000"))
+    book.save(HERE / "formats.xls")
+
+    def cell(shown, valuetype="string", **attributes):
+        made = table.TableCell(valuetype=valuetype, **attributes)
+        made.addElement(text.P(text=shown))
+        return made
+
+    sites = [cell("A", numberrowsspanned=2), table.CoveredTableCell()]
+    body = [
+        [site, cell(f"{x:.0%}", "percentage", value=x), cell(f"{code:05}", "float", value=code)]
+        for site, (x, code) in zip(sites, rows, strict=True)
+    ]
+    book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="Sheet1")
+    for cells in [map(cell, names), *body]:
+        sheet.addElement(row := table.TableRow())
+        for made in cells:
+            row.addElement(made)
+    book.spreadsheet.addElement(sheet)
+    book.save(HERE / "formats.ods")
 
 
 def readstat(name, *arguments):
@@ -107,5 +162,6 @@ def fill_catalog(writer):
 
 
 write_workbooks()
+write_formats()
 write_sas("cohort.sas7bdat", fill_data)
 write_sas("cohort.sas7bcat", fill_catalog)
