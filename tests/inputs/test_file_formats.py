@@ -121,11 +121,10 @@ def test_value_labels_become_levels_in_code_order(tmp_path, suffix):
             "age": {999: "Unknown"},
         },
     )
-    file = read_file(path, missing="Refused")
+    file = read_file(path, missing="Refused", numbers="age")
     assert list(file.data["smoke"].cat.categories) == ["Never", "Former", "Current"]
     assert file.data["smoke"].dropna().tolist() == ["Current", "Never", "Former"]
     assert file.data["age"].tolist() == [40, 51, 62, 999]
-    assert "999 (Unknown)" in file.remarks["age"]
     assert an.read_data(path, numbers="smoke")["smoke"].tolist() == [3, 1, 2, 9]
 
 
@@ -145,7 +144,7 @@ def test_codes_in_text_find_their_labels(tmp_path):
 
 
 def test_sas_formats_label_their_columns_whatever_their_width():
-    data = an.read_data(FILES / "cohort.sas7bdat")
+    data = an.read_data(FILES / "cohort.sas7bdat", numbers="age")
     assert data.iloc[0].tolist() == ["Current", "No", "Masculin", 40, pd.Timestamp(2024, 1, 31)]
     assert list(data["smoke"].cat.categories) == ["Never", "Former", "Current"]
     assert list(data["sex"].cat.categories) == ["Féminin", "Masculin"]
