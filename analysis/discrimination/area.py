@@ -1,6 +1,7 @@
 """The area under the ROC curve as one number, as fast as it can be had."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,17 @@ from analysis.core.limits import EXACT_WHOLE
 from analysis.discrimination.sample import read_sample
 from analysis.discrimination.tally import Ranking, tally_area
 from analysis.inputs.columns import Column
-from analysis.kernels.ranks import count_wins, frozen, part_classes, repeat_classes
-from analysis.kernels.sorting import sort
-from analysis.kernels.threads import map_parts
+from analysis.kernels.ranks import count_half_wins, frozen, part_classes, repeat_classes
+from analysis.kernels.sorting import NEIGHBOURS
+from analysis.kernels.threads import map_threads
 
-# Sorting a score is about as much work as this many cells of arithmetic.
-SORT_COST = 5
+# With fewer scores than this, a second thread costs more than it saves.
+THREADED_SCORES = 200_000
+# This many scores are enough to place the median.
+GLANCED_SCORES = 2_000
+
+# The events, the non-events and the half-pairs won, or None if they could not be counted.
+Counted = tuple[int, int, int] | None
 
 
 def auc(
@@ -96,27 +102,46 @@ def area(events: Bools, scores: Floats, weights: Floats | None = None) -> float:
     float
         NaN if a class has no weight, or a row that has weight has no score.
     """
-    events, scores = frozen(events, np.bool_), frozen(scores, np.float64)
-    if weights is None:
-        parted = np.empty(len(scores))
-        front = back = part_classes(events, scores, parted)
-        if front < 0:
-            return math.nan
-    else:
+    events, scores = np.ascontiguousarray(events, bool), np.ascontiguousarray(scores, np.float64)
+    if weights is not None:
         parted = np.empty(2 * len(scores) + 16)
-        front, back = repeat_classes(events, scores, frozen(weights, np.float64), parted)
-        if front < 0:
+        inputs = frozen(events, np.bool_), frozen(scores, np.float64), frozen(weights, np.float64)
+        counted = _count_pairs(parted, *repeat_classes(*inputs, parted))
+        if counted is None:
             return _weighted_area(events, scores, weights)
-    higher, lower = parted[:front], parted[back:]
-    pairs = len(higher) * len(lower)
-    if not pairs:
+    elif len(scores) < THREADED_SCORES:
+        counted = _count_side(events, scores, -math.inf, True)
+    else:
+        counted = _count_both_sides(events, scores)
+    if counted is None:
         return math.nan
-    map_parts(sort, (higher, lower), min(front, len(lower)) * SORT_COST)
-    if math.isnan(higher[-1]) or math.isnan(lower[-1]):
-        return math.nan
-    won, tied = count_wins(higher, lower)
-    lost = count_wins(lower, higher)[0] if tied else pairs - won
-    return (pairs + won - lost) / (2 * pairs)
+    n_events, n_non_events, half_wins = counted
+    pairs = n_events * n_non_events
+    return half_wins / (2 * pairs) if pairs else math.nan
+
+
+def _count_pairs(parted: Floats, front: int, back: int) -> Counted:
+    if front < 0:
+        return None
+    n_non_events = len(parted) - back
+    spare = np.empty(max(front, n_non_events) + 2 * NEIGHBOURS)
+    return front, n_non_events, count_half_wins(parted, front, back, spare)
+
+
+def _count_side(events: Bools, scores: Floats, pivot: float, upper: bool) -> Counted:
+    parted = np.empty(len(scores))
+    front, back = part_classes(events, scores, pivot, upper, parted)
+    return _count_pairs(parted, front, back)
+
+
+def _count_both_sides(events: Bools, scores: Floats) -> Counted:
+    """Give a thread to each side of the median. Every score above it beats every one below."""
+    glance = np.sort(scores[:: len(scores) // GLANCED_SCORES])
+    count = partial(_count_side, events, scores, float(glance[len(glance) // 2]))
+    below, above = map_threads(count, (False, True))
+    if below is None or above is None:
+        return None
+    return below[0] + above[0], below[1] + above[1], below[2] + above[2] + 2 * above[0] * below[1]
 
 
 def _weighted_area(events: Bools, scores: Floats, weights: Floats) -> float:

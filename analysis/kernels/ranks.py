@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.kernels.jit import kernel
+from analysis.kernels.sorting import sort_rows
 
 # 1 - 0.9 is not 0.1 in floating point, yet a specificity of 9 in 10 must count as reaching 0.9.
 ROUNDING = 1e-13
@@ -20,31 +21,36 @@ def frozen(values: NDArray[Any], dtype: type) -> NDArray[Any]:
 
 
 @kernel
-def part_classes(events: Bools, scores: Floats, parted: Floats) -> int:
-    """Put the events' scores first and the rest last. Give the events' count, or -1 on a NaN."""
+def part_classes(events: Bools, scores: Floats, pivot: float, upper: bool, parted: Floats) -> Any:
+    """Part the classes, taking the ``upper`` scores from the pivot on, or else those below it.
+
+    The events' scores go first and the rest last. Gives where the events end and the rest begin,
+    or -1 on a NaN.
+    """
     front, back, gaps = 0, len(scores) - 1, False
     for row in range(len(scores)):
         # Writing to both ends avoids a branch that no processor can predict.
-        score = scores[row]
+        score, event = scores[row], events[row]
         parted[np.uint64(front)] = score
         parted[np.uint64(back)] = score
-        front += events[row]
-        back -= 1 - events[row]
+        taken = (score >= pivot) == upper
+        front += taken & event
+        back -= taken & (not event)
         gaps |= score != score
-    return -1 if gaps else front
+    return (-1, -1) if gaps else (front, back + 1)
 
 
 @kernel
 def repeat_classes(events: Bools, scores: Floats, weights: Floats, parted: Floats) -> Any:
     """Part the classes with each score repeated by its weight.
 
-    Gives where the events end and the rest begin, or -1 if the weights are not whole numbers
-    that fit in ``parted``.
+    Gives where the events end and the rest begin, or -1 on a NaN, or if the weights are not whole
+    numbers that fit in ``parted``.
     """
     front, back = 0, len(parted)
     for row in range(len(scores)):
         weight, score = weights[row], scores[row]
-        if not (0 <= weight <= back - front - 8) or weight != int(weight):
+        if not (0 <= weight <= back - front - 8) or weight != int(weight) or score != score:
             return -1, -1
         copies = int(weight)
         start = front if events[row] else back - max(copies, 4)
@@ -59,7 +65,20 @@ def repeat_classes(events: Bools, scores: Floats, weights: Floats, parted: Float
 
 
 @kernel
-def count_wins(higher: Floats, lower: Floats) -> tuple[int, bool]:
+def count_half_wins(parted: Floats, front: int, back: int, spare: Floats) -> int:
+    """Sort parted classes. Count 2 for each pair that the event wins, and 1 for each tie."""
+    higher, lower, no_rows = parted[:front], parted[back:], np.empty(0, np.int64)
+    pairs = len(higher) * len(lower)
+    if pairs == 0:
+        return 0
+    sort_rows(higher, no_rows, spare)
+    sort_rows(lower, no_rows, spare)
+    won, tied = _count_wins(higher, lower)
+    return won + pairs - _count_wins(lower, higher)[0] if tied else 2 * won
+
+
+@kernel
+def _count_wins(higher: Floats, lower: Floats) -> tuple[int, bool]:
     """Count the pairs that ``higher`` wins outright, and tell whether any tie. Both are sorted."""
     one, size = np.uint64(1), np.uint64(len(lower))
     half, end = np.uint64(len(higher) // 2), np.uint64(len(higher))

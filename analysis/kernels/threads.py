@@ -5,7 +5,6 @@ without deadlock, and together they never run more threads than there are cores.
 """
 
 import threading
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
@@ -22,11 +21,6 @@ Answer = TypeVar("Answer")
 
 # Below this many cells, waking a thread costs more than it saves.
 THREADED_CELLS = 1_000_000
-
-# A helper that runs for less than this share of a trial is mostly queueing for the GIL, which
-# slows the other threads by more than it adds. It rests before it tries again.
-USEFUL_SHARE = 0.75
-TRIAL_SECONDS, REST_SECONDS = 0.005, 0.2
 
 
 class _Team:
@@ -49,20 +43,6 @@ def _helpers(count: int) -> ThreadPoolExecutor:
 def _threads_allowed() -> int:
     n_jobs = get_active_backend()[1] or -1
     return n_jobs if n_jobs > 0 else max(_cores() + 1 + n_jobs, 1)
-
-
-def _pacer(ended: threading.Event) -> Callable[[int], None]:
-    """Give what a helper calls after each item, to rest while it is of no use."""
-    started, worked = time.perf_counter(), time.thread_time()
-
-    def pace(_: int) -> None:
-        nonlocal started, worked
-        if (elapsed := time.perf_counter() - started) > TRIAL_SECONDS:
-            if time.thread_time() - worked < USEFUL_SHARE * elapsed:
-                ended.wait(REST_SECONDS)
-            started, worked = time.perf_counter(), time.thread_time()
-
-    return pace
 
 
 def inside_loop() -> bool:
@@ -98,7 +78,7 @@ def map_threads(
     team = _team.get() or _Team(threads or _threads_allowed())
     answers: dict[int, Answer] = {}
     errors: dict[int, Exception] = {}
-    waiting, ended = iter(range(len(items))), threading.Event()
+    waiting = iter(range(len(items)))
 
     def take_turns(report: Callable[[int], object] | None = None) -> None:
         while not errors and (place := next(waiting, None)) is not None:
@@ -113,7 +93,8 @@ def map_threads(
 
     def help_out() -> None:
         try:
-            take_turns(_pacer(ended))
+            with one_thread():
+                take_turns()
         finally:
             team.idle.release()
 
@@ -122,7 +103,6 @@ def map_threads(
         while len(calls) < len(items) - 1 and team.idle.acquire(blocking=False):
             calls.append(_helpers(team.size).submit(copy_context().run, help_out))
         take_turns(progress)
-        ended.set()
         for call in calls:
             if call.cancel():
                 team.idle.release()
@@ -136,5 +116,4 @@ def map_threads(
             team.interrupted = True
         raise
     finally:
-        ended.set()
         _team.reset(outer)

@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from scipy.stats import rankdata
 
+from analysis.discrimination.area import THREADED_SCORES, area
 from analysis.kernels import sorting
 
 SHAPES = {
@@ -21,14 +23,11 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("n", [0, 1, 2, 9, 700, sorting.SHORT, 3 * sorting.SHORT])
-def test_the_order_is_numpys_stable_one(monkeypatch, shape, n):
+def test_the_order_is_numpys_stable_one(shape, n):
     scores = SHAPES[shape](np.random.default_rng(n), n)
     order, ordered = sorting.argsort(scores)
     assert_array_equal(order, np.argsort(scores, kind="stable"))
     assert_array_equal(ordered, np.sort(scores))
-    monkeypatch.setattr(sorting, "MOST_FOR_NUMPY", 0)
-    sorting.sort(scores)
-    assert_array_equal(scores, ordered)
 
 
 @given(st.lists(st.floats(allow_nan=False)))
@@ -38,9 +37,19 @@ def test_any_floats_are_sorted(values):
     assert ordered.tolist() == [values[row] for row in order] == sorted(values)
 
 
-@pytest.mark.parametrize("gap", [np.nan, -np.nan])
-def test_a_gap_goes_last(monkeypatch, gap):
-    monkeypatch.setattr(sorting, "MOST_FOR_NUMPY", 0)
-    scores = np.array([2, gap, -np.inf, 1])
-    sorting.sort(scores)
-    assert_array_equal(scores, [-np.inf, 1, 2, np.nan])
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    ("n", "share"), [(9, 0.5), (700, 0.8), (5_000, 0.1), (THREADED_SCORES, 0.3)]
+)
+def test_the_area_of_every_shape_is_the_rank_sums(shape, n, share):
+    random = np.random.default_rng(n)
+    scores = SHAPES[shape](random, n)
+    events = random.random(len(scores)) < share
+    wins = rankdata(scores)[events].sum() - events.sum() * (events.sum() + 1) / 2
+    assert area(events, scores) == wins / (events.sum() * (~events).sum())
+
+
+@pytest.mark.parametrize("n", [5, THREADED_SCORES])
+def test_a_gap_gives_no_area(n):
+    scores = np.r_[np.arange(n), np.nan]
+    assert np.isnan(area(np.arange(n + 1) % 2 == 0, scores))
