@@ -63,7 +63,7 @@ def figures(result):
 @pytest.mark.parametrize("call", CALLS)
 def test_the_unit_of_the_weights_changes_nothing(data, call):
     expected = figures(CALLS[call](data))
-    for unit in (1e-300, 1e-200, 1e-25, 1e25, 1e200, 1e300):
+    for unit in (1e-300, 1e-200, 1e-25, 1e25, 1e200, 1e306):
         found = figures(CALLS[call](data.assign(w=data["w"] * unit)))
         assert_allclose(found, expected, rtol=1e-7, atol=1e-10, err_msg=f"{unit:g}")
 

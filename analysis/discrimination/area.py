@@ -59,7 +59,9 @@ def auc(
         value = _area_of_clean_arrays(outcome, score)
         if not math.isnan(value):
             return value
-    sample = read_sample(outcome, score, data, event, direction, frequency, weights)
+    sample = read_sample(
+        outcome, score, data, event, direction, frequency=frequency, weights=weights
+    )
     return area(sample.events, sample.scores, sample.mass)
 
 

@@ -116,7 +116,9 @@ def concordance(
     -------
     Concordance
     """
-    sample = read_sample(outcome, score, data, event, direction, frequency, weights)
+    sample = read_sample(
+        outcome, score, data, event, direction, frequency=frequency, weights=weights
+    )
     facts = _facts(sample)
     if bin_width is not None:
         check_fraction("bin_width", bin_width)
@@ -183,7 +185,9 @@ def rank_sum_auc(
     -------
     RankSum
     """
-    sample = read_sample(outcome, score, data, event, direction, frequency, weights)
+    sample = read_sample(
+        outcome, score, data, event, direction, frequency=frequency, weights=weights
+    )
     mass = sample.sampling.mass(len(sample))
     group = np.unique(sample.scores, return_inverse=True)[1]
     sizes = np.bincount(group, mass)

@@ -19,8 +19,9 @@ from analysis.discrimination.intervals.delong import cell_placements
 from analysis.discrimination.intervals.few_clusters import critical_t, df_words
 from analysis.discrimination.sample import SIGNS, as_scores, omissions, shared_index, usable_rows
 from analysis.discrimination.tally import Ranking, tally_area
-from analysis.inputs.columns import Column, Sampling, get_column
+from analysis.inputs.columns import Column, get_column
 from analysis.inputs.outcome import value_label
+from analysis.inputs.sampling import Sampling
 
 MOST_CLASSES = 100
 

@@ -13,15 +13,9 @@ from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.formatting import format_count
 from analysis.core.limits import EXACT_WHOLE
 from analysis.discrimination.tally import Ranking
-from analysis.inputs.columns import (
-    Column,
-    Sampling,
-    as_numbers,
-    check_frame,
-    get_column,
-    narrow_float,
-)
+from analysis.inputs.columns import Column, as_numbers, check_frame, get_column, narrow_float
 from analysis.inputs.outcome import Outcome, find_outcome
+from analysis.inputs.sampling import Sampling
 
 SIGNS = {"higher": 1.0, "lower": -1.0}
 
@@ -255,21 +249,22 @@ def read_sample(
     data: pd.DataFrame | None = None,
     event: object = None,
     direction: str = "higher",
-    frequency: Column = None,
-    weights: Column = None,
-    cluster: Column = None,
+    **design: Column,
 ) -> Sample:
-    """Resolve and check the columns, and leave out the rows that cannot count."""
+    """Resolve and check the columns, and leave out the rows that cannot count.
+
+    ``design`` holds the public keywords of the sampling design.
+    """
     check_choice("direction", direction, SIGNS)
     outcomes, values = get_column(outcome, data, "outcome"), get_column(score, data, "score")
     if len(outcomes) != len(values):
         raise DataError(f"There are {len(outcomes):,} outcomes but {len(values):,} scores.")
-    extras = {"frequency": frequency, "weights": weights, "cluster": cluster}
-    sampling = Sampling.read(len(values), data, **extras)
-    index = shared_index({"outcome": outcome, "score": score, **extras}, data)
+    sampling = Sampling.read(len(values), data, **design)
+    index = shared_index({"outcome": outcome, "score": score, **design}, data)
     coding = find_outcome(outcomes, event)
     events, known = coding.code(outcomes)
     scores, grades = as_scores(values)
+    cluster = design.get("cluster")
     source = Source(
         values.index if index is None else index,
         index is not None,

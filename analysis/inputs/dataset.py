@@ -12,11 +12,12 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.formatting import format_count
 from analysis.inputs.codebook.codes import refuse_codes
-from analysis.inputs.columns import Column, Sampling, as_groups, check_frame, get_column
+from analysis.inputs.columns import Column, as_groups, check_frame, get_column
 from analysis.inputs.formulas.parsing import Formula, parse_formula
 from analysis.inputs.outcome import Outcome, find_outcome, level_named, value_label
 from analysis.inputs.roles.dependence import repeated_subject, subject_groups
 from analysis.inputs.roles.identifiers import is_named_like_a_subject
+from analysis.inputs.sampling import Sampling
 from analysis.kernels.threads import map_parts
 
 
@@ -98,13 +99,18 @@ class Dataset:
         return self.sampling.independent
 
     @property
+    def grouped_sampling(self) -> Sampling:
+        """The design that resamples follow, whose clusters are the groups."""
+        return self.sampling.grouped(self.groups)
+
+    @property
     def alike(self) -> Ints | None:
         """Numbers, from 0, that rows with one outcome and one score share, where that is known."""
         return None
 
     @cached_property
     def _relative_weights(self) -> Floats | None:
-        weights = self.sampling.weights
+        weights = self.sampling.scaled_weights
         return None if weights is None else weights / np.average(weights, weights=self.counts)
 
     def mass(self, counts: Floats) -> Floats:
@@ -206,7 +212,7 @@ def read_dataset(
     if left_out.rows:
         events, sampling = events[usable], sampling.take(usable)
     _check_both_outcomes(outcome, events)
-    if sampling.cluster is not None and sampling.cluster.max() == 0:
+    if sampling.n_clusters == 1:
         raise DataError("All the rows are in one cluster, so no error can be estimated.")
     return Dataset(
         formula=parsed,

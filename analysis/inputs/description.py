@@ -11,13 +11,14 @@ from analysis.core.arrays import Bools, Floats
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, listing
 from analysis.core.formatting import MISSING, format_count, format_number
-from analysis.inputs.columns import Column, Sampling, as_numbers, check_frame, get_column
+from analysis.inputs.columns import Column, as_numbers, check_frame, get_column
 from analysis.inputs.outcome import Outcome, find_outcome, value_label
 from analysis.inputs.privacy.cells import hidden_rows, suppression_note
 from analysis.inputs.privacy.disguise import POOLED, find_disguise
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, Holders
 from analysis.inputs.roles.judging import find_roles
 from analysis.inputs.roles.kinds import DATES, FREE_TEXT, IDENTIFIER, STRAY_WORDS, SUBJECT, Role
+from analysis.inputs.sampling import Sampling
 from analysis.inputs.summaries import quantiles
 
 # The mean and quartiles of fewer people than this give their values away.

@@ -20,9 +20,7 @@ def apparent_curve(
     """Build the curve of the training rows."""
     dataset = training.dataset
     own: dict[str, Any] = {
-        role: _on_all_rows(dataset, values)
-        for role, values in vars(dataset.sampling).items()
-        if values is not None
+        role: _on_all_rows(dataset, values) for role, values in dataset.sampling.keywords().items()
     }
     # By name, a cluster keeps its own label, by which another curve can recognise it.
     own |= dataset.sampling_columns

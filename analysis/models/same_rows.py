@@ -51,9 +51,8 @@ def _check_alike(dataset: Dataset, first: Dataset) -> None:
             "The models differ in their outcomes or their event, so they cannot be compared. "
             "Fit them to one frame, without sorting or renumbering its rows in between."
         )
-    for role, values in vars(dataset.sampling).items():
-        if not np.array_equal(values, getattr(first.sampling, role)):
-            raise DataError(f"The models differ in their {role}, so they cannot be compared.")
+    if role := dataset.sampling.difference(first.sampling):
+        raise DataError(f"The models differ in their {role}, so they cannot be compared.")
     for header in dict.fromkeys([*first.headers, *dataset.headers]):
         if header in first.data and header in dataset.data and _reordered(header, first, dataset):
             raise DataError(

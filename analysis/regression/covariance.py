@@ -17,10 +17,10 @@ def covariance_of(
 ) -> Floats:
     """Give the covariance of the ``free`` columns of a matrix on the design's patterns.
 
-    With sampling weights or clusters it is the sandwich with the factor G / (G - 1) for G people
-    or clusters, as in Stata and R's survey package.
+    With sampling weights or clusters it is the sandwich around the design's covariance of scores.
     """
-    xt, weights = patterns.xt, patterns.gather(design.mass(design.counts))
+    mass = design.mass(design.counts)
+    xt, weights = patterns.xt, patterns.gather(mass)
     rows = penalize(patterns, weights, free, coefficients) if firth else None
     likelihood = (
         Likelihood(rows.patterns, rows.weights, free)
@@ -31,21 +31,15 @@ def covariance_of(
     if design.independent:
         return root.T @ root
 
-    one_person = design.mass(np.ones(len(design)))
-    residual = one_person * patterns.spread(patterns.y - expit(likelihood.log_odds))
-    cluster = design.sampling.cluster
-    if cluster is None:
-        units = design.counts.sum()
-        scores = xt[free] * np.sqrt(patterns.gather(design.counts * residual**2))
-    else:
-        units, residual = cluster.max() + 1, design.counts * residual
-        scores = np.array([np.bincount(cluster, residual * patterns.spread(xt[j])) for j in free])
-    meat = root @ (scores @ scores.T) @ root.T
+    residuals = mass * patterns.spread(patterns.y - expit(likelihood.log_odds))
+    scores = (residuals * patterns.spread(xt[j]) for j in free)
+    meat = root @ design.sampling.covariance(scores, len(design)) @ root.T
     if firth:
         # Separated rows have next to no residuals, so the sandwich alone would claim certainty.
+        units = design.sampling.units(np.ones(len(design), dtype=bool))
         sizes, axes = np.linalg.eigh(meat)
-        meat = axes * np.maximum(sizes, 1) @ axes.T
-    return root.T @ meat @ root * (units / (units - 1))
+        meat = axes * np.maximum(sizes, units / (units - 1)) @ axes.T
+    return root.T @ meat @ root
 
 
 def inference_of(design: Design, fit: LinearFit) -> Inference:
@@ -60,5 +54,5 @@ def inference_of(design: Design, fit: LinearFit) -> Inference:
 
 def _describe_errors(design: Design) -> str:
     if design.sampling.cluster is not None:
-        return f"robust, for {design.sampling.cluster.max() + 1:,} clusters"
+        return f"robust, for {design.sampling.n_clusters:,} clusters"
     return "model-based" if design.independent else "robust, for sampling weights"

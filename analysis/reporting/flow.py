@@ -10,10 +10,10 @@ import pandas as pd
 
 from analysis.core.arrays import Bools, Floats
 from analysis.core.formatting import format_count, format_percent
-from analysis.inputs.columns import Sampling
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.readers import DataFile
 from analysis.inputs.roles.dependence import signs_beyond, subject_groups
+from analysis.inputs.sampling import Sampling
 
 if TYPE_CHECKING:
     from analysis.reporting.report import Report

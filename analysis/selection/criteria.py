@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import chdtrc
 
 from analysis.core.arrays import Floats, Ints
-from analysis.inputs.columns import Sampling
 from analysis.inputs.design import Design
 from analysis.regression.covariance import covariance_of
 from analysis.regression.hypotheses import wald_statistic
@@ -157,14 +156,7 @@ def as_sample(design: Design, counts: Floats) -> Design:
     """Write a resample out as a sample, in which a cluster drawn twice is two clusters."""
     if np.array_equal(counts, design.counts):
         return design
-    weights, cluster = design.sampling.weights, design.sampling.cluster
-    copies = np.ceil(counts > 0 if cluster is None else counts / design.counts).astype(np.int64)
-    rows = np.repeat(np.arange(len(design)), copies)
-    sampling = Sampling(counts / np.maximum(copies, 1), weights, cluster).take(rows)
-    if sampling.cluster is not None:
-        copy = np.arange(len(rows)) - np.searchsorted(rows, rows)
-        distinct = np.unique(sampling.cluster * copies.max() + copy, return_inverse=True)[1]
-        sampling = replace(sampling, cluster=distinct)
+    rows, sampling = design.sampling.written_out(counts)
     xt, events = design.xt.take(rows, axis=1), design.events[rows]
     return replace(
         design, xt=xt, events=events, sampling=sampling, rows=design.rows[rows], groups=None

@@ -243,8 +243,8 @@ def _check_rule(rule: str, tolerance: float) -> None:
 
 def _check_test(design: Design, test: pd.DataFrame) -> None:
     headers = [str(header) for header in check_frame(test).columns]
-    for role, values in vars(design.sampling).items():
-        if values is not None and design.sampling_columns.get(role) not in headers:
+    for role in design.sampling.keywords():
+        if design.sampling_columns.get(role) not in headers:
             raise SettingError(f"With test, {role} must name a column that both frames have.")
 
 

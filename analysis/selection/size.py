@@ -75,14 +75,7 @@ def by_cross_validation(
     design: Design, counts: Floats, forced: tuple[int, ...], longest: int, folds: int, seed: int
 ) -> SizeCurve:
     """Grow a path in each training fold, and average each size's AUC over the held-out folds."""
-    plan = Folds.plan(
-        design.events,
-        counts,
-        frequency=design.sampling.frequency,
-        groups=design.groups,
-        folds=folds,
-        seed=seed,
-    )
+    plan = design.grouped_sampling.folds(design.events, counts, folds, 1, seed)
     task = partial(_fold_areas, design, plan, forced, longest)
     results = run_resamples(task, len(plan), "Choosing the size")
     areas = np.array([result for result in results if result is not None])

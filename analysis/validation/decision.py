@@ -15,8 +15,8 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
 from analysis.core.estimate import critical_z
 from analysis.core.formatting import format_level
-from analysis.discrimination.intervals.delong import mean_covariance
-from analysis.inputs.columns import Column, Sampling
+from analysis.inputs.columns import Column
+from analysis.inputs.sampling import Sampling
 from analysis.validation.risks import Risks, read_risks
 
 if TYPE_CHECKING:
@@ -134,10 +134,8 @@ def decision_curve(
     given = risk if isinstance(risk, Mapping) else {None: risk}
     if not given:
         raise SettingError("A decision curve needs at least one column of risks.")
-    read = {
-        name: read_risks(outcome, column, data, event, frequency, weights, cluster)
-        for name, column in given.items()
-    }
+    design = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    read = {name: read_risks(outcome, own, data, event, **design) for name, own in given.items()}
     shared = np.all([risks.sample.used for risks in read.values()], axis=0)
     models = {}
     for name, risks in read.items():
@@ -203,7 +201,7 @@ def _curve(
     gains = (
         np.where(passed > i, np.where(events, hit, -miss * odds[i]), 0) for i in range(len(odds))
     )
-    error = np.sqrt([mean_covariance(gain[None], classes, sampling)[0, 0] for gain in gains])
+    error = np.sqrt([sampling.covariance_of_means(gain[None], classes).item() for gain in gains])
     benefit, treat_all = true - false * odds, rate - (1 - rate) * odds
     return pd.DataFrame(
         {
@@ -224,7 +222,7 @@ def _collapse(risks: Risks, thresholds: Floats) -> tuple[Ints, Bools, Sampling]:
     """Count the thresholds that each row reaches, merging the rows that are then alike."""
     sample, sampling = risks.sample, risks.sample.sampling
     passed = np.searchsorted(thresholds, sample.scores, side="right")
-    if sampling.weights is not None or sampling.cluster is not None:
+    if not sampling.independent:
         return passed, sample.events, sampling
     people = np.bincount(2 * passed + sample.events, risks.mass)
     cells = np.flatnonzero(people)

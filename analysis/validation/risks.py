@@ -8,10 +8,10 @@ from scipy.special import expit, logit
 
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import DataError
-from analysis.discrimination.intervals.delong import mean_covariance
 from analysis.discrimination.sample import Sample, read_sample
-from analysis.inputs.columns import Column, Sampling
+from analysis.inputs.columns import Column
 from analysis.inputs.dataset import Dataset
+from analysis.inputs.sampling import Sampling
 from analysis.validation.measures import weighted_mean
 
 
@@ -54,8 +54,7 @@ class Risks:
 
 def error_of_mean(values: Floats, sampling: Sampling) -> float:
     """Give the standard error of a mean, allowing for frequencies, weights and clusters."""
-    everyone = np.ones(len(values), dtype=bool)
-    return float(np.sqrt(mean_covariance(values[None], [everyone], sampling)[0, 0]))
+    return float(np.sqrt(sampling.covariance_of_means(values[None]).item()))
 
 
 def read_risks(
@@ -63,14 +62,10 @@ def read_risks(
     risk: Column,
     data: pd.DataFrame | None,
     event: object,
-    frequency: Column,
-    weights: Column,
-    cluster: Column,
+    **design: Column,
 ) -> Risks:
     """Resolve and check the columns. ``risk`` may also be the frame that ``predict`` gives."""
-    sample = read_sample(
-        outcome, risk_column(risk), data, event, "higher", frequency, weights, cluster
-    )
+    sample = read_sample(outcome, risk_column(risk), data, event, **design)
     if not isinstance(risk, str | pd.Series):
         sample = replace(sample, score_name="risk")
     low, high = sample.scores.min(), sample.scores.max()
@@ -92,7 +87,6 @@ def risk_column(risk: Column) -> Column:
 
 def sample_of(dataset: Dataset, scores: Floats) -> Sample:
     """Give a dataset's rows, with these scores, as a sample whose clusters are its groups."""
-    sampling = replace(dataset.sampling, cluster=dataset.groups)
-    sample = read_sample(dataset.events, scores, None, None, "higher", **vars(sampling))
+    sample = read_sample(dataset.events, scores, **dataset.grouped_sampling.keywords())
     rows, reasons = dataset.left_out.rows, ", or ".join(dataset.left_out.reasons)
     return replace(sample, outcome=dataset.outcome, left_out={reasons: rows} if rows else {})

@@ -17,7 +17,6 @@ from analysis.core.formatting import format_level
 from analysis.core.limits import MAX_LEVELS
 from analysis.discrimination.comparison.wald import overall_test
 from analysis.discrimination.intervals.closed_form import delong_interval, logit_limits
-from analysis.discrimination.intervals.delong import mean_covariance
 from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.discrimination.sample import shared_index
 from analysis.inputs.columns import Column, get_column
@@ -110,7 +109,9 @@ def by_subgroup(
     -------
     Subgroups
     """
-    risks = read_risks(outcome, risk, data, event, frequency, weights, cluster)
+    risks = read_risks(
+        outcome, risk, data, event, frequency=frequency, weights=weights, cluster=cluster
+    )
     shared_index({"outcome": outcome, "risk": risk_column(risk), "subgroup": by}, data)
     values, used = get_column(by, data, "subgroup"), risks.sample.used
     if len(values) != len(used):
@@ -131,21 +132,23 @@ def measure_subgroups(
         )
     labels = [*map(value_label, found), *[GAP] * bool((codes < 0).any())]
     members = _positions(np.where(codes < 0, len(found), codes))
-    rows, pulls, testable = [], [], []
+    rows, influences, testable = [], [], []
     for own in members:
         part = risks.take(own)
-        area, pull = _area(part, None if folds is None else folds[own], overall.level)
+        area, influence = _area(part, None if folds is None else folds[own], overall.level)
         rows.append(_measure(part, area))
-        pulls.append(pull)
+        influences.append(influence)
         testable.append(min(part.sample.units) >= FEW and area.std_error > 1e-12)
     table = pd.DataFrame(rows, pd.Index(labels, name=by.name))
 
-    tested, cluster = np.flatnonzero(testable), risks.sample.sampling.cluster
+    tested, sampling = np.flatnonzero(testable), risks.sample.sampling
     correlation = np.eye(len(tested))
-    if cluster is not None and len(tested) > 1:
+    if sampling.cluster is not None and len(tested) > 1:
         # A cluster with rows in two subgroups makes their AUCs vary together.
-        totals = [np.bincount(cluster[members[i]], pulls[i], cluster.max() + 1) for i in tested]
-        correlation = np.asarray(np.corrcoef(totals))
+        on_all_rows = (np.bincount(members[i], influences[i], len(by)).astype(float) for i in tested)
+        covariance = sampling.covariance(on_all_rows, len(by))
+        errors = np.sqrt(np.diag(covariance))
+        correlation = covariance / np.outer(errors, errors)
     test, words = _test_equal(table.iloc[tested], correlation, risks.sample.df)
     untested = (
         f"The test leaves out {listing(table.index.delete(tested))}: it needs {FEW} of each "
@@ -179,18 +182,18 @@ def _area(part: Risks, folds: Ints | None, level: float) -> tuple[Estimate, Floa
     if not shares.any():
         return Estimate(label="", level=level), shares
     area = weighted_mean(placements, shares)
-    pulls = shares * (placements - area)
+    influence = shares * (placements - area)
     if folds is None:
-        return delong_interval(sample, "", level, logit=True), pulls
+        return delong_interval(sample, "", level, logit=True), influence
     sampling = replace(sample.sampling, weights=shares / sample.sampling.people(len(sample)))
     classes = (shares > 0) & sample.events, (shares > 0) & ~sample.events
-    error = float(np.sqrt(mean_covariance(placements[None], classes, sampling)[0, 0].clip(min=0)))
+    error = float(np.sqrt(max(sampling.covariance_of_means(placements[None], classes).item(), 0)))
     arm = critical_t(level, sample.df) * error
     low, high = logit_limits(area, arm) if error > 1e-12 else (np.nan,) * 2
     found = Estimate(
         label="", estimate=area, std_error=error, ci_low=low, ci_high=high, level=level
     )
-    return found, pulls
+    return found, influence
 
 
 def _measure(part: Risks, area: Estimate) -> dict[str, float]:

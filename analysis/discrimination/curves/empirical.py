@@ -367,5 +367,14 @@ def roc(
     """
     if kind is not None:
         check_choice("kind", kind, KINDS)
-    sample = read_sample(outcome, score, data, event, direction, frequency, weights, cluster)
+    sample = read_sample(
+        outcome,
+        score,
+        data,
+        event,
+        direction,
+        frequency=frequency,
+        weights=weights,
+        cluster=cluster,
+    )
     return RocCurve(sample, sample.score_name if name is None else str(name), kind, fitted_terms)

@@ -10,7 +10,7 @@ from analysis.core.errors import DataError
 from analysis.core.formatting import format_count
 from analysis.discrimination.intervals.few_clusters import percentile_tail
 from analysis.discrimination.sample import Sample
-from analysis.inputs.columns import Sampling
+from analysis.inputs.sampling import Sampling
 from analysis.resampling.batches import run_resamples
 from analysis.resampling.bootstrap import Bootstrap, check_n_boot, is_crowded
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.core.arrays import Bools, Floats
+from analysis.core.arrays import Floats
 from analysis.discrimination.sample import Sample
-from analysis.inputs.columns import Sampling
 from analysis.kernels.ranks import place_cells
 
 
@@ -22,20 +21,10 @@ def placements(sample: Sample) -> Floats:
     return cell_placements(sample.tally)[sample.ranking.cells]
 
 
-def mean_covariance(values: Floats, classes: Sequence[Bools], sampling: Sampling) -> Floats:
-    """Give ``sampling.covariance_of_means``."""
-    return sampling.covariance_of_means(values, classes)
-
-
 def delong_covariance(samples: Sequence[Sample]) -> Floats:
     """Give the covariance matrix of the AUCs of scores on the same rows."""
     values = np.array([placements(sample) for sample in samples])
     return samples[0].sampling.covariance_of_means(values, samples[0].classes)
-
-
-def effective_sizes(sample: Sample) -> tuple[float, float]:
-    """Give ``sample.effective_sizes``."""
-    return sample.effective_sizes
 
 
 def delong_name(sample: Sample) -> str:

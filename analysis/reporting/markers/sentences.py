@@ -34,7 +34,7 @@ def people(panel: Panel) -> str:
     events, others = sample.people
     who = format_count(events + others, "person", "people")
     if sample.sampling.cluster is not None:
-        clusters = format_count(sample.sampling.cluster.max() + 1, "cluster")
+        clusters = format_count(sample.sampling.n_clusters, "cluster")
         who = f"{format_count(events + others, 'observation')} in {clusters} ({settings.cluster})"
     weighted = f", weighted by {settings.weights}" if settings.weights else ""
     return (

@@ -18,7 +18,7 @@ from analysis.core.formatting import format_count, format_level, format_number
 from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.inputs.columns import Column
 from analysis.models.model import Model
-from analysis.resampling.bootstrap import Bootstrap, check_n_boot
+from analysis.resampling.bootstrap import check_n_boot
 from analysis.validation.bootstrap import intervals
 from analysis.validation.bootstrap.corrections import correct, no_information
 from analysis.validation.bootstrap.refits import MEASURES, SAMPLES, BootstrapScheme, measure_fit
@@ -139,9 +139,7 @@ def optimism(
     check_n_boot(n_boot)
     check_choice("method", method, METHODS)
     check_fraction("level", level)
-    plan = Bootstrap.plan(
-        len(dataset), frequency=dataset.sampling.frequency, cluster=dataset.groups, seed=seed
-    )
+    plan = dataset.grouped_sampling.bootstrap(len(dataset), seed)
     refits = run_refits(dataset, training.recipe, BootstrapScheme(plan), n_boot, "Bootstrap")
     figures = np.array([measured.figures for measured in refits])
 

@@ -156,7 +156,9 @@ def calibration(
     -------
     Calibration
     """
-    risks = read_risks(outcome, risk, data, event, frequency, weights, cluster)
+    risks = read_risks(
+        outcome, risk, data, event, frequency=frequency, weights=weights, cluster=cluster
+    )
     return calibrate(risks, name or risks.sample.score_name, None, bins, level)
 
 

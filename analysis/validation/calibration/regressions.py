@@ -151,6 +151,6 @@ def _regress(risks: Risks, term: str, firth: Any) -> LinearModel | None:
     """Give None where the risks are too alike for the term, or separate the outcomes."""
     rows = pd.DataFrame({"event": risks.sample.events, "log_odds": risks.log_odds}, copy=False)
     try:
-        return logistic(f"event ~ {term}", rows, firth=firth, **vars(risks.sample.sampling))
+        return logistic(f"event ~ {term}", rows, firth=firth, **risks.sample.sampling.keywords())
     except (FitError, DataError):
         return None

@@ -53,7 +53,7 @@ def group_table(risks: Risks, bins: int, level: float) -> pd.DataFrame:
 def hosmer_lemeshow(risks: Risks, groups: pd.DataFrame, *, fitted: bool) -> Estimate:
     """Test the groups. Risks that were ``fitted`` to these rows cost two degrees of freedom."""
     label, sampling, df = "Hosmer-Lemeshow test", risks.sample.sampling, len(groups) - 2 * fitted
-    if sampling.weights is not None or sampling.cluster is not None:
+    if not sampling.independent:
         return Estimate(label=label, notes=(f"The {label} cannot honour weights or cluster.",))
     if df < 1:
         return Estimate(label=label, notes=(f"There are too few different risks for the {label}.",))

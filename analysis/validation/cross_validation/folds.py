@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Number
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -175,14 +175,8 @@ def plan_folds(dataset: Dataset, folds: int | Column, repeats: int, seed: int) -
     """Draw stratified folds, or read them from a column."""
     if not (isinstance(folds, Number) or folds is None):
         return _read_folds(dataset, dataset.column(folds, "folds"))
-    plan = Folds.plan(
-        dataset.events,
-        dataset.counts,
-        frequency=dataset.sampling.frequency,
-        groups=dataset.groups,
-        folds=folds,  # type: ignore[arg-type]
-        repeats=repeats,
-        seed=seed,
+    plan = dataset.grouped_sampling.folds(
+        dataset.events, dataset.counts, cast(int, folds), repeats, seed
     )
     words = f"{plan.n_folds:,} stratified folds, {format_count(repeats, 'repeat')}, seed {seed}"
     units = "people"

@@ -12,9 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.core.arrays import Floats
-from analysis.discrimination.intervals.delong import effective_sizes, mean_covariance
 from analysis.discrimination.sample import Sample
-from analysis.inputs.columns import Sampling
 from analysis.inputs.dataset import Dataset
 from analysis.validation.cross_validation.folds import HeldOut, overall_placements
 from analysis.validation.measures import class_shares, placements_of
@@ -108,19 +106,17 @@ class Spread:
 
 def degrees_of_freedom(sample: Sample) -> float:
     """Count the rarer outcome, which carries most of the variance, less one."""
-    return max(min(effective_sizes(sample)) - 1, 1)
+    return max(min(sample.effective_sizes) - 1, 1)
 
 
 def spread_of(dataset: Dataset, influence: Influence, *, paired: bool = False) -> Spread:
     """Find the variance of a mean of folds, with groups as the independent units."""
     used = influence.shares > 0
-    sampling = Sampling(
-        dataset.sampling.frequency, influence.shares / dataset.counts, dataset.groups
-    )
+    sampling = replace(dataset.grouped_sampling, weights=influence.shares / dataset.counts)
     classes = used & dataset.events, used & ~dataset.events
 
     def variance(values: Floats) -> float:
-        each = np.diag(mean_covariance(values, classes, sampling)).clip(min=0)
+        each = np.diag(sampling.covariance_of_means(values, classes)).clip(min=0)
         return float(each.mean()) if len(each) else 0.0
 
     fixed = variance(influence.placements[None])

@@ -1,0 +1,272 @@
+"""The sampling design, and the variances and resamples that follow from it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.errors import DataError
+from analysis.inputs.columns import Column, as_groups, as_weights, get_column
+
+# These load numba, which reading and describing a file do without.
+if TYPE_CHECKING:
+    from analysis.resampling.bootstrap import Bootstrap
+    from analysis.resampling.folds import Folds
+
+# Between these, products of a few sampling weights neither overflow nor vanish.
+LEAST_WEIGHT, MOST_WEIGHT = 1e-30, 1e30
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """The sampling design: how rows stand for people, and which people are independent.
+
+    It alone knows how estimates vary from sample to sample: by formula (``covariance``, ``df``)
+    and by resampling (``bootstrap``, ``folds``). A row has these amounts:
+
+    frequency
+        The user's column: the row is this many identical, independent people.
+    people
+        The frequency, or 1 where none was given.
+    counts
+        The row's people in one resample: 0 if it is left out, more if it is drawn again.
+    weights
+        The user's sampling weights: each person in the row represents this many.
+    mass
+        What the row weighs in an estimate: its people (or counts) times its sampling weight.
+
+    Attributes
+    ----------
+    frequency, weights : ndarray or None
+    cluster : ndarray or None
+        Rows with the same number, from 0, are not independent. A *unit* is a cluster or, where
+        there are none, a person.
+    """
+
+    frequency: Floats | None = None
+    weights: Floats | None = None
+    cluster: Ints | None = None
+
+    @classmethod
+    def read(
+        cls,
+        n_rows: int,
+        data: pd.DataFrame | None,
+        frequency: Column = None,
+        weights: Column = None,
+        cluster: Column = None,
+    ) -> "Sampling":
+        """Resolve and check the three columns. Use ``unusable`` and ``take`` next."""
+
+        def column(given: Column, role: str) -> pd.Series:
+            values = get_column(given, data, role)
+            if len(values) != n_rows:
+                raise DataError(f"{role} has {len(values):,} values for {n_rows:,} rows.")
+            return values
+
+        return cls(
+            None if frequency is None else as_weights(column(frequency, "frequency"), whole=True),
+            None if weights is None else as_weights(column(weights, "weights"), whole=False),
+            None if cluster is None else as_groups(column(cluster, "cluster")),
+        )
+
+    def unusable(self) -> dict[str, Bools]:
+        """Mark the rows that cannot count, by reason."""
+        reasons = {}
+        for name, values in (("frequency", self.frequency), ("weight", self.scaled_weights)):
+            if values is not None:
+                reasons[f"{name} is missing or 0"] = ~(values > 0)
+        if self.cluster is not None:
+            reasons["cluster is missing"] = self.cluster < 0
+        return reasons
+
+    def take(self, rows: Bools | Ints) -> "Sampling":
+        """Keep some rows, numbering their clusters afresh."""
+        return Sampling(
+            None if self.frequency is None else self.frequency[rows],
+            None if self.weights is None else self.weights[rows],
+            None if self.cluster is None else as_groups(pd.Series(self.cluster[rows])),
+        )
+
+    def written_out(self, counts: Floats) -> tuple[Ints, "Sampling"]:
+        """Give a resample's rows and design, in which a cluster drawn twice is two clusters."""
+        if self.cluster is None:
+            rows = np.flatnonzero(counts)
+            return rows, replace(self, frequency=counts).take(rows)
+        copies = np.ceil(counts / self.people(len(counts))).astype(np.int64)
+        rows = np.repeat(np.arange(len(counts)), copies)
+        drawn = replace(self, frequency=counts / np.maximum(copies, 1)).take(rows)
+        copy = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        return rows, drawn.grouped(as_groups(pd.Series(self.cluster[rows] * copies.max() + copy)))
+
+    def keywords(self) -> dict[str, Any]:
+        """Give the columns that the design has, under the names of the public keywords."""
+        return {name: values for name, values in vars(self).items() if values is not None}
+
+    def grouped(self, groups: Ints | None) -> "Sampling":
+        """Give the same design with these groups of rows as its clusters."""
+        return replace(self, cluster=groups)
+
+    def difference(self, other: "Sampling") -> str | None:
+        """Name the first keyword in which two designs of the same rows differ, if any does."""
+        for name, own in vars(self).items():
+            others = getattr(other, name)
+            if own is not others and not np.array_equal(own, others):
+                return name
+        return None
+
+    @property
+    def independent(self) -> bool:
+        """Whether the people are a plain sample: no sampling weights and no clusters."""
+        return self.weights is None and self.cluster is None
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters, or 0 if the design has none."""
+        return 0 if self.cluster is None else int(self.cluster.max()) + 1
+
+    @property
+    def weight_unit(self) -> float:
+        """The sampling weight that has a mass of 1. It is 1 unless the weights are extreme."""
+        largest = 0 if self.weights is None else np.fmax.reduce(self.weights, initial=0)
+        if largest == 0 or LEAST_WEIGHT < largest < MOST_WEIGHT:
+            return 1.0
+        return float(largest)
+
+    @property
+    def scaled_weights(self) -> Floats | None:
+        """The sampling weights in their ``weight_unit``, which are safe to multiply together."""
+        return None if self.weights is None else self.weights / self.weight_unit
+
+    def people(self, n_rows: int) -> Floats:
+        """Give how many people each row is."""
+        return np.ones(n_rows) if self.frequency is None else self.frequency
+
+    def mass(self, n_rows: int) -> Floats:
+        """Give what each row weighs in an estimate. A total to show needs ``weight_unit``."""
+        people, weights = self.people(n_rows), self.scaled_weights
+        return people if weights is None else people * weights
+
+    def units(self, members: Bools) -> int:
+        """Count the independent units that have a row among the members."""
+        if self.cluster is not None:
+            return int(np.count_nonzero(np.bincount(self.cluster[members])))
+        if self.frequency is not None:
+            return int(self.frequency[members].sum())
+        return int(np.count_nonzero(members))
+
+    def effective_size(self, members: Bools) -> float:
+        """Give how many equally weighted units the members are worth, by Kish's formula."""
+        if self.independent:
+            return float(self.units(members))
+        shares = self._shares(np.flatnonzero(members), len(members))
+        if self.cluster is None:
+            return float(1 / (shares**2 / self.people(len(members))[members]).sum())
+        return float(1 / (np.bincount(self.cluster[members], shares) ** 2).sum())
+
+    def df(self, classes: Iterable[Bools]) -> float:
+        """Give the degrees of freedom of ``covariance_of_means``: infinite without clusters.
+
+        They are the effective number of clusters less one. A cluster counts by the share of the
+        variance that it would hold if its rows were independent (Carter, Schnepel and Steigerwald
+        2017), so one that is large, or holds a rare class, costs df.
+        """
+        if self.cluster is None:
+            return math.inf
+        n_rows = len(self.cluster)
+        shares = np.zeros(n_rows)
+        for rows in map(np.flatnonzero, classes):
+            shares[rows] = self._shares(rows, n_rows)
+        parts = np.bincount(self.cluster, shares**2 / self.people(n_rows))
+        return max(float(parts.sum() ** 2 / (parts @ parts)) - 1, 1.0)
+
+    def covariance(self, influence: Iterable[Floats], n_rows: int) -> Floats:
+        """Give the covariance of estimates from their influence values, by linearization.
+
+        For G units this is G / (G - 1) times the sum of the products of the units' totals, as in
+        Stata and R's survey package. It is NaN for a single unit.
+
+        Parameters
+        ----------
+        influence : iterable of ndarray
+            For each estimate, how far each row moves it with its whole mass. These add up to 0.
+        n_rows : int
+        """
+        return self._covariance([(np.ones(n_rows, dtype=bool), influence)])
+
+    def covariance_of_means(self, values: Floats, classes: Iterable[Bools] | None = None) -> Floats:
+        """Give the covariance of means, or of sums of the means within classes of rows.
+
+        With placement values, and the two outcomes as classes, this is DeLong's (1988) matrix.
+
+        Parameters
+        ----------
+        values : ndarray
+            A row for each mean and a column for each row of data.
+        classes : iterable of ndarray of bool, optional
+            Sets of rows that do not overlap. The default is one class of all the rows.
+        """
+        n_rows, parts = values.shape[1], []
+        for members in [np.ones(n_rows, dtype=bool)] if classes is None else classes:
+            rows = np.flatnonzero(members)
+            shares, influence = self._shares(rows, n_rows), values.take(rows, axis=1)
+            # Measured from the first, equal values have a variance of exactly 0.
+            influence -= influence[:, :1].copy()
+            influence -= np.einsum("ij,j", influence, shares)[:, None]
+            influence *= shares
+            parts.append((members, influence))
+        return self._covariance(parts)
+
+    def bootstrap(self, n_rows: int, seed: int, within: Bools | None = None) -> "Bootstrap":
+        """Plan a bootstrap of the units, separately ``within`` each outcome if those are given."""
+        from analysis.resampling.bootstrap import Bootstrap
+
+        return Bootstrap.plan(
+            n_rows, strata=within, frequency=self.frequency, cluster=self.cluster, seed=seed
+        )
+
+    def folds(self, events: Bools, counts: Floats, folds: int, repeats: int, seed: int) -> "Folds":
+        """Plan folds of the sample, or of a resample, that keep each unit whole."""
+        from analysis.resampling.folds import Folds
+
+        units: dict[str, Any] = {"frequency": self.frequency, "groups": self.cluster}
+        return Folds.plan(events, counts, **units, folds=folds, repeats=repeats, seed=seed)
+
+    def _shares(self, rows: Ints, n_rows: int) -> Floats:
+        """Give each of these rows' share of their mass."""
+        if self.frequency is None and self.weights is None:
+            return np.full(len(rows), 1 / max(len(rows), 1))
+        mass = self.mass(n_rows)[rows]
+        return mass / mass.sum()
+
+    def _covariance(self, classes: Sequence[tuple[Bools, Iterable[Floats]]]) -> Floats:
+        """Add up the covariance from each class of rows, given its members and their influence."""
+        totals = [self._unit_totals(members, influence) for members, influence in classes]
+        covariance = np.zeros((len(totals[0]),) * 2)
+        for (members, _), own in zip(classes, totals, strict=True):
+            units = self.units(members)
+            if units < 2:
+                return np.full_like(covariance, np.nan)
+            covariance += own @ own.T * (units / (units - 1))
+        if n_clusters := self.n_clusters:
+            # A cluster with rows in two classes links them, as in Obuchowski (1997).
+            for first, second in combinations(totals, 2):
+                between = first @ second.T
+                covariance += (between + between.T) * (n_clusters / (n_clusters - 1))
+        return covariance
+
+    def _unit_totals(self, members: Bools, influence: Iterable[Floats]) -> Floats:
+        """Give a row for each estimate, whose products add up to those of the units' totals."""
+        if self.cluster is not None:
+            cluster, n_clusters = self.cluster[members], self.n_clusters
+            totals = [np.bincount(cluster, values, n_clusters) for values in influence]
+            return np.reshape(totals, (-1, n_clusters))
+        if not isinstance(influence, np.ndarray):
+            influence = np.fromiter(influence, (np.float64, np.count_nonzero(members)))
+        # Each of a row's f people has 1 / f of its influence.
+        return influence if self.frequency is None else influence / np.sqrt(self.frequency[members])
