@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.cached import cached
 from analysis.core.checks import check_choice
 from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.formatting import format_count
@@ -90,12 +90,12 @@ class Sample:
         unweighted = self.sampling.frequency is None and self.sampling.weights is None
         return None if unweighted else self.sampling.mass(len(self))
 
-    @cached_property
+    @cached
     def ranking(self) -> Ranking:
         """Sort the rows, once."""
         return Ranking.of(self.events, self.scores)
 
-    @cached_property
+    @cached
     def tally(self) -> Floats:
         """Give the weight of non-events and of events at each distinct score, highest first."""
         return self.ranking.tally(self.mass)
@@ -105,7 +105,7 @@ class Sample:
         """Mark the events and the non-events."""
         return self.events, ~self.events
 
-    @cached_property
+    @cached
     def people(self) -> tuple[int, int]:
         """Count the people with the event and without it."""
         events, non_events = map(self.sampling.grouped(None).units, self.classes)
@@ -123,7 +123,7 @@ class Sample:
         events, non_events = map(self.sampling.effective_size, self.classes)
         return events, non_events
 
-    @cached_property
+    @cached
     def df(self) -> float:
         """Give the degrees of freedom of a variance between clusters, or infinity without any."""
         return self.sampling.df(self.classes)

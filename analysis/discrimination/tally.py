@@ -23,23 +23,28 @@ class Ranking:
         ``2 * level + is_event`` for each row.
     levels : ndarray
         The score at each level, highest first.
+    rows_by_cell : ndarray
+        The tally in which each row counts once.
     """
 
     cells: Ints
     levels: Floats
+    rows_by_cell: Floats
 
     @classmethod
     def of(cls, events: Bools, scores: Floats) -> "Ranking":
         """Rank scores that have no gaps."""
         cells, levels = np.empty(len(scores), dtype=np.int64), np.empty(len(scores))
-        count = number_cells(frozen(events, np.bool_), *argsort(scores), cells, levels)
-        return cls(cells, levels[:count])
+        rows = np.zeros(2 * len(scores))
+        count = number_cells(frozen(events, np.bool_), *argsort(scores), cells, levels, rows)
+        return cls(cells, levels[:count], rows[: 2 * count])
 
     def tally(self, mass: Floats | None) -> Floats:
         """Add up the rows' weights by cell."""
-        masses = np.ones(len(self.cells)) if mass is None else mass
+        if mass is None:
+            return self.rows_by_cell
         tally = np.zeros((1, 2 * len(self.levels)))
-        add_by_cell(frozen(self.cells, np.int64), frozen(masses[None], np.float64), tally)
+        add_by_cell(frozen(self.cells, np.int64), frozen(mass[None], np.float64), tally)
         return tally[0]
 
 

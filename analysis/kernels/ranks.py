@@ -106,17 +106,21 @@ def _count_wins(higher: Floats, lower: Floats) -> tuple[int, bool]:
 
 
 @kernel
-def number_cells(events: Bools, order: Ints, ordered: Floats, cells: Ints, levels: Floats) -> int:
+def number_cells(
+    events: Bools, order: Ints, ordered: Floats, cells: Ints, levels: Floats, tally: Floats
+) -> int:
     """Give each row its cell, ``2 * level + is_event``, with level 0 the highest distinct score.
 
-    Takes the rows and their scores upwards. Fills ``levels`` with the distinct scores; counts them.
+    Takes the rows and their scores upwards. Fills ``levels`` with the distinct scores, and gives
+    their number. Adds each row to its cell of ``tally``.
     """
     level, previous = -1, np.nan
     for position in range(len(order) - 1, -1, -1):
         row, score = np.uint64(order[position]), ordered[position]
         level += score != previous
         previous = levels[level] = score
-        cells[row] = 2 * level + events[row]
+        cells[row] = cell = 2 * level + events[row]
+        tally[np.uint64(cell)] += 1
     return level + 1
 
 

@@ -87,7 +87,8 @@ def with_profiles(
             tangents = shift @ covariance @ shift.T
         return profile.limits_and_test(column, z, tangents[column])
 
-    low, high, chi_square = np.array(run_locally(profile_one, len(columns), "Profile intervals")).T
+    profiles = run_locally(profile_one, len(columns), "Profile intervals", design.patterns.xt.size)
+    low, high, chi_square = np.array(profiles).T
     statistic = np.sign(table["estimate"]) * np.sqrt(chi_square)
     return table.assign(
         ci_low=low, ci_high=high, statistic=statistic, p_value=chdtrc(1, chi_square)

@@ -94,5 +94,5 @@ def term_tests(training: LinearTraining) -> pd.DataFrame:
         base = encoding.columns_of(others)
         return added_columns_test(design, design.patterns, base, own, fit.firth)
 
-    tests = run_locally(test, len(fit.terms), "Tests of terms")
+    tests = run_locally(test, len(fit.terms), "Tests of terms", design.patterns.xt.size)
     return pd.DataFrame(tests, index=pd.Index(fit.chosen, name="term"), columns=ChiSquare._fields)

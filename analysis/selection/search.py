@@ -1,6 +1,6 @@
 """What every search shares: the counted rows, trial fits, hierarchy and candidates passed over."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from analysis.core.arrays import Floats, Ints
@@ -78,6 +78,12 @@ class Search:
             )
         raise FitError(f"The model with {names} did not converge. Look for extreme values.")
 
+    def _try_each(
+        self, model: Trial, fit: Callable[[int], Trial | str], count: int
+    ) -> list[Trial | str]:
+        cells = len(self.weights) * (len(model.free) + 1)
+        return run_locally(fit, count, "Candidates", cells)
+
     def reduce_each(self, model: Trial, tolerance: float) -> dict[int, Trial]:
         """Refit a model without each term that may leave it."""
         terms, columns = self.leavers(model.terms), self.encoding.columns_of(model.terms)
@@ -87,7 +93,7 @@ class Search:
             start = around.without(self.encoding.term_columns[terms[number]])
             return self.fit(without(model.terms, terms[number]), start, tolerance, around)
 
-        trials = zip(terms, run_locally(fit, len(terms), "Candidates"), strict=True)
+        trials = zip(terms, self._try_each(model, fit, len(terms)), strict=True)
         return {term: trial for term, trial in trials if isinstance(trial, Trial)}
 
     def extend_each(
@@ -95,7 +101,7 @@ class Search:
     ) -> dict[int, Trial]:
         """Add each of some terms alone, from its own start, or record why it is passed over."""
         tries = [((*model.terms, term), start) for term, start in starts.items()]
-        trials = run_locally(lambda i: self.fit(*tries[i], tolerance), len(tries), "Candidates")
+        trials = self._try_each(model, lambda i: self.fit(*tries[i], tolerance), len(tries))
         larger = {}
         for term, trial in zip(starts, trials, strict=True):
             if isinstance(trial, Trial) and len(trial.free) > len(model.free):

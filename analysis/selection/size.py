@@ -77,7 +77,7 @@ def by_cross_validation(
     """Grow a path in each training fold, and average each size's AUC over the held-out folds."""
     plan = design.grouped_sampling.folds(design.events, counts, folds, 1, seed)
     task = partial(_fold_areas, design, plan, forced, longest)
-    results = run_resamples(task, len(plan), "Choosing the size")
+    results = run_resamples(task, len(plan), "Choosing the size", design.xt.size)
     areas = np.array([result for result in results if result is not None])
     if len(areas) < 2:
         raise FitError(

@@ -145,7 +145,9 @@ def measure_subgroups(
     correlation = np.eye(len(tested))
     if sampling.cluster is not None and len(tested) > 1:
         # A cluster with rows in two subgroups makes their AUCs vary together.
-        on_all_rows = (np.bincount(members[i], influences[i], len(by)).astype(float) for i in tested)
+        on_all_rows = (
+            np.bincount(members[i], influences[i], len(by)).astype(float) for i in tested
+        )
         covariance = sampling.covariance(on_all_rows, len(by))
         errors = np.sqrt(np.diag(covariance))
         correlation = covariance / np.outer(errors, errors)

@@ -53,6 +53,10 @@ def test_nested_loops_share_the_threads_allowed(threads):
     assert len(np.unique(used)) <= threads
 
 
+def test_small_fits_stay_on_the_calling_thread():
+    assert set(run_resamples(thread_of, 20, "", cells=100)) == {threading.get_ident()}
+
+
 def test_a_loop_inside_a_lone_task_gets_the_idle_threads():
     inner = partial(meet, threading.Barrier(3))
     with parallel_config(n_jobs=3):
@@ -124,9 +128,9 @@ def test_figures_do_not_depend_on_the_number_of_threads():
     large = pd.DataFrame(random.normal(size=(140_000, 7))).add_prefix("x")
     large["y"] = large["x0"] + large["x1"] + random.logistic(size=len(large)) > 1
     with parallel_config(n_jobs=1), threadpool_limits(1):
-        alone = all_figures(large[:2_000], large)
+        alone = all_figures(large[:2_500], large)
     with parallel_config(n_jobs=4), threadpool_limits(4):
-        shared = all_figures(large[:2_000], large)
+        shared = all_figures(large[:2_500], large)
     for one, many in zip(alone, shared, strict=True):
         pd.testing.assert_frame_equal(pd.DataFrame(one), pd.DataFrame(many), check_exact=True)
 

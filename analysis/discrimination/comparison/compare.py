@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass, replace
 from itertools import combinations
 from numbers import Real
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,8 +32,9 @@ from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.curves.overlay import gather_curves, plot_roc
 from analysis.discrimination.intervals.bootstrap import bootstrap
 from analysis.discrimination.intervals.closed_form import NO_VARIANCE
-from analysis.discrimination.intervals.delong import delong_covariance, delong_name
+from analysis.discrimination.intervals.delong import RANKING_COST, delong_covariance, delong_name
 from analysis.discrimination.quantities import Quantity, WholeArea, read_quantity
+from analysis.kernels.threads import map_parts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -150,7 +152,8 @@ def compare_auc(
         raise SettingError("A one-sided test needs two curves, and DeLong's test or the bootstrap.")
     pairing = pair_curves(curves, paired)
     curves, names = pairing.curves, [curve.name for curve in curves]
-    estimates = np.array([quantity(curve.tally).item() for curve in curves])
+    tallies = map_parts(attrgetter("tally"), curves, RANKING_COST * len(curves[0].sample))
+    estimates = np.array([quantity(tally).item() for tally in tallies])
     couples = list(combinations(range(len(curves)), 2))
     facts = _facts(pairing, quantity, estimates)
 

@@ -7,6 +7,10 @@ import numpy as np
 from analysis.core.arrays import Floats
 from analysis.discrimination.sample import Sample
 from analysis.kernels.ranks import place_cells
+from analysis.kernels.threads import map_parts
+
+# Ranking a score is about as much work as this many cells of arithmetic.
+RANKING_COST = 20
 
 
 def cell_placements(tally: Floats) -> Floats:
@@ -23,7 +27,7 @@ def placements(sample: Sample) -> Floats:
 
 def delong_covariance(samples: Sequence[Sample]) -> Floats:
     """Give the covariance matrix of the AUCs of scores on the same rows."""
-    values = np.array([placements(sample) for sample in samples])
+    values = np.array(map_parts(placements, samples, RANKING_COST * len(samples[0])))
     return samples[0].sampling.covariance_of_means(values, samples[0].classes)
 
 
