@@ -35,6 +35,11 @@ def is_calendar(shape: Shape, *, hinted: bool) -> bool:
     return bool(skips_weekdays or (is_narrow and shape.is_even and not shape.avoids_repeats))
 
 
+def are_years(numbers: Ints) -> bool:
+    """Tell whether numbers could all be years, which are amounts and no keys."""
+    return bool(_is_year(numbers).all())
+
+
 def _is_written_date(numbers: Ints) -> bool:
     """Recognise 201801, 20181 for a quarter, 20180131, 31012018, 1312018 and 20180131235959."""
     if _is_year(numbers // 100).all() and _is_month(numbers % 100).all():

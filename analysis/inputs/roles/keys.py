@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from analysis.inputs.roles.calendars import are_years
 from analysis.inputs.roles.kinds import (
     GROUP,
     IDENTIFIER,
@@ -18,6 +19,7 @@ from analysis.inputs.roles.ties import Ties, Witnesses
 FEWEST_KEYS = 8
 # With fewer rows a value than this, a column does not repeat.
 REPEATS = 1.02
+FEWEST_REPEATED = 5
 # A category has FEW_LEVELS with half of ROWS_A_LEVEL each, or up to MANY_LEVELS with all of them.
 FEW_LEVELS, MANY_LEVELS, ROWS_A_LEVEL = 12, 60, 20
 # Up to this many values could be a planned series of doses or times.
@@ -31,7 +33,7 @@ def judge_key(name: Hashable, shape: Shape, witnesses: Witnesses) -> Verdict:
     """Judge a column of text or whole numbers. `PREDICTOR` says only that it is no key."""
     if shape.count < FEWEST_KEYS:
         return PREDICTOR
-    if shape.rows_each < REPEATS:
+    if shape.rows_each < REPEATS or (shape.sizes > 1).sum() < FEWEST_REPEATED:
         return PREDICTOR if shape.is_text else _judge_distinct_numbers(name, shape, witnesses)
     if _is_category_sized(shape):
         return _judge_category(name, shape, witnesses)
@@ -74,7 +76,7 @@ def _judge_distinct_numbers(name: Hashable, shape: Shape, witnesses: Witnesses) 
 def _judge_category(name: Hashable, shape: Shape, witnesses: Witnesses) -> Verdict:
     """A site or a state has many rows, and most of what is recorded varies freely within it."""
     hinted = hints_at_subject(name)
-    if shape.is_bell and not shape.is_text:
+    if not shape.is_text and (shape.is_bell or are_years(shape.distinct)):
         return PREDICTOR
     if shape.count < FEW_LEVELS and not (hinted or shape.is_planned):
         return PREDICTOR
@@ -88,7 +90,7 @@ def _judge_category(name: Hashable, shape: Shape, witnesses: Witnesses) -> Verdi
     if ties.fixes_outcome and ties.strongest and (shape.is_text or shape.count >= FEW_LEVELS):
         return SUBJECT
     if shape.is_planned and shape.count >= FEW_LEVELS and ties.mean >= CLEAR_TIE:
-        return SUBJECT_OR_PREDICTOR
+        return SUBJECT if shape.is_sorted else SUBJECT_OR_PREDICTOR
     return PREDICTOR
 
 
@@ -101,7 +103,7 @@ def _judge_repeated_text(name: Hashable, shape: Shape, witnesses: Witnesses) -> 
     if shape.is_planned and (ties.fixed or ties.strongest >= WEAK_TIE):
         return SUBJECT
     # A few towns or diagnoses have most of the rows. Subjects have about the same number each.
-    if shape.count > FEW_LEVELS and shape.has_level_counts and ties.strongest >= WEAK_TIE:
+    if shape.count > FEW_LEVELS and shape.has_like_sizes and ties.strongest >= WEAK_TIE:
         return SUBJECT
     return GROUP if hints_at_key(name) else PREDICTOR
 
@@ -120,7 +122,9 @@ def _judge_repeated_numbers(name: Hashable, shape: Shape, witnesses: Witnesses) 
             return PREDICTOR
         return SUBJECT if hints_at_subject(name) or ties.strongest >= CLEAR_TIE else GROUP
     # It marks out subjects as a key would, but so does their weight at birth.
-    is_level = shape.is_planned or (shape.is_even and shape.consecutive < 0.5)
+    is_level = shape.is_planned or (
+        shape.is_even and shape.has_like_sizes and shape.consecutive < 0.5
+    )
     if ties.mean >= STRONG_TIE or (ties.fixed and ties.mean >= CLEAR_TIE):
         return SUBJECT_OR_PREDICTOR
     if is_level and ties.strongest >= STRONG_TIE and shape.rows_each >= 2:
@@ -143,7 +147,8 @@ def _judge_handed_out(
 ) -> Verdict | None:
     # A planned study has more subjects than times.
     is_roster = shape.is_planned and (shape.is_sorted or shape.count > shape.rows_each)
-    needed = WEAK_TIE if is_roster or shape.digits >= LONG_DIGITS else CLEAR_TIE
+    is_list = shape.is_sorted and shape.is_run and shape.count > SHORT_SERIES
+    needed = WEAK_TIE if is_roster or is_list or shape.digits >= LONG_DIGITS else CLEAR_TIE
     supported = is_roster or shape.is_sorted or ties.fixed or ties.mean >= WEAK_TIE
     if ties.strongest >= needed and (supported or shape.count > SHORT_SERIES):
         return SUBJECT

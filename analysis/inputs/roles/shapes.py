@@ -73,10 +73,11 @@ class Shape:
     def avoids_repeats(self) -> bool:
         """Whether values that crowd together repeat far less than measured ones would."""
         before = np.append(0, np.cumsum(self.sizes))
-        within_reach = np.searchsorted(self._steps, self._steps + CLOSE, side="right")
+        reach = min(CLOSE, max(self.count // 4, 1))
+        within_reach = np.searchsorted(self._steps, self._steps + reach, side="right")
         close_pairs = (self.sizes * (before[within_reach] - before[1:])).sum()
         # Two draws are equal half as often as they are one step apart.
-        expected = close_pairs / (2 * min(CLOSE, max(self.count // 4, 1)))
+        expected = close_pairs / (2 * reach)
         equal_pairs = (self.sizes * (self.sizes - 1)).sum() / 2
         return bool(expected >= MANY_EXPECTED and equal_pairs <= expected / MANY_EXPECTED)
 
@@ -112,6 +113,11 @@ class Shape:
         shares = np.cumsum(self.sizes) / len(self.values)
         distance = np.abs(shares - np.arange(1, self.count + 1) / self.count).max()
         return bool(distance < EVEN + 0.4 / self.count**0.5)
+
+    @property
+    def has_like_sizes(self) -> bool:
+        """Whether no value has many times the usual rows. The more values, the larger the most."""
+        return bool(self.sizes.max() <= 0.7 * np.log(self.count) * self.rows_each + 1)
 
     @cached_property
     def is_even(self) -> bool:
