@@ -3,7 +3,7 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,14 +11,18 @@ import pandas as pd
 
 from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, listing
+from analysis.inputs.codebook.book import Codebook
+from analysis.inputs.codebook.entry import Entry
 from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.outcome import find_outcome, value_label
 from analysis.inputs.read_options import ReadOptions, check_read_options
 from analysis.inputs.readers import read_file
 from analysis.inputs.roles.default_predictors import STRAY_WORDS, screen_columns
 from analysis.inputs.roles.dependence import dependence_signs
+from analysis.inputs.roles.judging import find_roles
+from analysis.inputs.roles.kinds import Role
 
-KINDS = {"b": "true/false", "i": "number", "f": "number", "M": "date", "m": "duration"}
+SHOWN, WIDEST = 4, 40
 ONE_COLUMN = "There is only one column. If that is wrong, give --delimiter."
 OUTCOME_WORDS = (
     *("outcome", "event", "died", "death", "dead", "default", "target", "surviv", "case", "class"),
@@ -34,9 +38,11 @@ class Inspection(Result):
     ----------
     name : str
     facts : mapping of str to str
+    codebook : Codebook
+        What each column was taken to mean. ``codebook.save(path)`` writes it, to be corrected.
     columns : DataFrame
-        A row for each column: its type, gaps, distinct values, range or levels, and why it
-        would be left out of a default model.
+        A row for each column: its type, role, gaps, distinct values, range or levels, how it was
+        read, and why it would be left out of a default model.
     notes : tuple of str
     command : str
         A command to start from, quoted for this system's shell.
@@ -44,6 +50,7 @@ class Inspection(Result):
 
     name: str
     facts: Mapping[str, str]
+    codebook: Codebook
     columns: pd.DataFrame
     notes: tuple[str, ...]
     command: str
@@ -54,8 +61,8 @@ class Inspection(Result):
 
     def summary(self) -> Summary:
         """Gather what printing shows."""
-        table = self.columns
-        table = table if table["left_out"].any() else table.drop(columns="left_out")
+        unused = [name for name in ("label", "read_as", "left_out") if not self.columns[name].any()]
+        table = self.columns.drop(columns=unused)
         return Summary(self.name, {**self.facts, "Start with": self.command}, table, self.notes)
 
     def __repr__(self) -> str:
@@ -79,41 +86,91 @@ def inspect_data(path: str | Path, **options: object) -> Inspection:
     """
     file = read_file(path, **options)
     data = file.data
-    left_out = screen_columns(data).left_out
+    binary = [name for name, values in data.items() if values.nunique() == 2]
+    stated = [name for name in binary if file.codebook[name].role == "outcome"]
+    outcome, advice = _suggest_outcome(data, stated or binary)
+    outcome_name = dict(outcome)["outcome"] if binary else None
+    given = {outcome_name: Role.OUTCOME} if outcome_name else {}
+    roles, left_out = find_roles(data, given), screen_columns(data, given=given).left_out
+    entries = {
+        name: entry.but(role=entry.role or _written_role(roles[name].role, name in left_out))
+        for name, entry in file.codebook.columns.items()
+    }
     columns = pd.DataFrame(
-        [(name, *_describe(values), left_out.get(name, "")) for name, values in data.items()],
-        columns=["column", "type", "missing", "distinct", "values", "left_out"],
+        _describe(data[name], entry, roles[name].role) | {"left_out": left_out.get(name, "")}
+        for name, entry in entries.items()
     )
-    binary = list(columns["column"][columns["distinct"] == 2])
-    outcome, advice = _suggest_outcome(data, binary)
     notes = [
         *file.notes,
         *(f"{name!r}: {remark}" for name, remark in file.remarks.items() if remark),
         *(stray_words(data[name]) for name in left_out if left_out[name] == STRAY_WORDS),
-        *dependence_signs(data, outcome=dict(outcome)["outcome"] if binary else None),
+        *dependence_signs(data, outcome=outcome_name),
         ONE_COLUMN if data.shape[1] == 1 else "",
         advice,
     ]
     facts = {**file.facts, "Rows": f"{len(data):,}", "Columns": f"{data.shape[1]:,}"}
+    if not isinstance(options.get("codebook"), str | Path):
+        options.pop("codebook", None)
     command = _command(path, outcome, check_read_options(options))
-    return Inspection(Path(path).name, facts, columns, tuple(filter(None, notes)), command)
+    told = tuple(filter(None, notes))
+    return Inspection(Path(path).name, facts, Codebook(columns=entries), columns, told, command)
 
 
-def _describe(values: pd.Series) -> tuple[str, int, int, str]:
-    n_missing, found = int(values.isna().sum()), values.dropna().unique()
-    kind = "category" if values.dtype == "category" else KINDS.get(values.dtype.kind, "text")
-    if not len(found):
-        kind, shown = "empty", ""
-    elif kind == "date":
-        shown = f"{found.min():%Y-%m-%d} to {found.max():%Y-%m-%d}"
-    elif kind == "number" and len(found) > 2:
-        shown = f"{found.min():.7g} to {found.max():.7g}"
-    else:
-        first = pd.Series(found).sort_values().head(4)
-        words = [value_label(level) for level in first]
-        shown = ", ".join(word if word.isprintable() else repr(word) for word in words)
-        shown = shown[:37] + "..." if len(shown) > 40 else shown + ", ..." * (len(found) > 4)
-    return kind, n_missing, len(found), shown
+def _written_role(role: Role, is_left_out: bool) -> str | None:
+    """A role in a codebook is binding, so a guess, or a fault that can be mended, writes none."""
+    if role in (Role.GROUP, Role.IDENTIFIER, Role.DATE, Role.TEXT):
+        return "ignore"
+    if role == Role.SUBJECT or (role == Role.PREDICTOR and not is_left_out):
+        return role.value
+    return None
+
+
+def _describe(values: pd.Series, entry: Entry, role: Role) -> dict[str, object]:
+    found = values.dropna().unique()
+    return {
+        "column": values.name,
+        "label": entry.label or "",
+        "type": entry.type or "empty",
+        "role": role.value,
+        "missing": int(values.isna().sum()),
+        "distinct": len(found),
+        "values": _some_values(pd.Series(found), entry),
+        "read_as": ", ".join(_how_read(entry)),
+    }
+
+
+def _some_values(found: pd.Series, entry: Entry) -> str:
+    if found.empty:
+        return ""
+    if found.dtype.kind == "M":
+        return f"{found.min():%Y-%m-%d} to {found.max():%Y-%m-%d}"
+    if found.dtype.kind in "iuf" and len(found) > 2:
+        return f"{found.min():.7g} to {found.max():.7g}"
+    codes = {label: f"{code} = {label}" for code, label in entry.labels.items()}
+    words = [codes.get(word, word) for word in map(value_label, found.sort_values().head(SHOWN))]
+    shown = ", ".join(word if word.isprintable() else repr(word) for word in words)
+    if len(shown) > WIDEST:
+        return shown[: WIDEST - 3] + "..."
+    return f"{shown}, ..." if len(found) > SHOWN else shown
+
+
+def _how_read(entry: Entry) -> Iterator[str]:
+    if entry.scale == "percent":
+        yield "percent"
+    elif unit := entry.unit or entry.currency:
+        yield f"in {unit}"
+    if entry.decimal == ",":
+        yield "decimal comma"
+    if entry.thousands:
+        yield f"1{entry.thousands}000 is 1000"
+    if entry.date_format:
+        yield entry.date_format
+    if entry.limits:
+        yield f"limits: {entry.limits}"
+    if entry.missing:
+        yield f"gaps: {listing(entry.missing, 3)}"
+    if entry.suspected_codes:
+        yield f"suspected gaps: {listing(map(value_label, entry.suspected_codes))}"
 
 
 def _suggest_outcome(data: pd.DataFrame, binary: list[str]) -> tuple[list[tuple[str, str]], str]:
@@ -128,7 +185,7 @@ def _suggest_outcome(data: pd.DataFrame, binary: list[str]) -> tuple[list[tuple[
     name = max(reversed(binary), key=promise)
     flags = [("outcome", name)]
     others = [repr(other) for other in binary if other != name]
-    advice = f"The outcome is a guess. Others with two values: {listing(others)}." * bool(others)
+    advice = f"The outcome is a guess. Others with two values: {listing(others)}." if others else ""
     try:
         find_outcome(data[name])
     except DataError:

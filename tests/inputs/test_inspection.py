@@ -8,7 +8,7 @@ def test_inspection_shows_types_gaps_and_stray_words(tmp_path):
     path.write_text("id,crp,bmi,died,smoker\n01,7,.,1,yes\n02,<5,22.5,0,YES\n03,9,30,0,no\n")
     inspection = an.inspect_data(path)
     columns = inspection.to_frame()
-    assert list(columns["type"]) == ["text", "text", "number", "number", "text"]
+    assert list(columns["type"]) == ["category", "number", "number", "number", "category"]
     assert list(columns["missing"]) == [0, 0, 1, 0, 0]
     assert "'<5' (row 3)" in inspection.notes[1] and "'yes' = 'YES'" in inspection.notes[0]
     assert repr(inspection).endswith("--outcome died --out report.html")
