@@ -91,7 +91,7 @@ class Folds:
         if in_bulk and counts.sum() > MOST_PEOPLE:
             raise LimitError(f"Folds can divide at most {MOST_PEOPLE:,} people.")
         if frequency is not None and by_person and not in_bulk:
-            rows, sizes = _list_people(counts, frequency, seed)
+            rows, sizes = list_people(counts, frequency, seed)
         else:
             rows = np.flatnonzero(counts)
             sizes = counts[rows]
@@ -177,7 +177,7 @@ def _is_bootstrap(counts: Floats, frequency: Floats) -> bool:
     return bool((counts > frequency).any())
 
 
-def _list_people(counts: Floats, frequency: Floats, seed: int) -> tuple[Ints, Floats]:
+def list_people(counts: Floats, frequency: Floats, seed: int) -> tuple[Ints, Floats]:
     """Give each counted person's row, and how many times they are counted."""
     rows = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
     if not _is_bootstrap(counts, frequency):
