@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import analysis as an
+from analysis.ranking.problems import solve_two_matrices
 
 FORMULA = "y ~ x + z"
 
@@ -16,6 +17,12 @@ def curve(data, score="x", **design):
 
 def model(data, **options):
     return an.logistic(FORMULA, data, weights="w", **options)
+
+
+def two_matrices(data):
+    sides = data[data["y"]], data[~data["y"]]
+    weights = {"event_weights": sides[0]["w"], "non_event_weights": sides[1]["w"]}
+    return solve_two_matrices(*(side[["x", "z"]] for side in sides), **weights).auc
 
 
 CALLS = {
@@ -37,6 +44,7 @@ CALLS = {
     "stepwise": lambda d: an.stepwise(FORMULA, d, weights="w").coefficients(),
     "forward": lambda d: an.forward_select(FORMULA, d, weights="w", folds=3).steps,
     "maximized": lambda d: an.maximize_auc(FORMULA, d, weights="w").roc().auc,
+    "two matrices": two_matrices,
     "cross-validation": lambda d: an.cross_validate(model(d), folds=3, repeats=2).auc,
     "optimism": lambda d: an.optimism(model(d), n_boot=20),
     "calibration": lambda d: an.calibration("y", "risk", d, weights="w"),

@@ -231,16 +231,22 @@ def as_scores(values: pd.Series) -> tuple[Floats, pd.Index | None]:
             f"{error} If these are grades, give their order with "
             "pandas.Categorical(values, categories=[...], ordered=True)."
         ) from None
-    if _loses_digits(values, scores):
-        return as_scores(values.astype(pd.CategoricalDtype(ordered=True)))
-    return scores, None
+    whole = _long_whole_numbers(values, scores)
+    return (scores, None) if whole is None else as_scores(whole)
 
 
-def _loses_digits(values: pd.Series, scores: Floats) -> bool:
-    """Tell whether different whole numbers, too long for a float, have become the same score."""
-    if pd.api.types.infer_dtype(values) != "integer" or not (np.abs(scores) >= EXACT_WHOLE).any():
-        return False
-    return bool(values.nunique() > pd.Series(scores).nunique())
+def _long_whole_numbers(values: pd.Series, scores: Floats) -> pd.Series | None:
+    """Give whole numbers, or their text, as grades if floats have made some of them equal."""
+    if values.dtype.kind == "f" or not (np.abs(scores) >= EXACT_WHOLE).any():
+        return None
+    codes, found = pd.factorize(values)
+    if len(found) == pd.Series(scores).nunique():
+        return None
+    try:
+        whole = np.array([*(int(str(value)) for value in found), None], dtype=object)
+    except ValueError:
+        return None
+    return pd.Series(pd.Categorical(whole[codes], ordered=True))
 
 
 def read_sample(

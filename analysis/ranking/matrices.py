@@ -11,6 +11,7 @@ from analysis.core.errors import DataError, LimitError, listing
 from analysis.discrimination.area import area
 from analysis.inputs.columns import Column, as_numbers, as_weights, get_column, name_rows
 from analysis.inputs.patterns import linear_score
+from analysis.inputs.sampling import Sampling
 from analysis.ranking.limits import MAX_DIFFERENCE_CELLS
 from analysis.ranking.pairs import TwoSamples
 from analysis.ranking.solution import Solution
@@ -41,9 +42,9 @@ def read_mass(weights: Column, n_rows: int, role: str) -> Floats:
     if weights is None:
         return np.ones(n_rows)
     mass = as_weights(get_column(weights, None, "weights"), whole=False)
-    if len(mass) != n_rows or not mass.sum() > 0:
+    if len(mass) != n_rows or not mass.max() > 0:
         raise DataError(f"The {role} need {n_rows:,} weights, with no gaps and not all 0.")
-    return mass
+    return Sampling(weights=mass).mass(n_rows)
 
 
 def check_difference_size(n_pairs: int, n_predictors: int) -> None:

@@ -50,7 +50,14 @@ def test_a_threshold_taken_from_narrow_scores_is_reached_by_them(tenths, directi
 
 @pytest.mark.parametrize(
     ("start", "dtype"),
-    [(2**60, "int64"), (-(2**63), "int64"), (2**63, "uint64"), (2**53, "Int64"), (10**30, object)],
+    [
+        (2**60, "int64"),
+        (-(2**63), "int64"),
+        (2**63, "uint64"),
+        (2**53, "Int64"),
+        (10**30, object),
+        (2**60, "str"),
+    ],
 )
 def test_long_whole_numbers_are_ranked_exactly(pair_table, start, dtype):
     random = np.random.default_rng(2)
@@ -66,3 +73,9 @@ def test_long_whole_numbers_are_ranked_exactly(pair_table, start, dtype):
     assert curve.at(start + int(small[0]))["tp"][0] == plain.at(small[0])["tp"][0]
     best = curve.best_cutoffs()["threshold"][0]
     assert best == start + int(plain.best_cutoffs()["threshold"][0])
+
+
+def test_long_whole_numbers_from_a_file_keep_their_order_and_their_gaps(tmp_path):
+    rows = [f"{event},{2**60 + step}" for step, event in enumerate([0, 0, 1, 0, 1, 1])]
+    (tmp_path / "long.csv").write_text("\n".join(["y,s", *rows, "1,"]))
+    assert an.auc("y", "s", an.read_data(tmp_path / "long.csv")) == approx(8 / 9)
