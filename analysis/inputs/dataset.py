@@ -15,8 +15,9 @@ from analysis.inputs.codebook.codes import refuse_codes
 from analysis.inputs.columns import Column, as_groups, check_frame, get_column
 from analysis.inputs.formulas.parsing import Formula, parse_formula
 from analysis.inputs.outcome import Outcome, find_outcome, level_named, value_label
-from analysis.inputs.roles.dependence import repeated_subject, subject_groups
-from analysis.inputs.roles.identifiers import is_named_like_a_subject
+from analysis.inputs.roles.default_predictors import kept_out_of_dot
+from analysis.inputs.roles.dependence import keys_beside, subject_among, subject_groups
+from analysis.inputs.roles.kinds import Verdict
 from analysis.inputs.sampling import Sampling
 from analysis.kernels.threads import map_parts
 
@@ -55,6 +56,8 @@ class Dataset:
         Rows that folds must keep together, numbered from 0: the clusters, unless set otherwise.
     subject
         The column that gave the groups, where it was found and not asked for.
+    passed_over
+        The keys that a ``.`` in the formula did not take for predictors.
     """
 
     formula: Formula
@@ -68,6 +71,7 @@ class Dataset:
     left_out: LeftOut
     groups: Ints | None = None
     subject: str | None = None
+    passed_over: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.events)
@@ -135,18 +139,26 @@ class Dataset:
         """Give each category's level in every row used."""
         return {name: self.predictors[name] for name in self.headers if self.is_category(name)}
 
-    def identifiers(self) -> pd.DataFrame:
-        """Give the columns outside the model that are named like identifiers, on the rows used."""
-        used = {self.outcome.name, *self.headers}
-        wanted = [name not in used and is_named_like_a_subject(name) for name in self.data.columns]
-        return self.data.loc[:, wanted].iloc[self.rows]
+    @property
+    def used_rows(self) -> pd.DataFrame:
+        """Every column of the data, on the rows used."""
+        return self.data if len(self) == len(self.data) else self.data.iloc[self.rows]
+
+    @cached_property
+    def keys(self) -> dict[str, Verdict]:
+        """The keys among the columns that the formula does not read."""
+        return keys_beside(self.used_rows, self.headers, self.outcome.name)
 
     def with_subjects(self) -> Self:
-        """Group the rows by a subject's identifier, if it repeats and nothing else groups them."""
+        """Group the rows by a subject's key, if it repeats and nothing else groups them."""
         if self.groups is not None or self.sampling.frequency is not None:
             return self
-        subject = repeated_subject(rows := self.identifiers())
-        return self.grouped(subject_groups(rows, subject), subject) if subject else self
+        subject = subject_among(self.keys)
+        if subject is None:
+            return self
+        grouped = self.grouped(subject_groups(self.used_rows, subject), subject)
+        vars(grouped)["keys"] = self.keys
+        return grouped
 
     def grouped(self, groups: Ints | None, subject: str | None = None) -> Self:
         """Give the same rows with other groups."""
@@ -192,7 +204,7 @@ def read_dataset(
     roles = {"frequency": frequency, "weights": weights, "cluster": cluster}
     given = {role: getattr(column, "name", column) for role, column in roles.items()}
     named = {role: name for role, name in given.items() if isinstance(name, str) and name in data}
-    parsed = parse_formula(formula, list(data.columns), list(named.values()))
+    parsed, passed_over = read_formula(formula, data, named)
     reference = {} if reference is None else reference
     if not isinstance(reference, Mapping):
         raise SettingError('reference maps a column to a level, as in {"rank": 4}.')
@@ -225,7 +237,18 @@ def read_dataset(
         rows=np.flatnonzero(usable),
         left_out=left_out,
         groups=sampling.cluster,
+        passed_over=passed_over,
     )
+
+
+def read_formula(
+    text: str, data: pd.DataFrame, sampling: Mapping[str, str]
+) -> tuple[Formula, tuple[str, ...]]:
+    """Parse a formula whose ``.`` passes over the sampling columns and any keys. Name the keys."""
+    headers, reserved = list(data.columns), list(sampling.values())
+    parsed = parse_formula(text, headers, reserved)
+    keys = kept_out_of_dot(data, parsed.dotted, parsed.outcome, sampling)
+    return (parse_formula(text, headers, [*reserved, *keys]) if keys else parsed), keys
 
 
 def usable_rows(n_rows: int, unusable: Mapping[str, Bools]) -> tuple[Bools, LeftOut]:
@@ -258,7 +281,7 @@ def common_rows(formulas: Sequence[str], data: pd.DataFrame) -> pd.DataFrame:
     """
     data = with_text_headers(data)
     texts = [formulas] if isinstance(formulas, str) else formulas
-    parsed = [parse_formula(text, list(data.columns)) for text in texts]
+    parsed = [read_formula(text, data, {})[0] for text in texts]
     names = [name for formula in parsed for name in (formula.outcome, *formula.columns)]
     for name in names:
         refuse_codes(get_column(name, data, "column"))

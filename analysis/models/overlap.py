@@ -8,8 +8,9 @@ from pandas.util import hash_pandas_object
 from scipy.special import bdtrc, ndtri
 
 from analysis.inputs.dataset import Dataset
-from analysis.inputs.roles.default_predictors import IDENTIFIER, unsuitable
-from analysis.inputs.roles.dependence import CHANCE_SHARE, subject_columns
+from analysis.inputs.roles.dependence import CHANCE_SHARE
+from analysis.inputs.roles.judging import find_roles
+from analysis.inputs.roles.kinds import GROUP, IDENTIFIER, KEYS, Role
 from analysis.models.recipe import Training
 
 # Rows are taken for copies only if chance would match so many less often than this.
@@ -47,7 +48,10 @@ def shared_subjects(dataset: Dataset, data: pd.DataFrame) -> tuple[str, int] | N
     """Name an identifier with values in both the training rows and a frame, and count those."""
     if count := shared_clusters(dataset, data):
         return dataset.sampling_columns["cluster"], count
-    for name in subject_columns(dataset.identifiers()).keys() & {*dataset.data} & {*data}:
+    given = dict.fromkeys(dataset.headers, Role.PREDICTOR) | {dataset.outcome.name: Role.OUTCOME}
+    beside = [name for name in dataset.data if name in data and name not in given]
+    roles = find_roles(dataset.used_rows, given, beside)
+    for name in (name for name in roles if roles[name].role in KEYS and roles[name] != GROUP):
         names = [name, *{dataset.outcome.name, *dataset.headers} & {*data}]
         sides = (side[names].dropna() for side in (dataset.data.iloc[dataset.rows], data))
         old, new = (side.drop_duplicates(name).set_index(name) for side in sides)
@@ -73,7 +77,8 @@ def repeated_rows(seen: pd.DataFrame, data: pd.DataFrame, outcome: str | None = 
 
     Order, row labels, types of number and identifiers play no part, since an export changes them.
     """
-    names = [name for name in seen if name in data and unsuitable(seen[name]) != IDENTIFIER]
+    roles = find_roles(seen, among=[name for name in seen if name in data])
+    names = [name for name in roles if roles[name] != IDENTIFIER]
     return _count_copies(*_hashes(seen, data, names, outcome)) if names else 0
 
 

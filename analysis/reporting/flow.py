@@ -12,7 +12,7 @@ from analysis.core.arrays import Bools, Floats
 from analysis.core.formatting import format_count, format_percent
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.readers import DataFile
-from analysis.inputs.roles.dependence import signs_beyond, subject_groups
+from analysis.inputs.roles.dependence import keys_beside, signs_beyond, subject_groups
 from analysis.inputs.sampling import Sampling
 
 if TYPE_CHECKING:
@@ -133,7 +133,8 @@ class Flow:
             report.worry(caution)
         if not file_name and (subject := self.sampling.get("cluster")) != report.settings.cluster:
             data = self.source.data
-            others = signs_beyond(data, subject_groups(data, str(subject)))
+            keys = keys_beside(data, outcome=self.outcome.name)
+            others = signs_beyond(data, keys, subject_groups(data, str(subject)))
             for caution in (taken_as_subject(data[subject]), *others):
                 report.worry(caution)
 

@@ -14,6 +14,7 @@ from analysis.core.formatting import format_count
 from analysis.inputs.columns import Column, check_frame
 from analysis.inputs.dataset import with_text_headers
 from analysis.inputs.design import Design, build_design
+from analysis.inputs.roles.dependence import number_subjects
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Cite, Recipe, Training
 from analysis.regression.fit import LinearFit, fit_terms
@@ -130,6 +131,7 @@ def forward_select(
     tolerance: float = 0.0,
     folds: int = 5,
     seed: int = 0,
+    groups: Column = None,
     force: str | Sequence[str] = (),
     event: object = None,
     reference: Mapping[str, object] | None = None,
@@ -162,6 +164,9 @@ def forward_select(
         A larger model must be better by more than this, on top of any standard error.
     folds, seed : int
         Of the cross-validation that chooses the size.
+    groups : str, array or False, optional
+        Rows that its folds keep together, if there is no cluster. The default is a subject's key
+        that repeats. False treats the rows as independent.
     force : str or list of str, optional
         Candidates that enter first and are always kept.
     event, reference, frequency, weights, cluster, name : optional
@@ -190,7 +195,11 @@ def forward_select(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
-    ).with_subjects()
+    )
+    if groups is None:
+        design = design.with_subjects()
+    elif groups is not False and cluster is None:
+        design = design.grouped(number_subjects(design.column(groups, "groups")))
     if test is not None:
         _check_test(design, test)
     forced, n_candidates = forced_terms(design, force), len(design.encoding.terms)

@@ -4,8 +4,7 @@ import pandas as pd
 
 from analysis.core.notes import Note
 from analysis.inputs.dataset import Dataset
-from analysis.inputs.roles.dependence import dependence_signs, signs_beyond
-from analysis.inputs.roles.identifiers import is_named_like_a_subject
+from analysis.inputs.roles.dependence import signs_beyond, signs_of_copies
 
 
 def repeated_row_notes(dataset: Dataset) -> tuple[Note, ...]:
@@ -18,15 +17,19 @@ def _signs(dataset: Dataset) -> tuple[str, ...]:
         return (
             f"Rows that share a value of {dataset.subject} were taken to be one subject's, and "
             "kept together. If they are unrelated, give groups=False.",
-            *signs_beyond(dataset.identifiers(), dataset.groups),
+            *signs_beyond(dataset.used_rows, dataset.keys, dataset.groups),
         )
     if dataset.groups is not None:
         return ()
-    names = [name for name in dataset.data if is_named_like_a_subject(name)]
-    if dataset.sampling.frequency is None and not _has_distinct_rows(dataset.predictors):
-        names += [dataset.outcome.name, *dataset.headers]
-    rows = dataset.data[list(dict.fromkeys(names))].iloc[dataset.rows]
-    return tuple(dependence_signs(rows, outcome=dataset.outcome.name)) if names else ()
+    signs = signs_beyond(dataset.used_rows, dataset.keys)
+    if (
+        not signs
+        and dataset.sampling.frequency is None
+        and not _has_distinct_rows(dataset.predictors)
+    ):
+        outcome = dataset.outcome.name
+        signs = signs_of_copies(dataset.used_rows[[outcome, *dataset.headers]], outcome)
+    return tuple(signs)
 
 
 def _has_distinct_rows(columns: pd.DataFrame) -> bool:

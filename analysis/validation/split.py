@@ -61,8 +61,9 @@ def split(
     strata = np.zeros(len(data), np.int64)
     if stratify is not None:
         strata = as_groups(get_column(stratify, data, "stratify")) + 1
-    if groups is None and frequency is None and (subject := repeated_subject(data)):
-        groups = subject_groups(data, subject)
+    if groups is None and frequency is None:
+        subject = repeated_subject(data, outcome=stratify if isinstance(stratify, str) else None)
+        groups = None if subject is None else subject_groups(data, subject)
     if groups is not None and groups is not False:
         units = read_groups(get_column(groups, data, "groups"))
         in_test = _draw_test(_strata_of_groups(strata, units), test_size, seed, "groups")[units]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import comb
 
@@ -28,11 +28,15 @@ MAX_FORMULA_CHARACTERS = 100_000
 
 @dataclass(frozen=True)
 class Formula:
-    """An outcome column and terms, main effects first, and the columns that the terms read."""
+    """An outcome column and terms, main effects first, and the columns that the terms read.
+
+    ``dotted`` are those of the columns that only a ``.`` brought in.
+    """
 
     outcome: str
     terms: tuple[Term, ...]
     columns: tuple[str, ...]
+    dotted: tuple[str, ...] = field(default=(), compare=False)
 
 
 def write_formula(outcome: str, terms: Sequence[Term]) -> str:
@@ -66,10 +70,11 @@ def _parse(text: str, headers: tuple[str, ...], reserved: tuple[str, ...]) -> Fo
         mentions[factor] += 1
         return factors.setdefault(factor, f"f{len(factors)}")
 
-    words = []
+    words, written = [], set()
     for part, is_factor in _parts(tokens[2:], text):
         if is_factor:
             words.append(stand_in(part))
+            written.add(part)
         else:
             words.append(f"({' + '.join(map(stand_in, others)) or 1})" if part == "." else part)
     reads = {factor: list(columns_in(parse_expression(factor))) for factor in factors}
@@ -82,7 +87,8 @@ def _parse(text: str, headers: tuple[str, ...], reserved: tuple[str, ...]) -> Fo
     terms.sort(key=len)
     used = dict.fromkeys(factor for term in terms for factor in term)
     for factor in factors:
-        if factor not in used and mentions[factor] == 1:
+        # A dot may have passed over the very column that is taken away from it.
+        if factor not in used and mentions[factor] == 1 and not set(reads[factor]) & set(reserved):
             raise FormulaError(
                 f'"- {factor}" removes a term that {text!r} does not have. '
                 f"For a difference, write I(a - {factor})."
@@ -90,7 +96,9 @@ def _parse(text: str, headers: tuple[str, ...], reserved: tuple[str, ...]) -> Fo
     columns = tuple(dict.fromkeys(column for factor in used for column in reads[factor]))
     if outcome in columns:
         raise FormulaError(f"The outcome {outcome!r} cannot also be a predictor.")
-    return Formula(outcome, tuple(terms), columns)
+    named_columns = {column for factor in written for column in reads[factor]}
+    dotted = tuple(column for column in columns if column not in named_columns)
+    return Formula(outcome, tuple(terms), columns, dotted)
 
 
 def _quote_headers(text: str, headers: tuple[str, ...]) -> str:

@@ -1,6 +1,6 @@
 """Which columns can serve as predictors."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +9,12 @@ import pandas as pd
 from analysis.core.display import Result, Summary
 from analysis.inputs.columns import check_frame, get_column
 from analysis.inputs.roles import kinds
-from analysis.inputs.roles.judging import Given, find_roles, settled_roles
-from analysis.inputs.roles.kinds import Role, Verdict
+from analysis.inputs.roles.judging import Given, find_keys, find_roles, settled_roles
+from analysis.inputs.roles.keys import SHORT_SERIES
+from analysis.inputs.roles.kinds import KEYS, Role, Verdict
+from analysis.inputs.roles.names import hints_at_key
 
 LEAST_COMPLETE = 0.5
-IDENTIFIER, FREE_TEXT, DATES = kinds.IDENTIFIER.reason, kinds.FREE_TEXT.reason, kinds.DATES.reason
 STRAY_WORDS, INFINITE = kinds.STRAY_WORDS.reason, kinds.INFINITE.reason
 
 
@@ -86,6 +87,33 @@ def _screening(data: pd.DataFrame, roles: Mapping[str, Verdict], forced: list[st
     )
 
 
-def unsuitable(values: pd.Series) -> str | None:
-    """Say why a column cannot be a predictor whatever the others hold, or give None if it can."""
-    return find_roles(values.to_frame(str(values.name)))[str(values.name)].reason or None
+def kept_out_of_dot(
+    data: pd.DataFrame, dotted: Sequence[str], outcome: str, sampling: Mapping[str, str]
+) -> tuple[str, ...]:
+    """Name the plain keys among the columns for which a formula's ``.`` stands.
+
+    In R a dot is every other column, so a column in any doubt stays.
+    """
+    if not dotted:
+        return ()
+    given = given_roles(outcome, sampling)
+    found, settled = find_keys(data, given, dotted), settled_roles(data, given)
+
+    def is_key(name: str) -> bool:
+        if name in settled:
+            return settled[name] != Role.PREDICTOR
+        role = found[name].role if name in found else Role.PREDICTOR
+        # In a short table, 1, 2, 3 and so on is as often a series of doses.
+        is_plain = len(data) > SHORT_SERIES or role == Role.SUBJECT or hints_at_key(name)
+        return role in KEYS and is_plain
+
+    return tuple(filter(is_key, dotted))
+
+
+def given_roles(
+    outcome: str, sampling: Mapping[str, str], include: Collection[str] = ()
+) -> dict[str, Role]:
+    """Turn an analysis's outcome, sampling columns and forced predictors into roles."""
+    roles = {"frequency": Role.FREQUENCY, "weights": Role.WEIGHTS, "cluster": Role.SUBJECT}
+    given = {name: roles.get(keyword, Role.UNUSED) for keyword, name in sampling.items()}
+    return dict.fromkeys(include, Role.PREDICTOR) | given | {outcome: Role.OUTCOME}

@@ -1,6 +1,6 @@
 """Signs that rows are not independent: repeated subjects, and copies."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,8 @@ import pandas as pd
 from analysis.core.arrays import Ints
 from analysis.core.formatting import format_count
 from analysis.inputs.columns import check_frame
-from analysis.inputs.roles.judging import Given, find_keys, find_roles, refuse_doubt
-from analysis.inputs.roles.kinds import KEYS, SUBJECT, SUBJECT_OR_PREDICTOR, Role
+from analysis.inputs.roles.judging import find_keys, find_roles, refuse_doubt
+from analysis.inputs.roles.kinds import GROUP, KEYS, SUBJECT, SUBJECT_OR_PREDICTOR, Role, Verdict
 from analysis.inputs.roles.names import hints_at_key
 from analysis.inputs.roles.ties import ordered_codes
 
@@ -29,44 +29,57 @@ def with_index(data: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(levels) if levels else table
 
 
-def subject_columns(data: pd.DataFrame, exclude: Collection[str] = ()) -> dict[str, pd.Series]:
-    """Give the columns, or levels of the index, that are keys."""
-    table = with_index(data)
-    roles = find_roles(table, dict.fromkeys(exclude, Role.PREDICTOR))
-    return {name: table[name] for name, verdict in roles.items() if verdict.role in KEYS}
+def keys_beside(
+    data: pd.DataFrame, predictors: Collection[str] = (), outcome: str | None = None
+) -> dict[str, Verdict]:
+    """Judge the columns, and levels of the index, that are neither predictors nor the outcome."""
+    given = dict.fromkeys(predictors, Role.PREDICTOR)
+    if outcome is not None:
+        given[outcome] = Role.OUTCOME
+    return find_keys(with_index(data), given)
 
 
-def repeated_subject(
-    data: pd.DataFrame, exclude: Collection[str] = (), outcome: str | None = None
-) -> str | None:
+def subject_among(keys: Mapping[str, Verdict], ways_out: str = GROUPS_OR_NOT) -> str | None:
     """Name the key of subjects that have several rows. A column that may be one is an error."""
-    found = find_keys(with_index(data), _given(exclude, outcome))
-    subject = next((name for name, verdict in found.items() if verdict == SUBJECT), None)
+    subject = next((name for name, verdict in keys.items() if verdict == SUBJECT), None)
     if subject is None:
-        refuse_doubt(found, {SUBJECT_OR_PREDICTOR: GROUPS_OR_NOT})
+        refuse_doubt(keys, {SUBJECT_OR_PREDICTOR: ways_out})
     return subject
 
 
-def _given(predictors: Collection[str], outcome: str | None) -> Given:
-    given = dict.fromkeys(predictors, Role.PREDICTOR)
-    return given if outcome is None else given | {outcome: Role.OUTCOME}
+def repeated_subject(
+    data: pd.DataFrame,
+    predictors: Collection[str] = (),
+    outcome: str | None = None,
+    ways_out: str = GROUPS_OR_NOT,
+) -> str | None:
+    """Find a frame's subject, which is none of the predictors, as `subject_among` does."""
+    return subject_among(keys_beside(data, predictors, outcome), ways_out)
 
 
 def subject_groups(data: pd.DataFrame, subject: str) -> Ints:
+    """Number the subjects of a column, or of a level of the index."""
+    return number_subjects(with_index(data)[subject])
+
+
+def number_subjects(values: pd.Series) -> Ints:
     """Number the subjects from 0. A row that names none is one of its own."""
-    values = with_index(data)[subject]
     numbers = ordered_codes(values).astype(np.int64, copy=False)
     return np.where(numbers < 0, numbers.max() + np.cumsum(numbers < 0), numbers)
 
 
-def signs_beyond(data: pd.DataFrame, groups: Ints, exclude: Collection[str] = ()) -> list[str]:
-    """Point out the keys that tie different subjects together."""
-    table = data.loc[:, ~data.columns.duplicated()]
+def signs_beyond(
+    data: pd.DataFrame, keys: Mapping[str, Verdict], groups: Ints | None = None
+) -> list[str]:
+    """Point out the keys that tie rows together, and that any groups do not allow for."""
+    table = with_index(data)
+    repeating = [
+        table[name] for name in keys if keys[name] in (SUBJECT, GROUP, SUBJECT_OR_PREDICTOR)
+    ]
     return [
-        _key_sign(table[name])
-        for name, verdict in find_keys(table, _given(exclude, None)).items()
-        if verdict.role in (Role.SUBJECT, Role.GROUP)
-        if pd.Series(groups).groupby(table[name].to_numpy()).nunique().max() > 1
+        _key_sign(values)
+        for values in repeating
+        if groups is None or pd.Series(groups).groupby(values.to_numpy()).nunique().max() > 1
     ]
 
 
@@ -97,22 +110,28 @@ def dependence_signs(
     list of str
     """
     table = check_frame(data).loc[:, ~data.columns.duplicated()]
-    roles = find_roles(table, _given((), outcome))
+    roles = find_roles(table, None if outcome is None else {outcome: Role.OUTCOME})
     keys = [name for name, verdict in roles.items() if verdict.role in (*KEYS, Role.UNSURE)]
     others = [name for name in table if name not in keys]
     signs = [
         _key_sign(table[name])
         for name in keys
         if name not in exclude and table[name].nunique() < table[name].count()
-        if roles[name].role != Role.IDENTIFIER or hints_at_key(name)
+        if roles[name] in (SUBJECT, GROUP, SUBJECT_OR_PREDICTOR) or hints_at_key(name)
     ]
-    if not signs and (copies := _surplus_copies(table[others], outcome)):
-        signs.append(
-            f"{format_count(copies, 'row repeats', 'rows repeat')} an earlier row's values, which "
-            "chance does not explain. If they are copies, remove them. If they are one subject's, "
-            "give the subject's column as cluster (--cluster)."
-        )
-    return signs
+    return signs or signs_of_copies(table[others], outcome)
+
+
+def signs_of_copies(data: pd.DataFrame, outcome: str | None) -> list[str]:
+    """Point out rows that repeat others in all of a frame's columns."""
+    copies = _surplus_copies(data, outcome)
+    if not copies:
+        return []
+    return [
+        f"{format_count(copies, 'row repeats', 'rows repeat')} an earlier row's values, which "
+        "chance does not explain. If they are copies, remove them. If they are one subject's, "
+        "give the subject's column as cluster (--cluster)."
+    ]
 
 
 def _surplus_copies(data: pd.DataFrame, outcome: str | None) -> int:

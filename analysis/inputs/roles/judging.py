@@ -11,7 +11,7 @@ from analysis.inputs.codebook.stray_words import holds_dates
 from analysis.inputs.columns import check_frame
 from analysis.inputs.roles.calendars import is_calendar
 from analysis.inputs.roles.contents import judge_contents
-from analysis.inputs.roles.keys import FEWEST_KEYS, LONG_DIGITS, SHORT_SERIES, judge_key
+from analysis.inputs.roles.keys import FEW_LEVELS, FEWEST_KEYS, LONG_DIGITS, SHORT_SERIES, judge_key
 from analysis.inputs.roles.kinds import (
     DATES,
     GROUP,
@@ -97,7 +97,8 @@ def find_keys(
     outcome, subject = named.get(Role.OUTCOME), named.get(Role.SUBJECT)
     if Role.FREQUENCY in named:
         # The rows of a table of counts are a planned grid, and nobody's own.
-        found = {name: IDENTIFIER for name, shape in shapes.items() if _numbers_rows(name, shape)}
+        judged = {name: _judge_beside_counts(name, shape) for name, shape in shapes.items()}
+        found = {name: verdict for name, verdict in judged.items() if verdict != PREDICTOR}
     else:
         found = _judge_keys(table, shapes, outcome, subject if subject in table else None)
     found = {
@@ -155,10 +156,13 @@ def _quick_shape(values: pd.Series) -> Shape | None:
     return Shape.of(values)
 
 
-def _numbers_rows(name: str, shape: Shape) -> bool:
-    if shape.is_text or not shape.avoids_repeats:
-        return False
-    return hints_at_key(name) or (shape.count > SHORT_SERIES and shape.distinct[0] <= 1)
+def _judge_beside_counts(name: str, shape: Shape) -> Verdict:
+    hinted = hints_at_key(name)
+    if shape.avoids_repeats and not shape.is_text:
+        counts_off = shape.count > SHORT_SERIES and shape.distinct[0] <= 1
+        return IDENTIFIER if hinted or counts_off else PREDICTOR
+    could_be_key = shape.count > FEW_LEVELS and shape.rows_each > 1 and not shape.is_bell
+    return GROUP if hinted and could_be_key else PREDICTOR
 
 
 def _judge_keys(
