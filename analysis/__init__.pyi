@@ -1,3 +1,5 @@
+from .additive_model.model import AdditiveModel as AdditiveModel
+from .additive_model.model import additive as additive
 from .core.errors import AnalysisError as AnalysisError
 from .core.errors import AnalysisWarning as AnalysisWarning
 from .core.estimate import Estimate as Estimate

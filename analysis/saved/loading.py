@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from analysis.additive_model.model import AdditiveModel
+from analysis.additive_model.saved import SavedAdditiveModel
 from analysis.core.errors import AnalysisError, DataError, unknown
 from analysis.models.model import Model
 from analysis.models.model_file import read_model_file
@@ -18,7 +20,14 @@ def _open_linear(content: dict[str, Any]) -> Model:
     return LinearModel(**SavedLinearModel.model_validate(content).attributes())
 
 
-KINDS: dict[str, Callable[[dict[str, Any]], Model]] = {"linear": _open_linear}
+def _open_additive(content: dict[str, Any]) -> Model:
+    return AdditiveModel(**SavedAdditiveModel.model_validate(content).attributes())
+
+
+KINDS: dict[str, Callable[[dict[str, Any]], Model]] = {
+    "linear": _open_linear,
+    "additive": _open_additive,
+}
 
 
 def load_model(path: str | Path) -> Model:

@@ -1,0 +1,1 @@
+"""The additive model: a curve for each number, shrunken levels, and a few interactions."""

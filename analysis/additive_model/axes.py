@@ -1,0 +1,110 @@
+"""The nodes at which a column's effect is stored, and where a row lies among them."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from analysis.additive_model.sample import Sample
+from analysis.additive_model.variables import Labels, Numbers, Variable
+from analysis.core.arrays import Floats
+from analysis.inputs.codebook.gaps import gap_codes
+from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
+from analysis.kernels.hats import place
+
+# In placing knots, one value counts for at most this share, so a spike at 0 leaves knots over.
+LARGEST_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class NumberAxis:
+    """A node for each knot, then one for each special code, then one for gaps.
+
+    An effect is a straight line between knots, and flat beyond the first and the last.
+    """
+
+    name: str
+    knots: Floats
+    codes: tuple[float, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.knots) + len(self.codes) + 1
+
+    def positions(self, column: Variable) -> Floats:
+        """Give each row's node, plus how far it lies towards the next."""
+        assert isinstance(column, Numbers)
+        out = np.full(len(column.values), len(self) - 1.0)
+        if len(self.knots):
+            place(column.values, self.knots, out)
+        if self.codes:
+            codes = gap_codes(column.values)
+            for node, code in enumerate(self.codes, len(self.knots)):
+                out[codes == code] = node
+        return out
+
+
+@dataclass(frozen=True, eq=False)
+class LevelAxis:
+    """A node for each level, then one for all rare or unseen levels, then one for gaps."""
+
+    name: str
+    levels: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.levels) + 2
+
+    def positions(self, column: Variable) -> Floats:
+        """Give each row's node."""
+        assert isinstance(column, Labels)
+        known = {level: node for node, level in enumerate(self.levels)}
+        nodes = [known.get(level, len(known)) for level in column.levels]
+        return np.array([*nodes, len(self) - 1], dtype=np.float64)[column.values]
+
+
+Axis = NumberAxis | LevelAxis
+
+
+def learn_knots(column: Numbers, sample: Sample, most: int) -> NumberAxis:
+    """Put knots at every value, or else at quantiles, with extra ones in the tails."""
+    amounts = np.isfinite(column.values)
+    knots, mass = _distinct(
+        column.values[amounts], None if sample.is_even else sample.mass[amounts]
+    )
+    if len(knots) > most:
+        below = np.minimum(mass, LARGEST_SHARE * mass.sum()).cumsum()
+        chosen = np.zeros(len(knots), dtype=bool)
+        chosen[below.searchsorted(_knot_shares(most) * below[-1])] = chosen[-1] = True
+        knots = knots[chosen]
+    return NumberAxis(column.name, knots, () if amounts.all() else _common_codes(column, sample))
+
+
+def _distinct(values: Floats, mass: Floats | None) -> tuple[Floats, Floats]:
+    """Give the distinct values, and the mass or else the number of rows at each."""
+    if mass is None:
+        distinct, n_rows = np.unique(values, return_counts=True)
+        return distinct, n_rows.astype(np.float64)
+    distinct, places = np.unique(values, return_inverse=True)
+    return distinct, np.bincount(places, mass).astype(np.float64)
+
+
+@cache
+def _knot_shares(n_knots: int) -> Floats:
+    even = np.linspace(0, 1, n_knots)
+    # The nudge keeps rounding error from choosing between two values.
+    return (even + np.sin(even * np.pi / 2) ** 2) / 2 * (1 - 1e-9)
+
+
+def _common_codes(column: Numbers, sample: Sample) -> tuple[float, ...]:
+    """Give the codes that enough subjects hold. The others count as plain gaps."""
+    places, codes = pd.factorize(gap_codes(column.values), sort=True)
+    subjects = sample.subjects_by(places + 1, len(codes) + 1)[1:]
+    return tuple(codes[subjects >= FEWEST_SUBJECTS].tolist())
+
+
+def learn_levels(column: Labels, sample: Sample, most: int) -> LevelAxis:
+    """Keep the commonest levels that enough subjects hold."""
+    subjects = sample.subjects_by(column.values + 1, len(column.levels) + 1)[1:]
+    commonest = np.argsort(-subjects, kind="stable")[:most]
+    kept = np.sort(commonest[subjects[commonest] >= FEWEST_SUBJECTS])
+    return LevelAxis(column.name, tuple(column.levels[place] for place in kept))

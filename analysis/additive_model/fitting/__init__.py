@@ -1,0 +1,1 @@
+"""Learning an additive model from the rows of one sample or resample."""

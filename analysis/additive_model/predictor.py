@@ -1,0 +1,105 @@
+"""Risks from fitted effects. Every row gets one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analysis.additive_model.axes import LevelAxis, NumberAxis
+from analysis.additive_model.dataset import AdditiveDataset
+from analysis.additive_model.effects import Effect
+from analysis.additive_model.matrix import Hats
+from analysis.additive_model.uncertainty import Uncertainty
+from analysis.additive_model.variables import Variable, as_variable
+from analysis.core.arrays import Bools, Floats
+from analysis.inputs.dataset import Dataset
+from analysis.models.recipe import Predictor, Scores
+
+
+@dataclass(frozen=True, eq=False)
+class AdditivePredictor(Predictor):
+    """The log odds are the sum of the effects: the intercept, main effects and interactions.
+
+    A resample's predictor has no ``uncertainty``.
+    """
+
+    effects: tuple[Effect, ...]
+    uncertainty: Uncertainty | None = None
+
+    @cached_property
+    def main_effects(self) -> dict[str, Effect]:
+        """Each column's own effect. A column that did not vary in training has none."""
+        return {effect.name: effect for effect in self.effects if len(effect.axes) == 1}
+
+    @property
+    def interactions(self) -> list[Effect]:
+        """The effects of pairs."""
+        return [effect for effect in self.effects if len(effect.axes) == 2]
+
+    def log_odds(self, columns: pd.DataFrame) -> Floats:
+        """Give each row's log odds."""
+        return self._hats(self._read(columns), len(columns)).evaluate(self._values)
+
+    def log_odds_of(self, dataset: Dataset) -> Floats:
+        """Score every row of the data set that it was fitted to."""
+        if not isinstance(dataset, AdditiveDataset):
+            return super().log_odds_of(dataset)
+        return self._hats(dataset.variables, len(dataset)).evaluate(self._values)
+
+    def contributions(self, columns: pd.DataFrame) -> Floats:
+        """Give each effect's part of the log odds, with a column for each effect."""
+        hats = self._hats(self._read(columns), len(columns))
+        return np.array([hats.evaluate_term(t, self._values) for t in range(len(self.effects))]).T
+
+    def score(self, columns: pd.DataFrame, *, with_errors: bool = False) -> Scores:
+        """Give the log odds, marking the rows that are unlike any in training."""
+        variables = self._read(columns)
+        hats = self._hats(variables, len(columns))
+        flagged: dict[str, Bools] = {}
+        unknown = np.zeros(len(columns))
+        for place, effect in enumerate(self.effects):
+            if len(effect.axes) == 1:
+                positions = hats.positions[hats.terms[place, 0]]
+                flagged |= _doubts(effect, variables[effect.name], positions)
+                # With nothing like it in training, a value's effect may be any of the column's.
+                for node in effect.unseen[0]:
+                    unknown[positions == node] += effect.std_dev**2
+        errors = None
+        if with_errors and self.uncertainty is not None:
+            errors = np.sqrt(self.uncertainty.variances(hats) + unknown)
+        flagged = {reason: rows for reason, rows in flagged.items() if rows.any()}
+        return Scores(hats.evaluate(self._values), {}, flagged, errors)
+
+    @cached_property
+    def _values(self) -> Floats:
+        return np.concatenate([effect.values.ravel() for effect in self.effects])
+
+    def _read(self, columns: pd.DataFrame) -> dict[str, Variable]:
+        return {
+            name: as_variable(
+                name, columns[name], is_category=isinstance(effect.axes[0], LevelAxis)
+            )
+            for name, effect in self.main_effects.items()
+        }
+
+    def _hats(self, variables: Mapping[str, Variable], n_rows: int) -> Hats:
+        axes = [effect.axes for effect in self.effects]
+        distinct = dict.fromkeys(axis for own in axes for axis in own)
+        placed = {axis: axis.positions(variables[axis.name]) for axis in distinct}
+        return Hats(axes, [[placed[axis] for axis in own] or [np.zeros(n_rows)] for own in axes])
+
+
+def _doubts(effect: Effect, column: Variable, positions: Floats) -> dict[str, Bools]:
+    """Mark, by reason, the rows whose value the training rows say little about."""
+    axis, name, doubts = effect.axes[0], effect.name, {}
+    gap = len(axis) - 1
+    if gap in effect.unseen[0]:
+        doubts[f"{name} has a gap of a kind not seen in training"] = positions == gap
+    if isinstance(axis, LevelAxis):
+        doubts[f"{name} has a rare or unseen level"] = positions == len(axis.levels)
+    elif isinstance(axis, NumberAxis) and len(axis.knots):
+        beyond = (column.values < axis.knots[0]) | (column.values > axis.knots[-1])
+        doubts[f"{name} is outside the training range, and is held at its edge"] = beyond
+    return doubts
