@@ -176,13 +176,13 @@ def _study(template: str, parser: Parser, words: list[str]) -> int:
     arguments = _parse(parser, words)
     given = _given(arguments, fields)
     if arguments.file.suffix.lower() in STUDY_SUFFIXES:
-        given = read_study(given.pop("file"), source.model) | given
+        given = read_study(given.pop("file"), source.model, given) | given
     out = arguments.out or Path("reports", f"{arguments.file.stem}_{template}.html")
     return _run([Job.plan(source, out, given)], arguments.scheduler)
 
 
 def _report(parser: Parser, words: list[str]) -> int:
-    """Fit, validate and compare logistic models on your own file."""
+    """Fit, validate and compare models on your own file."""
     return _study("model_report", parser, words)
 
 

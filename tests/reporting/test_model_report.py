@@ -9,19 +9,17 @@ from numpy.testing import assert_allclose
 
 import analysis as an
 from analysis.cli import main
-from analysis.inputs.design import build_design
 from analysis.models.overlap import repeated_rows
 from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.fitting import (
     default_effort,
     fit_models,
-    interval_method,
     resample,
 )
 from analysis.reporting.model_report.formulas import read_models
+from analysis.reporting.model_report.leaks import leak_cautions
 from analysis.reporting.model_report.odds_ratios import in_words, odds_ratio_table
 from analysis.reporting.model_report.second_file import read_second_file
-from analysis.reporting.model_report.terms import leak_cautions
 from analysis.reporting.settings.model_report import Settings
 
 NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "model_report.ipynb"
@@ -183,8 +181,8 @@ def second_file(folder, first, second, **given):
     second.to_csv(folder / "b.csv", index=False)
     given |= {"file": folder / "a.csv", "validation": folder / "b.csv", "outcome": "admit"}
     cohort = read_cohort(Settings.checked(given))
-    designs = [build_design(formula, cohort.rows) for formula in cohort.formulas.values()]
-    return read_second_file(cohort, [design.encoding for design in designs])
+    scorers = [model.score_rows for model in fit_models(cohort)]
+    return read_second_file(cohort, [lambda data, s=s: s(data).unscored for s in scorers])
 
 
 def test_training_rows_are_recognized_whatever_their_order_types_and_numbers(admissions, smoking):
@@ -247,12 +245,11 @@ def test_a_length_of_follow_up_is_suspected_sooner_than_other_terms():
 
 
 def test_a_wide_model_by_firths_method_takes_the_quicker_ways(admissions):
-    settings = Settings.checked({"file": "a.csv", "outcome": "y"})
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 80))).add_prefix("x")
     wide = an.logistic("y ~ .", data.assign(y=np.arange(2000) % 2), firth=True)
     small = an.logistic("admit ~ gre", admissions, firth=True)
-    assert (interval_method(wide), default_effort(settings, [wide])) == ("wald", (1, 50))
-    assert (interval_method(small), default_effort(settings, [small])) == ("profile", (5, 200))
+    assert (wide.practical_ci, default_effort([wide])) == ("wald", (1, 50))
+    assert (small.practical_ci, default_effort([small])) == ("profile", (5, 200))
 
 
 def test_a_slip_stops_the_default_model_but_a_mixed_column_is_left_out(tmp_path, admissions):

@@ -23,7 +23,7 @@ BENT = 0.03
 def show_calibration(report: Report, refits: Resampled) -> None:
     """Show the calibration of out-of-fold risks, with a verdict on the main model's."""
     measured = [result.calibration() for result in refits.folds.values()]
-    main, corrected = measured[0], refits.corrected[0]
+    main, corrected = measured[0], refits.corrected.get(refits.main.name)
     report.finding(f"In cross-validation, {verdict(main)}", lead=True)
     show_measures(report, measured, "Calibration of cross-validated risks", "calibration")
     test = main.hosmer_lemeshow
@@ -33,7 +33,7 @@ def show_calibration(report: Report, refits: Resampled) -> None:
             f"{test.df:g} degrees of freedom ({format_p(test.p_value, named=True)}). It misses "
             "faults in small samples and finds trivial ones in large, so trust the picture more."
         )
-    if not math.isnan(corrected.slope.estimate):
+    if corrected and not math.isnan(corrected.slope.estimate):
         report.say(
             f"By the bootstrap, the optimism-corrected slope is {with_interval(corrected.slope)} "
             f"and the Brier score {with_interval(corrected.brier, 3)}."
@@ -71,7 +71,8 @@ def verdict(measured: Calibration) -> str:
     level = _fault(ratio, FAIR_RATIO, "too high on average", "too low on average")
     faults = [*_fault(slope, FAIR_SLOPE, extreme, "too close to the average"), *level]
     figures = f"The calibration slope is {with_interval(slope)}"
-    figures += f" and observed/expected is {with_interval(ratio)}" * bool(level)
+    if level:
+        figures += f" and observed/expected is {with_interval(ratio)}"
     figures = " ".join([f"{figures}, where 1 is ideal.", *slope.notes])
     if faults:
         return f"{risks} are {' and '.join(faults)}. {figures}"

@@ -1,6 +1,6 @@
 """What the settings amount to: one set of rows, and the formulas to fit on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -8,12 +8,14 @@ import pandas as pd
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.dataset import usable_rows
-from analysis.inputs.formulas.parsing import Formula, write_formula
+from analysis.inputs.formulas.parsing import Formula
 from analysis.inputs.outcome import Outcome, find_outcome
 from analysis.inputs.roles.default_predictors import STRAY_WORDS, screen_columns
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.formulas import read_models
+from analysis.reporting.model_report.lineup import Entry, line_up
 from analysis.reporting.model_report.settings import Settings
+from analysis.reporting.model_report.specification import LinearSpecification
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +28,11 @@ class Cohort:
     flow : Flow
         Every row of the file, and why some cannot be used.
     rows : DataFrame
+        Those that the main model uses.
+    complete : DataFrame
         Those that every model can use.
-    formulas : dict of str to str
+    entries : list of Entry
+        The models, the main one first.
     predictors : list of str
         The columns that any model reads.
     passed_over : dict of str to str
@@ -37,7 +42,8 @@ class Cohort:
     settings: Settings
     flow: Flow
     rows: pd.DataFrame
-    formulas: dict[str, str]
+    complete: pd.DataFrame
+    entries: list[Entry]
     predictors: list[str]
     passed_over: dict[str, str]
 
@@ -57,9 +63,22 @@ class Cohort:
         coding = {"event": self.outcome.event, "reference": self.settings.reference}
         return coding | self.settings.sampling()
 
+    @property
+    def coded(self) -> list[str]:
+        """The predictors that some formula makes a category."""
+        formulas = " ".join(entry.text for entry in self.entries).replace("`", "")
+        return [n for n in self.predictors if f"factor({n})" in formulas or f"C({n})" in formulas]
+
+    def rows_for(self, entry: Entry) -> pd.DataFrame:
+        """Give the rows to fit a model on. One that reads raw columns gets codes as categories."""
+        rows = self.rows if entry.specification.takes_gaps else self.complete
+        if isinstance(entry.specification, LinearSpecification):
+            return rows
+        return rows.astype(dict.fromkeys(self.coded, "category"))
+
 
 def read_cohort(settings: Settings) -> Cohort:
-    """Read the file, settle the event and the formulas, and find the rows that all models share."""
+    """Read the file, settle the event and the formulas, and find the rows that the models use."""
     source, sampling = settings.read(), settings.sampling()
     data, roles = source.data, [settings.outcome, *sampling.values()]
     coded = [*settings.categories, *settings.reference]
@@ -79,27 +98,36 @@ def read_cohort(settings: Settings) -> Cohort:
     predictors = list(dict.fromkeys(name for model in models.values() for name in model.columns))
     if not predictors:
         reasons = listing(f"{name} ({why})" for name, why in passed_over.items())
-        raise DataError("No model has a predictor." + f" Left out: {reasons}." * bool(reasons))
+        raise DataError("No model has a predictor." + (f" Left out: {reasons}." if reasons else ""))
 
-    gaps = {f"{name} is missing": data[name].isna().to_numpy() for name in predictors}
+    entries = line_up(settings, models)
+    strict = [entry for entry in entries if not entry.specification.takes_gaps]
+    needed = dict.fromkeys(name for entry in strict for name in entry.formula.columns)
+    gaps = {f"{name} is missing": data[name].isna().to_numpy() for name in needed}
     settings = settings.with_subjects(data, predictors)
     flow = Flow(source, outcome, settings.sampling(), gaps)
+    rows = complete = _usable(data, flow)
+    if entries[0].specification.takes_gaps:
+        flow = replace(flow, gaps={})
+        rows = _usable(data, flow)
+    return Cohort(settings, flow, rows, complete, entries, predictors, passed_over)
+
+
+def _usable(data: pd.DataFrame, flow: Flow) -> pd.DataFrame:
     usable, left_out = usable_rows(len(data), flow.reasons)
-    formulas = {name: write_formula(outcome.name, model.terms) for name, model in models.items()}
-    rows = data[usable] if left_out.rows else data
-    return Cohort(settings, flow, rows, formulas, predictors, passed_over)
+    return data[usable] if left_out.rows else data
 
 
 def _read_formulas(
     settings: Settings, data: pd.DataFrame, unwanted: list[str]
 ) -> tuple[dict[str, Formula], dict[str, str]]:
     """Give the models, and the reason for each column that screening kept out of a ``.``."""
-    texts, headers = settings.model or ["."], list(data.columns)
-    unscreened = read_models(texts, settings.outcome, headers, unwanted)
-    if not any("." in text for text in texts):
+    listed, headers = settings.listed_models(), list(data.columns)
+    unscreened = read_models(listed, settings.outcome, headers, unwanted)
+    if not any("." in (m if isinstance(m, str) else m.get("terms", ".")) for m in listed):
         return unscreened, {}
     unsuitable = screen_columns(data, unwanted).left_out
-    models = read_models(texts, settings.outcome, headers, [*unwanted, *unsuitable])
+    models = read_models(listed, settings.outcome, headers, [*unwanted, *unsuitable])
     if models == unscreened:
         return models, {}
     used = {name for model in models.values() for name in model.columns}

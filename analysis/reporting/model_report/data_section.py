@@ -21,7 +21,7 @@ def state_question(report: Report, cohort: Cohort) -> None:
     report.title(cohort.settings.title or f"Predicting {outcome.name}")
     n, events = (int(flow.people[rows].sum()) for rows in (flow.used, flow.used & flow.events))
     predictors = listing(names) if len(names) <= MOST_NAMED else f"{len(names)} other columns"
-    weighted = f", weighted by {cohort.settings.weights}" * bool(cohort.settings.weights)
+    weighted = f", weighted by {cohort.settings.weights}" if cohort.settings.weights else ""
     report.finding(
         f"The question: how well can {outcome.name} = {outcome.event} (the event) be predicted "
         f"from {predictors}? Of {format_count(n, 'record')} analysed, {events:,} "
@@ -78,8 +78,7 @@ def show_columns(report: Report, cohort: Cohort) -> None:
 
 def show_characteristics(report: Report, cohort: Cohort) -> None:
     """Show each predictor overall and by outcome."""
-    settings, formulas = cohort.settings, " ".join(cohort.formulas.values()).replace("`", "")
-    coded = [n for n in cohort.predictors if f"factor({n})" in formulas or f"C({n})" in formulas]
+    settings, coded = cohort.settings, cohort.coded
     described = characteristics(
         cohort.rows,
         cohort.outcome.name,
@@ -105,4 +104,4 @@ def show_characteristics(report: Report, cohort: Cohort) -> None:
 def _like_codes(values: pd.Series) -> bool:
     if values.dtype.kind not in "iuf" or values.head(1000).nunique() > FEW_CODES[-1]:
         return False
-    return values.nunique() in FEW_CODES and bool((values % 1 == 0).all())
+    return values.nunique() in FEW_CODES and bool((values.dropna() % 1 == 0).all())

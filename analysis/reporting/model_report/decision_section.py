@@ -16,8 +16,8 @@ from analysis.discrimination.cutoffs.measures import CELLS
 from analysis.discrimination.explorer.thresholds import roundest
 from analysis.discrimination.explorer.widget import explore_cutoffs
 from analysis.discrimination.sample import Sample
-from analysis.inputs.design import Design
-from analysis.regression.model import LinearModel as Model
+from analysis.inputs.dataset import Dataset
+from analysis.models.model import Model
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
@@ -30,7 +30,8 @@ FEW_RISKS = 12
 
 def show_net_benefit(report: Report, refits: Resampled) -> None:
     """Show the decision curves, and say where the main model is of use."""
-    curve, name = (refits.comparison or refits.main).decision_curve(), refits.main.name
+    together = refits.comparison if refits.on_same_rows else None
+    curve, name = (together or refits.main).decision_curve(), refits.main.name
     report.figure(
         curve.plot(),
         "Net benefit of acting on cross-validated risks, beside acting on everyone and on no one.",
@@ -56,7 +57,7 @@ def show_net_benefit(report: Report, refits: Resampled) -> None:
 def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[float]) -> None:
     """Show the main model's out-of-fold risks at some cut-offs, and the explorer."""
     sample, name, training = refits.main.risks.sample, model.name, model.require_training("")
-    fitted = training.predictor.log_odds_of(training.dataset)
+    fitted = training.log_odds
     if 1 < len(distinct := pd.unique(fitted)) <= FEW_RISKS:
         # Otherwise a cut-off near one of them would part equal records by the luck of their folds.
         own = np.unique(expit(distinct))
@@ -95,16 +96,15 @@ def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[
             f"Flagging records whose risk is {format_level(cutoffs[0])} or more finds "
             f"{format_percent(row['sensitivity'])} of those with the event and wrongly flags "
             f"{format_percent(1 - row['specificity'])} of those without."
-            + right
-            * bool(row["tp"] + row["fp"])
+            + (right if row["tp"] + row["fp"] else "")
         )
     display(explore_cutoffs(curve, cutoffs[0] if cutoffs else None, label="cross-validated risk"))
 
 
-def _stable_cutoffs(design: Design, risks: Floats, sample: Sample) -> set[float]:
+def _stable_cutoffs(dataset: Dataset, risks: Floats, sample: Sample) -> set[float]:
     """Cut between each two fitted risks, but if possible not between two that the folds mix up."""
     cuts = {roundest(low, high) for low, high in pairwise(np.unique(risks))}
-    mass = design.mass(design.counts)
+    mass = dataset.mass(dataset.counts)
 
     def is_stable(cut: float) -> bool:
         flagged = np.average(sample.scores >= cut, weights=sample.mass)

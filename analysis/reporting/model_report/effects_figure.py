@@ -3,25 +3,21 @@
 import pandas as pd
 
 from analysis.core.errors import listing
-from analysis.regression.model import LinearModel as Model
+from analysis.models.model import Model
+from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
 
 MOST_EFFECTS = 9
+# A category with more levels than these would crowd its panel, or another's.
+MOST_LEVELS, MOST_CURVES = 12, 5
 
 
 def show_effects(report: Report, model: Model, strengths: pd.Series) -> None:
-    """Draw the curves first, and then the terms in the order of ``strengths``."""
+    """Draw the predictors of the terms in ``strengths``, in that order."""
     import matplotlib.pyplot as plt
 
-    terms = dict(zip(model.terms, model.encoding.terms, strict=True))
-    # A curve comes first, since the table of odds ratios says nothing of it.
-    ordered = sorted(
-        (terms[name] for name in strengths.index),
-        key=lambda term: not any(f.knots or f.centres for f in term.factors),
-    )
-    factors = [factor for term in ordered for factor in term.factors if len(factor.levels) <= 12]
-    columns = list(dict.fromkeys(name for factor in factors for name in factor.columns))
+    columns = _columns(model, strengths)
     shown = columns[:MOST_EFFECTS]
     if not shown:
         return
@@ -37,23 +33,43 @@ def show_effects(report: Report, model: Model, strengths: pd.Series) -> None:
     for position, ax in enumerate(axes):
         ax.set(ylim=(0, top), ylabel="" if position % across else "Predicted risk")
         ax.tick_params(labelsize=9, labelleft=position % across == 0)
-    total = len(model.encoding.headers)
-    held = " The other predictors are held at their median or commonest level." * (total > 1)
-    some = f" Shown are {len(shown)} of {total} predictors." * (len(shown) < total)
-    bands = ", with 95% intervals" * (model.inference is not None)
+    has_bands = model.effect(shown[0])["ci_low"].notna().any()
+    caption = f"Predicted risk by each predictor of {title(model)}"
+    caption += ", with 95% intervals." if has_bands else "."
+    if (total := len(model.headers)) > 1:
+        caption += " The other predictors are held at their median or commonest level."
+    if len(shown) < total:
+        caption += f" Shown are {len(shown)} of {total} predictors."
     report.figure(
         figure,
-        f"Predicted risk by each predictor of {title(model)}{bands}.{held}{some}",
+        caption,
         alt=f"Predicted risk against {listing(shown, MOST_EFFECTS)}.",
         name=f"effects {model.name}",
     )
 
 
+def _columns(model: Model, strengths: pd.Series) -> list[str]:
+    if not isinstance(model, LinearModel):
+        categories = model.require_training("").dataset.categories()
+        crowded = [name for name, values in categories.items() if values.nunique() > MOST_LEVELS]
+        return [name for name in strengths.index if name not in crowded]
+    terms = dict(zip(model.terms, model.encoding.terms, strict=True))
+    # A curve comes first, since the table of odds ratios says nothing of it.
+    ordered = sorted(
+        (terms[name] for name in strengths.index),
+        key=lambda term: not any(f.knots or f.centres for f in term.factors),
+    )
+    factors = [f for term in ordered for f in term.factors if len(f.levels) <= MOST_LEVELS]
+    return list(dict.fromkeys(name for factor in factors for name in factor.columns))
+
+
 def _partner(model: Model, column: str) -> str | None:
     """Find a column that interacts with this one, whose values need a curve each."""
+    if not isinstance(model, LinearModel):
+        return None
     for term in model.encoding.terms:
         if len(term.factors) > 1 and any(column in factor.columns for factor in term.factors):
             for factor in term.factors:
-                if column not in factor.columns and len(factor.levels) <= 5:
+                if column not in factor.columns and len(factor.levels) <= MOST_CURVES:
                     return factor.columns[0]
     return None

@@ -1,20 +1,23 @@
 """The report's account of the models on a second file."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
+from analysis.core.arrays import Bools
 from analysis.core.formatting import format_count
+from analysis.core.notes import code_of
 from analysis.discrimination.curves.overlay import plot_roc
+from analysis.models.model import Model
 from analysis.models.overlap import repeated_rows
-from analysis.regression.model import LinearModel as Model
 from analysis.reporting.flow import Flow, taken_as_subject
 from analysis.reporting.model_report.calibration_section import show_measures, verdict
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.second_file import read_second_file
-from analysis.reporting.model_report.wording import opening, title
+from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, show_note, title
 from analysis.reporting.report import Report
-from analysis.validation.external import SEEN, shared_note, validate
+from analysis.validation.external import validate
 
 WITHOUT = {
     "frequency": "each of its rows counts as one record",
@@ -28,7 +31,7 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     settings = cohort.settings
     assert settings.validation is not None
     file_name = settings.validation_name()
-    flow = read_second_file(cohort, [model.encoding for model in models])
+    flow = read_second_file(cohort, [partial(_unscored, model) for model in models])
     report.data(flow.source.data, settings.validation)
     flow.show(report, file_name)
     rows = flow.source.data[flow.used]
@@ -67,10 +70,9 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
         )
         if main.terms:
             report.finding(f"There, {verdict(measured[0])}", lead=True)
-    if notes := [
-        note for note in results[0].notes if note not in (SEEN, shared and shared_note(*shared))
-    ]:
-        report.say(" ".join(notes))
+    for note in results[0].notes:
+        if code_of(note) not in ("seen_rows", "shared_subjects"):
+            show_note(report, main, note)
     table = pd.DataFrame(
         [
             (curve.name, curve.n, curve.n_events, own.estimate, own.ci_low, own.ci_high)
@@ -79,7 +81,8 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
         columns=["model", "n", "events", "auc", "ci_low", "ci_high"],
     )
     caption = f"{opening(kind)} AUC on {file_name}, with 95% intervals."
-    report.table(table, caption, name="external_auc")
+    note = "" if table["n"].nunique() == 1 else ON_OTHER_ROWS
+    report.table(table, caption, note=note, name="external_auc")
     report.figure(
         plot_roc(*curves),
         f"ROC curves on {file_name}.",
@@ -88,6 +91,10 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     )
     show_measures(report, measured, f"Calibration on {file_name}", "external_calibration")
     report.record(external_auc=aucs)
+
+
+def _unscored(model: Model, data: pd.DataFrame) -> dict[str, Bools]:
+    return model.score_rows(data).unscored
 
 
 def _show_sampling(report: Report, cohort: Cohort, flow: Flow, file_name: str) -> None:

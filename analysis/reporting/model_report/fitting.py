@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from analysis.regression.logistic import logistic
-from analysis.regression.model import LinearModel as Model
+from analysis.core.errors import FitError
+from analysis.models.model import Model
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.settings import Settings
-from analysis.selection.forward import forward_select
-from analysis.selection.stepwise import stepwise
 from analysis.validation.bootstrap.optimism import Optimism, optimism
 from analysis.validation.cross_validation.paired import (
     CrossValidatedComparison,
@@ -16,49 +14,21 @@ from analysis.validation.cross_validation.paired import (
 )
 from analysis.validation.cross_validation.single import CrossValidation, cross_validate
 
-FIRTH: dict[str, Any] = {"auto": "auto", "always": True, "never": False}
-# Past this many rows, a resample's noise matters less and Wald's interval is the profile one.
+# Past this many rows, a resample's noise matters less.
 MANY_ROWS = 100_000
 # Work is counted in multiplications, so that the same settings give the same report anywhere.
-FIRTH_COST = 20
 SLOW_FIT = 2e8
-SLOW_PROFILE = 1e10
 
 
 def fit_models(cohort: Cohort) -> list[Model]:
     """Fit every model, the main one first."""
-    settings, rows, options = cohort.settings, cohort.rows, cohort.options
-    models = [
-        logistic(formula, rows, firth=FIRTH[settings.firth], name=name, **options)
-        for name, formula in cohort.formulas.items()
+    seed, options = cohort.settings.seed, cohort.options
+    return [
+        entry.specification.fit(
+            entry.text, cohort.rows_for(entry), seed, name=entry.name, **options
+        )
+        for entry in cohort.entries
     ]
-    first, formula = next(iter(cohort.formulas.items()))
-    if settings.maximize_auc:
-        from analysis.ranking.model import maximize_auc
-
-        name = f"{first} (highest AUC)"
-        models.append(maximize_auc(formula, rows, seed=settings.seed, name=name, **options))
-    if settings.select is None:
-        return models
-    options |= {"force": settings.force, "name": f"{first} (selected)"}
-    if settings.select == "auc":
-        options |= {"max_terms": settings.max_terms, "seed": settings.seed}
-        return [forward_select(formula, rows, **options), *models]
-    options |= {"method": settings.select, "criterion": settings.criterion}
-    return [stepwise(formula, rows, settings.enter, settings.stay, **options), *models]
-
-
-def _work(model: Model) -> float:
-    """Size up one fit of all the model's candidates."""
-    design = model.require_training("").dataset
-    return len(design.patterns.y) * len(design.xt) ** 2 * (FIRTH_COST if model.firth else 1)
-
-
-def interval_method(model: Model) -> str:
-    """Choose profile intervals, unless Wald's are the same or they would take minutes."""
-    few_rows = len(model.require_training("").dataset) <= MANY_ROWS
-    affordable = _work(model) * model.n_parameters <= SLOW_PROFILE
-    return "profile" if model.can_profile and affordable and (few_rows or model.firth) else "wald"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +38,19 @@ class Resampled:
     Attributes
     ----------
     folds : dict of str to CrossValidation
-        All on the same folds.
+        Each on all the rows that its model uses.
     comparison : CrossValidatedComparison or None
-    corrected : list of Optimism
+        On the rows that all the models share, and on the same folds.
+    corrected : dict of str to Optimism
+    uncorrected : dict of str to str
+        Why the other models could not be bootstrapped.
     n_boot : int
     """
 
     folds: dict[str, CrossValidation]
     comparison: CrossValidatedComparison | None
-    corrected: list[Optimism]
+    corrected: dict[str, Optimism]
+    uncorrected: dict[str, str]
     n_boot: int
 
     @property
@@ -84,28 +58,43 @@ class Resampled:
         """The main model's cross-validation."""
         return next(iter(self.folds.values()))
 
+    @property
+    def on_same_rows(self) -> bool:
+        """Whether all the models use the same rows."""
+        return len({len(result.dataset) for result in self.folds.values()}) == 1
 
-def default_effort(settings: Settings, models: list[Model]) -> tuple[int, int]:
+
+def default_effort(models: list[Model]) -> tuple[int, int]:
     """Give the repeats of cross-validation and the resamples: fewer where each one is slow."""
-    design = models[0].require_training("").dataset
-    fits = len(design.encoding.terms) if settings.select else 1
-    searching = settings.select == "auc" or settings.maximize_auc
-    work = max(_work(models[0]) * fits, *map(_work, models))
-    slow = searching or len(design) > MANY_ROWS or work > SLOW_FIT
+    trainings = [model.require_training("") for model in models]
+    slow = any(
+        len(own.dataset) > MANY_ROWS or own.recipe.cost(own.dataset, own.predictor) > SLOW_FIT
+        for own in trainings
+    )
     return (1, 50) if slow else (5, 200)
 
 
 def resample(settings: Settings, models: list[Model]) -> Resampled:
     """Cross-validate the models on the same folds, and correct each for optimism."""
-    repeats, n_boot = default_effort(settings, models)
+    repeats, n_boot = default_effort(models)
     repeats, n_boot = settings.repeats or repeats, settings.n_boot or n_boot
     # The settings have already made a repeated subject the cluster, or been told not to.
     drawing: dict[str, Any] = {"groups": False, "seed": settings.seed}
     scheme: dict[str, Any] = drawing | {"folds": settings.folds, "repeats": repeats}
-    if len(models) > 1:
-        comparison = compare_cross_validated(*models, **scheme)
-        folds = comparison.results
-    else:
-        comparison, folds = None, {models[0].name: cross_validate(models[0], **scheme)}
-    corrected = [optimism(model, n_boot=n_boot, **drawing) for model in models]
-    return Resampled(folds, comparison, corrected, n_boot)
+    comparison = compare_cross_validated(*models, **scheme) if len(models) > 1 else None
+    folds, corrected, uncorrected = {}, {}, {}
+    for model in models:
+        training = model.require_training("")
+        compared = comparison.results[model.name] if comparison else None
+        if compared and len(compared.dataset) == len(training.dataset):
+            folds[model.name] = compared
+        else:
+            folds[model.name] = cross_validate(model, **scheme)
+        if obstacle := training.recipe.bootstrap_obstacle(training.dataset):
+            uncorrected[model.name] = obstacle
+            continue
+        try:
+            corrected[model.name] = optimism(model, n_boot=n_boot, **drawing)
+        except FitError as error:
+            uncorrected[model.name] = str(error)
+    return Resampled(folds, comparison, corrected, uncorrected, n_boot)

@@ -2,7 +2,8 @@
 
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from analysis.core.errors import FormulaError, SettingError
 from analysis.inputs.formulas.expressions import quote
@@ -12,10 +13,18 @@ LABELLED = re.compile(r"(?P<label>[^:~`]*[^:~`\s]):(?P<space>\s?)(?P<terms>.*)",
 
 
 def read_models(
-    texts: Sequence[str], outcome: str, headers: Sequence[str], unwanted: Sequence[str]
+    listed: Sequence[str | Mapping[str, Any]],
+    outcome: str,
+    headers: Sequence[str],
+    unwanted: Sequence[str],
 ) -> dict[str, Formula]:
     """Name and parse each model. ``.`` passes over the ``unwanted`` columns."""
-    pairs = [_split_label(text.strip(), outcome, headers) for text in texts]
+    pairs = [
+        _split_label(model.strip(), outcome, headers)
+        if isinstance(model, str)
+        else (model.get("name", ""), model.get("terms", "."))
+        for model in listed
+    ]
     given = [label for label, _ in pairs if label]
     if twice := next((label for label in given if given.count(label) > 1), None):
         raise SettingError(f"Two models are called {twice!r}. Give each its own label.")

@@ -1,16 +1,20 @@
 """The methods paragraph, written from what ran, and its references."""
 
-from collections.abc import Callable
+from collections import defaultdict
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
-from analysis.regression.model import LinearModel as Model
+from analysis.models.model import Model
+from analysis.models.recipe import Cite
+from analysis.regression.model import LinearModel
 from analysis.reporting.citations import Methods
 from analysis.reporting.model_report.cohort import Cohort
-from analysis.reporting.model_report.fitting import Resampled, interval_method
-from analysis.reporting.model_report.wording import title
+from analysis.reporting.model_report.fitting import Resampled
+from analysis.reporting.model_report.wording import opening, titles
 
-Cite = Callable[[str], str]
+# Holds the place of a model's title, so that models with the same sentence can share it.
+ANY_TITLE = "\ue000"
+INTERVALS = {"profile": "profile-likelihood", "wald": "Wald"}
 
 
 def write_methods(cohort: Cohort, models: list[Model], refits: Resampled) -> Methods:
@@ -29,38 +33,25 @@ def write_methods(cohort: Cohort, models: list[Model], refits: Resampled) -> Met
 def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
     settings, outcome, main = cohort.settings, cohort.outcome, models[0]
     sentences = [
-        f"The probability of {outcome.name} = {outcome.event} was modelled by logistic regression "
-        f"in {format_count(main.n, 'record')} with {format_count(main.events, 'event')}."
+        f"The probability of {outcome.name} = {outcome.event} was modelled in "
+        f"{format_count(main.n, 'record')} with {format_count(main.events, 'event')}.",
+        *_left_out(cohort, models),
     ]
-    if lost := int(cohort.flow.people[~cohort.flow.used].sum()):
-        sentences.append(
-            f"Only complete records were used, which left out {format_count(lost, 'record')}; "
-            "nothing was imputed."
-        )
     if not settings.model:
         sentences.append(
             "The predictors were all the columns that passed a screening that did not look at "
             "the outcome."
         )
+    sentences += _recipes(models, cite)
+    linear = [model for model in models if isinstance(model, LinearModel)]
     splines = dict.fromkeys(
         f"{factor.variable} (knots at {', '.join(f'{knot:.4g}' for knot in factor.knots)})"
-        for model in models
+        for model in linear
         for factor in model.encoding.factors
         if factor.knots
     )
     if splines:
         sentences.append(f"Natural cubic splines were used for {listing(splines, len(splines))}.")
-    if settings.select:
-        sentences.append(_selection(cohort, main))
-    if settings.maximize_auc:
-        sentences.append(
-            f"The coefficients of {title(models[-1])} were found by a search for the highest AUC, "
-            "and turned into risks by a logistic regression on the score."
-        )
-    if penalized := [title(model) for model in models if model.firth]:
-        sentences.append(
-            f"Firth's penalized likelihood {cite('firth')} was used for {listing(penalized)}."
-        )
     if settings.frequency:
         sentences.append(f"Each row was counted as many times as {settings.frequency} gave.")
     if settings.weights:
@@ -70,53 +61,77 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
             f"Records with the same {settings.cluster} were treated as a cluster in all standard "
             f"errors {cite('obuchowski')} and kept together in resampling."
         )
-    if main.require_training("").dataset.independent:
-        kind = "profile-likelihood" if interval_method(main) == "profile" else "Wald"
+    independent = main.require_training("").dataset.independent
+    intervals = {model.practical_ci for model in linear if model.inference}
+    if intervals and independent:
+        kinds = " or ".join(INTERVALS[kind] for kind in sorted(intervals))
         sentences.append(
-            f"Odds ratios have {kind} intervals, and terms were tested by likelihood ratio. The "
-            f"sample size was judged by the criteria of Riley and others {cite('riley')}."
+            f"Odds ratios have {kinds} intervals, and terms were tested by likelihood ratio."
         )
-    else:
+    elif intervals:
         sentences.append("Odds ratios and tests of terms use sandwich standard errors.")
+    if independent and isinstance(main, LinearModel):
+        sentences.append(
+            f"The sample size was judged by the criteria of Riley and others {cite('riley')}."
+        )
     return sentences
 
 
-def _selection(cohort: Cohort, model: Model) -> str:
-    settings = cohort.settings
-    forced = f", always keeping {listing(settings.force)}" if settings.force else ""
-    if settings.select == "auc":
-        rule = (
-            "forward selection on the training AUC, with the number of terms (up to "
-            f"{settings.max_terms}) chosen by inner cross-validation"
+def _left_out(cohort: Cohort, models: list[Model]) -> list[str]:
+    main, lost = models[0], int(cohort.flow.people[~cohort.flow.used].sum())
+    sentences = []
+    if lost and main.takes_gaps:
+        sentences.append(
+            f"Records that lacked the outcome or could not be counted were left out ({lost:,})."
         )
-    elif settings.criterion != "p":
-        rule = f"{settings.select} selection on {settings.criterion.upper()}"
-    else:
-        entry = f"entry by score test at p ≤ {settings.enter:g}"
-        removal = f"removal by Wald test at p > {settings.stay:g}"
-        by_method = {"forward": entry, "backward": removal, "stepwise": f"{entry}, {removal}"}
-        tests = by_method[str(settings.select)]
-        rule = f"{settings.select} selection ({tests})"
-    return f"The terms of {title(model)} were chosen by {rule}{forced}."
+    elif lost:
+        sentences.append(
+            f"Only complete records were used, which left out {format_count(lost, 'record')}; "
+            "nothing was imputed."
+        )
+    if fewer := [model for model in models if model.n < main.n]:
+        sentences.append(
+            f"Records with a missing predictor were kept, except by {titles(fewer)}, which used "
+            f"the {fewer[0].n:,} complete ones."
+        )
+    return sentences
+
+
+def _recipes(models: list[Model], cite: Cite) -> list[str]:
+    """Let each model say how it was fitted."""
+    speakers: dict[str, list[Model]] = defaultdict(list)
+    for model in models:
+        for sentence in model.describe(ANY_TITLE, cite):
+            speakers[sentence].append(model)
+    return [opening(text.replace(ANY_TITLE, titles(own))) for text, own in speakers.items()]
 
 
 def _assessing(cohort: Cohort, models: list[Model], refits: Resampled, cite: Cite) -> list[str]:
     settings, main = cohort.settings, refits.main
     repeated = f", repeated {main.repeats} times" if main.repeats > 1 else ""
     scheme = "grouped" if settings.cluster else "stratified"
-    searched = ", any search included," if settings.select or settings.maximize_auc else ""
+    fixed = all(model.require_training("").recipe.prespecified for model in models)
+    fit = "The fit" if fixed else "The whole fit, with any search or tuning,"
     sentences = [
         "Discrimination was measured by the area under the ROC curve (AUC), with DeLong's "
         f"variance {cite('delong')} on the logit scale.",
         f"Models were validated by {scheme} {main.n_folds}-fold cross-validation{repeated}, "
-        "averaging the AUC within folds, and by the bootstrap correction for optimism "
-        f"{cite('harrell')} with {refits.n_boot:,} resamples.",
-        f"The fit{searched} was repeated in every fold and resample (seed {settings.seed}).",
-        "The interval of a cross-validated AUC was widened for the variation in the fitted model.",
+        "averaging the AUC within folds.",
+        "The interval of a cross-validated AUC is by auc-workbook's own method, which has not been "
+        "published: DeLong's variance is widened for the variation in the fitted model.",
     ]
+    if refits.corrected:
+        whose = f" of {titles(refits.corrected)}" if refits.uncorrected else ""
+        sentences.append(
+            f"The apparent performance{whose} was corrected for optimism {cite('harrell')} with "
+            f"{refits.n_boot:,} bootstrap resamples."
+        )
+    each = "fold and resample" if refits.corrected else "fold"
+    sentences.append(f"{fit} was repeated in every {each} (seed {settings.seed}).")
     if len(models) > 1:
-        sentences.append("Models were compared on the same records and folds.")
-    first = " of the first repeat" * (main.repeats > 1)
+        records = "same" if refits.on_same_rows else "complete"
+        sentences.append(f"Models were compared on the {records} records, in the same folds.")
+    first = " of the first repeat" if main.repeats > 1 else ""
     if models[0].terms:
         sentences.append(
             f"Calibration {cite('van calster')}, net benefit {cite('vickers')} and cut-offs were "

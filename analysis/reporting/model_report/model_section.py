@@ -4,12 +4,15 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
-from analysis.core.notes import Note
-from analysis.regression.model import LinearModel as Model
+from analysis.core.notes import Note, Severity, code_of
+from analysis.models.model import Model
+from analysis.regression.model import LinearModel
+from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.effects_figure import show_effects
+from analysis.reporting.model_report.leaks import aucs_alone, leak_cautions
 from analysis.reporting.model_report.odds_ratios import odds_ratio_table, show_odds_ratios
 from analysis.reporting.model_report.terms import show_terms
-from analysis.reporting.model_report.wording import opening, title
+from analysis.reporting.model_report.wording import opening, show_note, title
 from analysis.reporting.report import Report
 from analysis.selection.forward import ForwardModel
 from analysis.selection.model import SelectedModel
@@ -17,38 +20,65 @@ from analysis.selection.model import SelectedModel
 MOST_UNFOLDED = 15
 
 
-def show_model(report: Report, model: Model, *, main: bool) -> None:
-    """Show all that describes one model, and attach it as a file."""
-    report.heading(opening(title(model)) + ": the main model" * main)
+def show_model(report: Report, model: Model, *, main: bool, cohort: Cohort | None = None) -> None:
+    """Show all that describes one model, and attach it as a file. The cohort knows its kind."""
+    report.heading(opening(title(model)) + (": the main model" if main else ""))
     report.verbatim(model.formula)
-    report.say(
-        f"{model.method}, with {format_count(model.n_parameters - 1, 'coefficient')} besides the "
-        "intercept."
-    )
+    if isinstance(model, LinearModel):
+        slopes = format_count(model.n_parameters - 1, "coefficient")
+        report.say(f"{model.method}, with {slopes} besides the intercept.")
+    else:
+        report.say(f"{model.method}, on {format_count(len(model.headers), 'predictor')}.")
+    if cohort and model.n < cohort.flow.people[cohort.flow.used].sum():
+        report.say(f"It cannot use a record with a gap, so it has the {model.n:,} complete ones.")
+    _show_notes(report, model)
+    if isinstance(model, SelectedModel):
+        _show_selection(report, model)
+    strengths = _show_strengths(report, model, main=main)
+    show_effects(report, model, strengths)
+    for entry in cohort.entries if cohort else ():
+        if entry.name == model.name:
+            entry.specification.show(report, model)
+    if isinstance(model, LinearModel):
+        _show_equation(report, model)
+    if model.can_be_saved:
+        report.attach(f"models/{model.name}.json", model.save)
+    else:
+        report.say("This kind of model cannot be saved as a file. Keep the code that fits it.")
+
+
+def _show_notes(report: Report, model: Model) -> None:
     for note in model.notes:
-        if isinstance(note, Note) and note.code == "separation":
-            report.worry(
+        if isinstance(model, LinearModel) and code_of(note) == "separation":
+            words = (
                 f"In {title(model)}, {listing(model.separating)} can tell the outcome without "
                 "fail for some or all records (separation), so Firth's method was used. Check "
                 "that this is not a rare level, or something recorded after the outcome."
             )
+            report.worry(Note(words, "separation", Severity.CAUTION))
         else:
-            report.say(note)
-    if isinstance(model, SelectedModel):
-        _show_selection(report, model)
-    strengths = pd.Series(0.0, index=model.terms)
-    if model.inference is not None and model.terms:
+            show_note(report, model, note)
+
+
+def _show_strengths(report: Report, model: Model, *, main: bool) -> pd.Series:
+    """Show what each term does, as far as the model can tell. Give the strongest first."""
+    strengths = alone = aucs_alone(model).sort_values(ascending=False, kind="stable")
+    if isinstance(model, LinearModel) and model.inference is not None and model.terms:
         odds_ratios = odds_ratio_table(model)
         show_odds_ratios(report, model, odds_ratios)
-        strengths = show_terms(report, model, odds_ratios, main=main)
-    show_effects(report, model, strengths)
-    _show_equation(report, model)
-    report.attach(f"models/{model.name}.json", model.save)
+        strengths = show_terms(report, model, odds_ratios, alone, main=main)
+    for caution in leak_cautions(alone):
+        report.worry(caution)
+    return strengths
 
 
-def _show_equation(report: Report, model: Model) -> None:
+def _show_equation(report: Report, model: LinearModel) -> None:
     coefficients, equation = model.coefficients("wald").dropna(axis=1, how="all"), model.equation()
-    note = f"95% Wald intervals; standard errors are {model.errors}." * ("ci_low" in coefficients)
+    note = (
+        f"95% Wald intervals; standard errors are {model.errors}."
+        if "ci_low" in coefficients
+        else ""
+    )
     caption, name = (
         f"Coefficients of {title(model)}, on the log-odds scale.",
         f"coefficients {model.name}",
@@ -66,7 +96,7 @@ def _show_equation(report: Report, model: Model) -> None:
 
 def _show_selection(report: Report, model: SelectedModel) -> None:
     kept = f"{len(model.terms)} of {format_count(len(model.candidates), 'candidate term')}"
-    report.finding(f"Selection kept {kept}{': ' * bool(model.terms)}{listing(model.terms)}.")
+    report.finding(f"Selection kept {kept}{': ' if model.terms else ''}{listing(model.terms)}.")
     report.say(model.stopped)
     if len(model.steps):
         report.table(model.steps.dropna(axis=1, how="all"), "Steps of the selection.", name="steps")

@@ -7,8 +7,7 @@ from analysis.core.formatting import format_estimate
 from analysis.inputs.formulas.encoding import EncodedTerm
 from analysis.inputs.summaries import standard_deviation
 from analysis.regression.coefficients import readable_odds_ratios
-from analysis.regression.model import LinearModel as Model
-from analysis.reporting.model_report.fitting import interval_method
+from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
 from analysis.selection.model import SelectedModel
@@ -16,9 +15,9 @@ from analysis.selection.model import SelectedModel
 MOST_FOREST_ROWS = 40
 
 
-def odds_ratio_table(model: Model) -> pd.DataFrame:
+def odds_ratio_table(model: LinearModel) -> pd.DataFrame:
     """Give the odds ratios that mean something alone, each number's for a readable step."""
-    table = readable_odds_ratios(model.encoding, model.odds_ratios(interval_method(model)))
+    table = readable_odds_ratios(model.encoding, model.odds_ratios(model.practical_ci))
     for term in model.encoding.terms:
         if term.label in table.index and (step := _readable_step(model, term)) != 1:
             with np.errstate(over="ignore"):
@@ -27,13 +26,13 @@ def odds_ratio_table(model: Model) -> pd.DataFrame:
     return table
 
 
-def show_odds_ratios(report: Report, model: Model, table: pd.DataFrame) -> None:
+def show_odds_ratios(report: Report, model: LinearModel, table: pd.DataFrame) -> None:
     """Show the table with what its reader must know, and its forest plot."""
     if table.empty:
         return
     wald = f"95% Wald intervals ({model.errors})."
     profile = "95% profile-likelihood intervals, and likelihood-ratio p-values."
-    notes = [profile if interval_method(model) == "profile" else wald]
+    notes = [profile if model.practical_ci == "profile" else wald]
     if any(not factor.levels for factor in model.encoding.factors):
         notes.append("A number's odds ratio is for a rise of 1, unless another step is given.")
     if isinstance(model, SelectedModel):
@@ -61,7 +60,7 @@ def show_odds_ratios(report: Report, model: Model, table: pd.DataFrame) -> None:
         )
 
 
-def in_words(model: Model, table: pd.DataFrame, label: str) -> str:
+def in_words(model: LinearModel, table: pd.DataFrame, label: str) -> str:
     """Say which way a term acts, and how much. It is empty unless one odds ratio tells that."""
     term = next(term for term in model.encoding.terms if term.label == label)
     factor = term.factors[0]
@@ -87,7 +86,7 @@ def _row_label(term: EncodedTerm, step: float) -> str:
     return term.label if step == 1 else f"{term.label} (per {step:,.12g})"
 
 
-def _readable_step(model: Model, term: EncodedTerm) -> float:
+def _readable_step(model: LinearModel, term: EncodedTerm) -> float:
     """Give an income's odds ratio per 1,000 and a share's per 0.1, where per 1 says little."""
     design = model.require_training("").dataset
     position = [own.label for own in design.encoding.terms].index(term.label)

@@ -5,35 +5,41 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from analysis.core.errors import SettingError, listing, unknown
-from analysis.inputs.design import Design
+from analysis.inputs.dataset import Dataset
 from analysis.inputs.outcome import meaning_of, value_label
 from analysis.models.effects import typical_value
-from analysis.regression.model import LinearModel as Model
+from analysis.models.model import Model
 from analysis.reporting.model_report.cohort import Cohort
+from analysis.reporting.model_report.wording import titles
 
 if TYPE_CHECKING:
     from analysis.reporting.report import Report
 
 
-def check_profiles(cohort: Cohort, designs: list[Design]) -> None:
+def check_profiles(cohort: Cohort, datasets: list[Dataset]) -> None:
     """Refuse a profile that names no predictor, or a value that one cannot have."""
-    categories = [f for design in designs for f in design.encoding.factors if f.levels]
+    if not cohort.settings.profile:
+        return
+    categories = [
+        (name, [value_label(level) for level in values.dropna().drop_duplicates().sort_values()])
+        for dataset in datasets
+        for name, values in dataset.categories().items()
+    ]
     for profile in cohort.settings.profile:
         for name, text in profile.items():
             if name not in cohort.predictors:
                 raise SettingError("In profile: " + unknown("predictor", name, cohort.predictors))
             value = _typed(cohort.rows[name], text)
-            row = pd.DataFrame({name: [value]})
-            for factor in categories:
-                if factor.columns == [name] and factor.read(row)[0] < 0:
-                    wrong = unknown("level", text, factor.levels)
-                    raise SettingError(f"In profile, for {name}: {wrong}")
+            for header, levels in categories:
+                if header == name and value_label(value) not in levels:
+                    raise SettingError(f"In profile, for {name}: {unknown('level', text, levels)}")
 
 
 def _typed(column: pd.Series, text: str) -> object:
     if column.dtype.kind not in "iufM":
         return next(
-            (v for v in column.unique() if meaning_of(value_label(v)) == meaning_of(text)), text
+            (v for v in column.dropna().unique() if meaning_of(value_label(v)) == meaning_of(text)),
+            text,
         )
     try:
         return pd.to_datetime(text, format="ISO8601") if column.dtype.kind == "M" else float(text)
@@ -49,11 +55,9 @@ def show_profiles(report: "Report", cohort: Cohort, models: list[Model]) -> None
     for profile in cohort.settings.profile:
         label = ", ".join(f"{name} = {text}" for name, text in profile.items())
         for model in models:
-            design = model.require_training("").dataset
+            dataset = model.require_training("").dataset
             typical = {
-                name: typical_value(design, name)
-                for name in model.encoding.headers
-                if name not in profile
+                name: typical_value(dataset, name) for name in model.headers if name not in profile
             }
             given = {name: _typed(cohort.rows[name], text) for name, text in profile.items()}
             risk = model.predict(pd.DataFrame([given | typical])).iloc[0]
@@ -64,10 +68,17 @@ def show_profiles(report: "Report", cohort: Cohort, models: list[Model]) -> None
         f"{name} = {value:.6g}" if isinstance(value, float) else f"{name} = {value}"
         for name, value in filled.items()
     ]
-    note = "Where a profile gives no value, the median or commonest one is used: {}."
+    notes = []
+    if values:
+        notes.append(
+            "Where a profile gives no value, the median or commonest one is used: "
+            f"{listing(values, len(values))}."
+        )
+    if bare := table.loc[table["risk"].notna() & table["ci_low"].isna(), "model"].tolist():
+        notes.append(f"No interval is known for {titles(dict.fromkeys(bare))}.")
     report.table(
         table if table["note"].any() else table.drop(columns="note"),
         "Predicted risks, with 95% intervals.",
-        note=note.format(listing(values, len(values))) * bool(values),
+        note=" ".join(notes),
         name="profiles",
     )

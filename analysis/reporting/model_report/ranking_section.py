@@ -4,13 +4,13 @@ import pandas as pd
 
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_percent
+from analysis.core.notes import code_of, prefixed
 from analysis.discrimination.curves.overlay import plot_roc
+from analysis.models.model import Model
 from analysis.regression.comparison import compare_models
-from analysis.regression.model import LinearModel as Model
 from analysis.reporting.model_report.fitting import Resampled
-from analysis.reporting.model_report.wording import opening, title
+from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, title
 from analysis.reporting.report import Report
-from analysis.validation.leaks import repeated_row_notes
 
 OVER_FITTED = 0.05
 MOST_CHOSEN = 30
@@ -20,20 +20,22 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
     """Show each model's AUC three ways, and lead with the main model's honest one."""
     curves = [model.roc() for model in models]
     rows = []
-    for model, curve, fixed in zip(models, curves, refits.corrected, strict=True):
-        kinds = {
-            "Apparent": curve.auc_ci(),
-            "Cross-validated": refits.folds[model.name].auc,
-            "Optimism-corrected": fixed.auc,
-        }
+    for model, curve in zip(models, curves, strict=True):
+        kinds = {"Apparent": curve.auc_ci(), "Cross-validated": refits.folds[model.name].auc}
+        if model.name in refits.corrected:
+            kinds["Optimism-corrected"] = refits.corrected[model.name].auc
         rows += [
             (model.name, kind, auc.estimate, auc.ci_low, auc.ci_high) for kind, auc in kinds.items()
         ]
     table = pd.DataFrame(rows, columns=["model", "kind", "auc", "ci_low", "ci_high"])
+    note = "Gini, or Somers' D, is 2 × AUC − 1."
+    if not refits.on_same_rows:
+        table.insert(1, "n", table["model"].map({model.name: model.n for model in models}))
+        note += f" {ON_OTHER_ROWS}"
     report.table(
         table.assign(gini=2 * table["auc"] - 1),
         "AUC of each model, with 95% intervals.",
-        note="Gini, or Somers' D, is 2 × AUC − 1.",
+        note=note,
         name="auc",
     )
 
@@ -58,18 +60,7 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
             f"{opening(title(main))} is over-fitted: its apparent AUC of {curves[0].auc:.3f} "
             f"falls to {auc.estimate:.3f} on records that it has not seen."
         )
-    notes = [*(refits.comparison or refits.main).notes]
-    notes += [
-        f"Bootstrap of {title(fixed.name)}. {note}"
-        for fixed in refits.corrected
-        for note in fixed.notes
-        if note not in notes
-    ]
-    # The section on the data has already pointed out repeated subjects.
-    covered = repeated_row_notes(refits.main.dataset)
-    for note in notes:
-        if not note.endswith(covered):
-            report.say(note)
+    _show_notes(report, refits)
     report.figure(
         plot_roc(*curves),
         "Apparent ROC curves. Each point is one cut-off of predicted risk; the diagonal is chance.",
@@ -91,16 +82,34 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
     )
 
 
+def _show_notes(report: Report, refits: Resampled) -> None:
+    notes = [*(refits.comparison or refits.main).notes]
+    if not refits.on_same_rows:
+        notes = [prefixed(f"{name}: ", n) for name, own in refits.folds.items() for n in own.notes]
+    for name, corrected in refits.corrected.items():
+        whose = f"Bootstrap of {title(name)}. "
+        notes += [prefixed(whose, note) for note in corrected.notes if note not in notes]
+    for note in notes:
+        # The section on the data has already pointed out repeated subjects.
+        if code_of(note) != "repeated_rows":
+            report.note(note)
+    for name, reason in refits.uncorrected.items():
+        report.say(f"{opening(title(name))} has no optimism-corrected AUC. {reason}")
+
+
 def show_comparison(report: Report, models: list[Model], refits: Resampled) -> None:
     """Compare the models on the same folds, and by their likelihoods where that is valid."""
     assert refits.comparison is not None
     tests = refits.comparison.tests
-    several = len(tests) > 1
-    columns = ["first", "second", "estimate", "ci_low", "ci_high", "p_value", *["p_holm"] * several]
+    columns = ["first", "second", "estimate", "ci_low", "ci_high", "p_value"]
+    note = "95% intervals."
+    if len(tests) > 1:
+        columns.append("p_holm")
+        note += " Holm's p-value allows for the number of pairs."
     report.table(
         tests[columns].rename(columns={"estimate": "difference"}),
         "Differences in cross-validated AUC: the first model's minus the second's.",
-        note="95% intervals." + " Holm's p-value allows for the number of pairs." * several,
+        note=note,
         name="cross_validated_differences",
     )
     report.figure(
@@ -113,12 +122,15 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
     rival = against_main.loc[against_main["estimate"].idxmin()]
     gap = Estimate(label="", **rival[["estimate", "ci_low", "ci_high"]])
     first, second = title(rival["first"]), title(rival["second"])
-    second += ", the best of the others" * (len(models) > 2)
+    if len(models) > 2:
+        second += ", the best of the others"
     sentence = f"No clear difference is seen between {first} and {second}"
     if rival["p_holm"] < 0.05:
         how = "better" if rival["estimate"] > 0 else "worse"
         sentence = f"{opening(first)} ranks records {how} than {second}"
-    report.finding(f"{sentence}: the difference in cross-validated AUC is {gap}.")
+    shared = f" on the {min(model.n for model in models):,} complete records"
+    where = "" if refits.on_same_rows else shared
+    report.finding(f"{sentence}: the difference in cross-validated AUC{where} is {gap}.")
 
     fixed = [model for model in models if model.require_training("").recipe.prespecified]
     if len(fixed) > 1:
@@ -126,7 +138,7 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
         report.table(
             apparent.models.drop(columns="n"),
             "Fit of the models whose terms were fixed beforehand.",
-            note="A lower AIC or BIC is better." * ("aic" in apparent.models),
+            note="A lower AIC or BIC is better." if "aic" in apparent.models else "",
             name="fit",
         )
         report.table(

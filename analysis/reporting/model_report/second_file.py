@@ -1,18 +1,25 @@
 """The validation file: the rows that every model can score, and whether they are really new."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping, Sequence
+
+import pandas as pd
 
 from analysis.core.arrays import Bools
 from analysis.core.errors import AnalysisError, DataError
 from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import usable_rows
-from analysis.inputs.formulas.encoding import Encoding
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.cohort import Cohort
 
+# Gives the rows of a frame that one model cannot score, by reason.
+Unscored = Callable[[pd.DataFrame], Mapping[str, Bools]]
 
-def read_second_file(cohort: Cohort, encodings: Iterable[Encoding]) -> Flow:
-    """Read the validation file, refusing one on which the models cannot be measured."""
+
+def read_second_file(cohort: Cohort, unscored: Sequence[Unscored]) -> Flow:
+    """Read the validation file, refusing one on which the models cannot be measured.
+
+    A main model that takes gaps loses no row to one that does not.
+    """
     settings, outcome = cohort.settings, cohort.outcome
     source = settings.read_validation()
     data, gaps = source.data, dict[str, Bools]()
@@ -21,9 +28,11 @@ def read_second_file(cohort: Cohort, encodings: Iterable[Encoding]) -> Flow:
     sampling = settings.model_copy(update=absent).with_subjects(data, cohort.predictors).sampling()
     try:
         get_column(outcome.name, data, "outcome")
-        for encoding in encodings:
-            for reason, rows in encoding.encode(data).unusable.items():
-                gaps[reason] = rows | gaps.get(reason, False)
+        keeps_gaps = cohort.entries[0].specification.takes_gaps
+        for entry, reasons_of in zip(cohort.entries, unscored, strict=True):
+            reasons = reasons_of(data)
+            if entry.specification.takes_gaps or not keeps_gaps:
+                gaps |= {why: rows | gaps.get(why, False) for why, rows in reasons.items()}
         flow = Flow(source, outcome, sampling, gaps)
         usable, _ = usable_rows(len(data), flow.reasons)
         for value, rows in ((outcome.event, flow.events), (outcome.non_event, ~flow.events)):

@@ -1,11 +1,13 @@
 """The settings of the model report."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from analysis.core.errors import DataError, SettingError
+from analysis.core.yaml_text import parse_yaml
+from analysis.reporting.model_report.specification import read_specification
 from analysis.reporting.parameters.base import Fraction, Resamples
 from analysis.reporting.parameters.study import StudySettings
 
@@ -26,11 +28,18 @@ OF_ONE_FILE = ("sheet", "skip_rows")
 
 
 class Settings(StudySettings):
-    """Fit, validate and compare logistic models on your own file."""
+    """Fit, validate and compare models on your own file."""
 
-    model: list[str] = Field([], max_length=MAX_MODELS)
-    """A model's predictors, with or without a label: "A: smoker + ns(age, 3)". The first model is
-    the main one. The default is every sensible column."""
+    runs_code: ClassVar[tuple[str, ...]] = ("recipe",)
+
+    model: list[Any] = Field([], max_length=MAX_MODELS)
+    """A model's predictors, with or without a label: "A: smoker + ns(age, 3)". Another kind of
+    model is written as "{kind: stepwise, terms: a + b}". The default is every sensible column."""
+    recipe: Path | None = None
+    """A Python file to run, whose variable called recipe is a model of your own: a Recipe or a
+    scikit-learn classifier. It is given the first model's columns."""
+    main: str | None = None
+    """The label of the model that the findings are about. The default is the first."""
     exclude: list[str] = Field([])
     """A column to keep out of the default model, and out of "." in a formula."""
     categories: list[str] = Field([])
@@ -72,6 +81,25 @@ class Settings(StudySettings):
     profile: list[dict[str, str]] = Field([], max_length=200)
     """A person to predict for, as in "age=65, smoker=yes". Other predictors take typical values."""
 
+    @field_validator("model")
+    @classmethod
+    def _short_or_long(cls, given: list[Any]) -> list[Any]:
+        models: list[Any] = []
+        for item in given:
+            is_yaml = isinstance(item, str) and item.lstrip().startswith("{")
+            model = parse_yaml(item, "model") if is_yaml else item
+            if isinstance(model, dict) and "kind" in model:
+                options = read_specification(model).model_dump(mode="json", exclude_unset=True)
+                models.append({"kind": model["kind"], **options})
+            elif isinstance(model, str | int):
+                models.append(str(model))
+            elif isinstance(model, dict) and "terms" not in model:
+                # YAML takes "A: smoker + age" for a mapping.
+                models += [f"{label}: {terms}" for label, terms in model.items()]
+            else:
+                raise ValueError("give a formula's right side, or a mapping that has a kind")
+        return models
+
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         for name in self._idle_options():
@@ -83,6 +111,10 @@ class Settings(StudySettings):
         if self.validation_reading and not self.validation:
             raise SettingError("validation_reading has no effect without a validation file.")
         return self
+
+    def listed_models(self) -> list[Any]:
+        """Give the models as text or in their long form, or else the default one."""
+        return self.model or ["."]
 
     def _idle_options(self) -> list[str]:
         return [name for name, methods in SELECTION_OPTIONS.items() if self.select not in methods]

@@ -1,5 +1,6 @@
 """The settings that both templates share, and the YAML file that can hold them."""
 
+import shlex
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -47,6 +48,8 @@ class StudySettings(ReadOptions, _Question):
 
     model_config = NotebookSettings.model_config
     command: ClassVar[str] = "report"
+    # The settings that name code to run, which only a command line or a caller may give.
+    runs_code: ClassVar[tuple[str, ...]] = ()
 
     def read(self) -> "DataFile":
         """Read the study's file."""
@@ -85,11 +88,19 @@ class StudySettings(ReadOptions, _Question):
     def advice(self) -> str:
         """Say how to make the report again from its closing block."""
         command = f"workbook {self.command} study.yml"
+        for name in self.runs_code:
+            if path := self.shareable().get(name):
+                command += f" --{name} {shlex.quote(path)}"
         return f"To make it again, save these lines as study.yml beside the data and run: {command}"
 
 
-def read_study(path: Path, model: type[NotebookSettings]) -> dict[str, Any]:
-    """Read a study file's values, with its paths made relative to it."""
+def read_study(
+    path: Path, model: type[NotebookSettings], given: Collection[str] = ()
+) -> dict[str, Any]:
+    """Read a study file's values, with its paths made relative to it.
+
+    It never makes code run: a setting that would is dropped, and must be among those ``given``.
+    """
     try:
         values = parse_yaml(path.read_bytes(), path.name)
     except OSError as error:
@@ -102,6 +113,12 @@ def read_study(path: Path, model: type[NotebookSettings]) -> dict[str, Any]:
             f"{path.name} is a study file of version {version}; "
             f"this release reads version {STUDY_VERSION}."
         )
+    for name in getattr(model, "runs_code", ()):
+        if (code := values.pop(name, None)) and name not in given:
+            raise SettingError(
+                f"{path.name} names Python code to run ({name}: {code}), and a study file never "
+                f"runs code. If you trust that file, name it on the command line with --{name}."
+            )
     for name, field in model.model_fields.items():
         if Path in alternatives(field.annotation) and isinstance(values.get(name), str):
             values[name] = values[name] and path.parent / expand_home(values[name])

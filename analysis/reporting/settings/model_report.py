@@ -4,7 +4,7 @@ from analysis.reporting.model_report import settings
 
 
 class Settings(settings.Settings):
-    """Fit, validate and compare logistic models on your own file."""
+    """Fit, validate and compare models on your own file."""
 
     def check(self) -> None:
         """Refuse an unknown column, a bad formula or an unclear outcome."""

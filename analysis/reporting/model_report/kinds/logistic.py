@@ -1,0 +1,21 @@
+"""Logistic regression on terms that were fixed beforehand."""
+
+from typing import Any, Literal
+
+import pandas as pd
+
+from analysis.models.model import Model
+from analysis.regression.logistic import logistic
+from analysis.reporting.model_report.specification import LinearSpecification
+
+FIRTH: dict[str, Any] = {"auto": "auto", "always": True, "never": False}
+
+
+class Kind(LinearSpecification):
+    """The options of ``logistic``."""
+
+    firth: Literal["auto", "always", "never"] = "auto"
+
+    def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
+        """Fit the terms."""
+        return logistic(formula, rows, firth=FIRTH[self.firth], **options)

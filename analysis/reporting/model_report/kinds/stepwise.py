@@ -1,0 +1,23 @@
+"""Logistic regression after selection by tests, AIC or BIC."""
+
+from typing import Any, Literal
+
+import pandas as pd
+
+from analysis.models.model import Model
+from analysis.reporting.model_report.specification import Selection
+from analysis.reporting.parameters.base import Fraction
+from analysis.selection.stepwise import stepwise
+
+
+class Kind(Selection):
+    """The options of ``stepwise``."""
+
+    method: Literal["stepwise", "forward", "backward"] = "stepwise"
+    criterion: Literal["p", "aic", "bic"] = "p"
+    enter: Fraction = 0.15
+    stay: Fraction = 0.15
+
+    def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
+        """Search the terms."""
+        return stepwise(formula, rows, **self.model_dump(exclude={"name", "terms"}), **options)

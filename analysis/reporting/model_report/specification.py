@@ -1,0 +1,89 @@
+"""What the report needs to know of a kind of model, and how a study file names one."""
+
+import importlib
+import pkgutil
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from analysis.core.errors import SettingError, unknown
+from analysis.reporting.model_report import kinds
+from analysis.reporting.parameters.base import NotebookSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.inputs.dataset import Dataset
+    from analysis.inputs.design import Design
+    from analysis.models.model import Model
+    from analysis.reporting.report import Report
+
+
+class Specification(NotebookSettings):
+    """One model of a report. A subclass declares its options as fields, and how to fit it.
+
+    The ``options`` of its methods are those that every fitting function takes, such as ``event``.
+    """
+
+    name: str = ""
+    """Its label. The default is the next free letter."""
+    terms: str = "."
+    """A formula's right side."""
+
+    @property
+    def takes_gaps(self) -> bool:
+        """Whether it can use rows with gaps. Otherwise it is given complete rows."""
+        return False
+
+    def prepare(self, formula: str, rows: "pd.DataFrame", **options: Any) -> "Dataset":
+        """Refuse what can be refused without fitting, and give the rows as a recipe sees them."""
+        from analysis.inputs.dataset import read_dataset
+        from analysis.models.model import check_plain_columns
+
+        dataset = read_dataset(formula, rows, keep_gaps=self.takes_gaps, **options)
+        check_plain_columns(dataset, "This kind of model")
+        return dataset
+
+    def fit(self, formula: str, rows: "pd.DataFrame", seed: int, **options: Any) -> "Model":
+        """Fit the model. The options include its ``name``."""
+        raise NotImplementedError
+
+    def show(self, report: "Report", model: Any) -> None:
+        """Add to the model's section whatever only this kind has."""
+
+
+class LinearSpecification(Specification):
+    """A model of a formula's columns, which may be splines, transforms and interactions."""
+
+    def prepare(self, formula: str, rows: "pd.DataFrame", **options: Any) -> "Design":
+        """Build the design matrix."""
+        from analysis.inputs.design import build_design
+
+        return build_design(formula, rows, **options)
+
+
+class Selection(LinearSpecification):
+    """A search among a formula's terms."""
+
+    force: list[str] = []  # noqa: RUF012
+    """The terms that it must keep."""
+
+    def prepare(self, formula: str, rows: "pd.DataFrame", **options: Any) -> "Design":
+        """Build the design matrix, and find the forced terms in it."""
+        from analysis.selection.search import forced_terms
+
+        design = super().prepare(formula, rows, **options)
+        forced_terms(design, self.force)
+        return design
+
+
+def read_specification(values: Mapping[str, Any]) -> Specification:
+    """Check a model in its long form, such as ``{"kind": "stepwise", "criterion": "aic"}``."""
+    options = dict(values)
+    kind = str(options.pop("kind"))
+    known = [module.name for module in pkgutil.iter_modules(kinds.__path__)]
+    if kind not in known:
+        raise SettingError(unknown("kind of model", kind, known))
+    try:
+        return importlib.import_module(f"{kinds.__name__}.{kind}").Kind.checked(options)
+    except SettingError as error:
+        raise SettingError(f"In a model of kind {kind}: {error}") from None
