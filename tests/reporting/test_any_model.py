@@ -98,7 +98,7 @@ def test_a_users_own_model_leads_every_section(folder):
     assert [(row["model"], row["n"]) for row in tables["auc"]] == [("bands", 300)] * 2 + [
         ("A", 270)
     ] * 3
-    assert [row["n"] for row in tables["external-auc"]] == [100, 90]
+    assert [row["n"] for row in tables["external_auc"]] == [100, 90]
     assert sum(row["n"] for row in tables["subgroups-rank"]) == 300
     assert "on the 270 complete records" in " ".join(record["findings"])
     assert [name for name in record["files"] if name.startswith("models")] == ["models/a.json"]
