@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from analysis.inputs.codebook.source import entry_of
 from analysis.inputs.outcome import meaning_of, value_label
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, Holders, holds_text, in_level_order
 
@@ -115,6 +116,9 @@ def find_disguise(
             # Only a text that could pass for another spelling of a common level need be known.
             taken = {meaning_of(text) for text in common[name]}
             labels = {text: POOLED for text in rare if meaning_of(text) in taken}
+        elif entry := entry_of(data[name]):
+            # Another file may hold the code in place of its label.
+            labels |= {code: labels[text] for code, text in entry.labels.items() if text in labels}
         if labels:
             placeholders[name] = _by_digest(salt, name, labels, held)
     return Disguise(salt if placeholders else "", placeholders, common)
@@ -136,7 +140,7 @@ def _by_digest(
     for text, label in labels.items():
         exact, loose = _spellings(text)
         digests[_digest(salt, column, exact)] = label
-        if meanings[meaning_of(text)] == 1:
+        if meanings[meaning_of(text)] <= 1:
             digests[_digest(salt, column, loose)] = label
     return digests
 

@@ -62,7 +62,10 @@ def screen_columns(
     """
     for name in check_frame(data).columns[data.columns.duplicated()]:
         get_column(name, data, "predictor")
-    given = {**dict.fromkeys(exclude, Role.UNUSED), **(given or {})}
+    given = dict(given or {})
+    given |= {
+        name: Role.UNUSED for name in exclude if given.get(name, Role.PREDICTOR) == Role.PREDICTOR
+    }
     roles = find_roles(data, given)
     shown = [name for name in roles if given.get(name, Role.PREDICTOR) == Role.PREDICTOR]
     forced = [name for name, role in settled_roles(data, given).items() if role == Role.PREDICTOR]

@@ -20,6 +20,7 @@ class _Search(NotebookSettings):
     outcome: str
     event: str | None
     exclude: list[str]
+    include: list[str]
     categories: list[str]
     cluster: str | None
     independent: bool
@@ -50,13 +51,20 @@ class Settings(ReadOptions, _Search):
 
     def screen(self, data: "pd.DataFrame") -> "Screening":
         """Find the candidates: every column that has no other role and can be a predictor."""
-        from analysis.inputs.roles.default_predictors import screen_columns
+        from analysis.reporting.screening import default_predictors
 
         roles = [self.outcome, *self.exclude, *filter(None, [self.cluster])]
-        for name in (*roles, *self.categories):
+        for name in (*roles, *self.categories, *self.include):
             if name not in data.columns:
                 raise SettingError(unknown("column", name, data.columns))
-        screening = screen_columns(data, roles)
+        sampling = {"cluster": self.cluster} if self.cluster else {}
+        screening = default_predictors(
+            data,
+            self.outcome,
+            sampling,
+            include=[*self.include, *self.categories],
+            exclude=self.exclude,
+        )
         if not screening.predictors:
             raise DataError("No column is left that can be a predictor.")
         return screening
@@ -72,11 +80,15 @@ class Settings(ReadOptions, _Search):
     def check(self) -> None:
         """Refuse an unknown column or an unclear outcome."""
         from analysis.inputs.design import build_design
+        from analysis.reporting.screening import subject_of
 
         if self.file is None and (options := self.reading()):
             raise SettingError(f"{next(iter(options))} says how to read a file, so give file too.")
         data = self.read()
-        formula = self.formula(self.screen(data).predictors)
+        candidates = self.screen(data).predictors
+        formula = self.formula(candidates)
+        if not (self.cluster or self.independent):
+            subject_of(data, self.outcome, candidates)
         build_design(formula, data, event=self.event, cluster=self.cluster)
 
     def shareable(self) -> dict[str, Any]:
