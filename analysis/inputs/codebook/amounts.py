@@ -100,7 +100,7 @@ def could_be_fractions(entry: Entry, numbers: Floats) -> Bools:
 def finish_numbers(entry: Entry, numbers: Floats, problems: Problems) -> Reading:
     """Blank the codes and the unreadable cells."""
     # Another reading's suspicion does not count here: the entry decides what is a code.
-    if np.isnan(numbers).any():
+    if np.isnan(numbers.min(initial=0)):
         suspected = gap_codes(numbers, only_suspected=True)
         numbers = np.where(np.isnan(suspected), numbers, suspected)
     numbers = blank_codes(entry, numbers)
@@ -139,9 +139,10 @@ def narrowed(values: pd.Series) -> pd.Series:
     if values.dtype != np.float64:
         return values
     numbers = values.to_numpy()
-    if all_whole(numbers) and max(numbers.max(), -numbers.min()) < EXACT_WHOLE:
-        return pd.Series(numbers.astype(np.int64), copy=False)
-    return values
+    if not all_whole(numbers[:100]) or not max(numbers.max(), -numbers.min()) < EXACT_WHOLE:
+        return values
+    whole = numbers.astype(np.int64)
+    return pd.Series(whole, copy=False) if (whole == numbers).all() else values
 
 
 def all_whole(numbers: Floats) -> bool:

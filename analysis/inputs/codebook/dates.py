@@ -19,7 +19,8 @@ DAYS = (
 TIMES = ("", " %H:%M", " %H:%M:%S", ":%H:%M:%S")
 ISO = r"\d{4}[-/]\d\d?[-/]\d\d?(?:[T ].*)?"
 # 01.2024 is a month, though it could pass for a number.
-MONTH, MONTH_FORMAT = r"^(?:0[1-9]|1[0-2])\.(?:19|20)[0-9][0-9]$", "%m.%Y"
+YEAR = "(?:19|20)[0-9][0-9]"
+MONTH, MONTH_FORMAT = f"^(?:0[1-9]|1[0-2])[.]{YEAR}$", "%m.%Y"
 FIRST_DATES = 50
 
 

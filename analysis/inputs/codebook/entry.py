@@ -98,7 +98,7 @@ class Entry(BaseModel):
 
     def overlaid(self, stated: "Entry") -> Self:
         """Let what another entry says win. The gaps of both count."""
-        changes = {name: getattr(stated, name) for name in stated.model_dump(exclude_defaults=True)}
+        changes = {name: value for name, value in vars(stated).items() if value}
         if stated.decimal and not stated.thousands and self.thousands == stated.decimal:
             changes["thousands"] = None
         changes["missing"] = tuple(dict.fromkeys(self.missing + stated.missing))

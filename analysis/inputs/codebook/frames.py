@@ -44,36 +44,34 @@ def read_values(entry: Entry, values: pd.Series) -> Reading:
 
     If the frame is from a file, whose own reading guessed otherwise, go back to the file's cells.
     """
-    reading = _read(entry, values)
-    return (
-        reading
-        if reading.problems or not _is_unchanged(values, reading.values)
-        else Reading(values)
-    )
-
-
-def _is_unchanged(given: pd.Series, read: pd.Series) -> bool:
-    """A column that reads as itself keeps its type, on which a user's own model may depend."""
-    if given.dtype.kind in "iub" or given.dtype == np.float32:
-        return read.dtype == np.float64 and np.array_equal(as_numbers(given), read, equal_nan=True)
-    if given.dtype == "category" and read.dtype.kind == "O":
-        return given.astype("str").array.equals(read.astype("str").array)
-    return False
-
-
-def _read(entry: Entry, values: pd.Series) -> Reading:
     source = source_of(values)
     if source is None:
-        return read_column(entry, values)
+        return _at_face_value(entry, values, from_file=False)
     entry = _overruled(entry, source)
     is_alike = all(getattr(entry, name) == getattr(source.entry, name) for name in HOW_WRITTEN)
-    has_lost_nothing = is_alike and entry.type == "number" and entry.scale != "percent"
-    if source.cells is None or (has_lost_nothing and not values.hasnans):
-        return read_column(entry, values, from_file=source.entry.scale != "percent")
+    is_inferred_alike = is_alike and entry.type == "number" and source.stated.type is None
+    if source.cells is None or is_inferred_alike:
+        return _at_face_value(entry, values, from_file=source.entry.scale != "percent")
     rows = source.rows_of(values)
     if rows is not None:
         return read_column(entry, source.cells.iloc[rows], source.labels, from_file=True)
     return _read_by_value(entry, values, source)
+
+
+def _at_face_value(entry: Entry, values: pd.Series, *, from_file: bool) -> Reading:
+    """A column that reads as itself keeps its type, on which a user's own model may depend."""
+    if entry.type == "category" and values.dtype.kind == "O":
+        is_labelled = values.dtype == "category" or not entry.labels
+        found = {value_label(cell) for cell in values.unique().tolist() if not pd.isna(cell)}
+        if is_labelled and found <= {*entry.levels} - {*entry.missing}:
+            return Reading(values)
+    is_plain = entry.type == "number" and entry.scale != "percent"
+    if is_plain and isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
+        numbers, has_codes = values.to_numpy(), entry.missing or entry.suspected_codes
+        low, high = entry.range or (-np.inf, np.inf)
+        if not has_codes and len(numbers) and low <= numbers.min() and numbers.max() <= high:
+            return Reading(values)
+    return read_column(entry, values, from_file=from_file)
 
 
 def _overruled(entry: Entry, source: SourceColumn) -> Entry:

@@ -21,16 +21,15 @@ from analysis.inputs.codebook.amounts import (
 )
 from analysis.inputs.codebook.cells import finish_numerals, read_column, read_distinct
 from analysis.inputs.codebook.codes import find_codes
-from analysis.inputs.codebook.dates import MONTH, MONTH_FORMAT, find_date_format
+from analysis.inputs.codebook.dates import MONTH, MONTH_FORMAT, YEAR, find_date_format
 from analysis.inputs.codebook.entry import STORED_TYPES, Entry
 from analysis.inputs.codebook.gaps import GAPS
-from analysis.inputs.codebook.levels import ANSWERS, in_code_order, merge_spellings
+from analysis.inputs.codebook.levels import ANSWERS, in_code_order, is_numeric, merge_spellings
 from analysis.inputs.codebook.numbers import (
     FIRST_CELLS,
     MOST_CODES,
     OTHER_MARK,
     Numerals,
-    matching,
     plain_numbers,
     split_numerals,
 )
@@ -52,6 +51,8 @@ LARGEST_FRACTION = 2
 FEWEST_KEYS = 20
 # A few cells, or this share of a column, are exceptions rather than a level of their own.
 FEW, RARE = 2, 0.02
+# The least whole number that has 0, 1, 2 and more digits.
+POWERS_OF_TEN = 10.0 ** np.arange(-1, 17)
 ABBREVIATION = re.compile(r"[A-Z]{2,5}")
 
 
@@ -73,6 +74,8 @@ class Column:
         Its text as numbers, read quickly or else taken apart, if it is a column of numbers.
     marks
         The decimal marks that fit all those numbers.
+    is_verbatim
+        Whether it is text that was read just as it is written.
     """
 
     name: str
@@ -84,6 +87,7 @@ class Column:
     plain: Floats | None = None
     numerals: Numerals | None = None
     marks: str = ""
+    is_verbatim: bool = False
     remarks: list[str] = field(default_factory=list)
 
     @property
@@ -106,14 +110,16 @@ def find_numbers(column: Column) -> None:
     if not is_text(column.cells) or column.is_settled or (is_coded and not forced):
         return
     cells, missing = text_cells(column.cells), column.stated.missing
-    first = split_numerals(cells.slice(0, FIRST_CELLS), missing)
-    if not forced and (first.words.any() or _are_months(first)):
+    first = cells.slice(0, FIRST_CELLS)
+    if not forced and _are_months(first):
         return
-    shown = "".join(mark for mark in OTHER_MARK if first.only_with(mark).any())
     plain = plain_numbers(cells, missing)
-    if plain is not None and plain[1] == shown:
-        if not np.isnan(plain[0]).all() and (forced or shown or not _is_key(cells, plain[0])):
-            column.plain, column.marks = plain[0], shown
+    if plain is not None and (not plain[1] or pc.any(_cannot_group(first)).as_py()):
+        numbers, mark = plain
+        if mark or (not np.isnan(numbers).all() and (forced or not _is_key(cells, numbers))):
+            column.plain, column.marks = plain
+        return
+    if not forced and split_numerals(first, missing).words.any():
         return
     numerals = split_numerals(cells, missing)
     marks = "".join(mark for mark in OTHER_MARK if not numerals.only_with(OTHER_MARK[mark]).any())
@@ -122,9 +128,15 @@ def find_numbers(column: Column) -> None:
         column.numerals, column.marks = numerals, marks if is_marked else ""
 
 
-def _are_months(first: Numerals) -> bool:
-    is_month = matching(first.digits, MONTH, ".")
-    return bool((is_month | first.gaps).all() and matching(first.digits, "^0", "0").any())
+def _are_months(first: pa.ChunkedArray) -> bool:
+    if not pc.any(pc.match_substring_regex(first, f"^0[1-9][.]{YEAR}$")).as_py():
+        return False
+    return all(cell in GAPS or re.match(MONTH, cell) for cell in first.drop_null().to_pylist())
+
+
+def _cannot_group(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Mark the cells whose mark is a decimal one, as it cannot be parting thousands."""
+    return pc.match_substring_regex(cells, r"[.,][0-9]{1,2}$|[.,][0-9]{4}|^-?(0|[0-9]{4,})[.,]")
 
 
 def _is_key(cells: pa.ChunkedArray, numbers: Floats) -> bool:
@@ -135,10 +147,13 @@ def _is_key(cells: pa.ChunkedArray, numbers: Floats) -> bool:
         and pc.all(pc.ascii_is_decimal(cells.filter(~np.isnan(numbers)))).as_py()
     ):
         return True
-    longer = pc.greater(pc.binary_length(cells), 1)
-    if not pc.any(longer).as_py():
+    # Leading zeros make a cell longer than its number needs, and most columns have no such cell.
+    lengths = pc.binary_length(cells).fill_null(0).to_numpy()
+    least = POWERS_OF_TEN.take(lengths, mode="clip")
+    longer = (lengths > 1) & (numbers >= 0) & (numbers < least)
+    if not longer.any():
         return False
-    padded = cells.filter(pc.and_(longer, pc.starts_with(cells, "0")))
+    padded = cells.filter(longer)
     return bool(pc.any(pc.ascii_is_decimal(padded)).as_py())
 
 
@@ -212,7 +227,7 @@ def _settle_numbers(column: Column) -> tuple[Entry, Reading]:
 
     numbers = blank_codes(entry, numbers)
     if not column.as_numbers and not entry.suspected_codes and entry.limits != "ask":
-        labelled = pd.to_numeric(pd.Series(list(entry.labels), dtype="str"), errors="coerce")
+        labelled = [float(code) for code in entry.labels if is_numeric(code)]
         entry = entry.but(suspected_codes=tuple(find_codes(numbers, labelled)))
         numbers = blank_codes(entry.but(missing=()), numbers)
     entry = with_sizes(entry, numbers, is_stored=not column.is_number)
@@ -294,7 +309,9 @@ def _settle_words(column: Column, na_is_a_gap: bool) -> tuple[Entry, Reading]:
     entry = entry.overlaid(stated)
     # These cells are the file's own codes, whatever type they are stored as.
     origin = np.dtype(np.float64) if entry.labels and not stated.labels else column.cells.dtype
-    return entry, read_distinct(entry, found, origin if entry.labels else None).take(places)
+    reading = read_distinct(entry, found, origin if entry.labels else None)
+    column.is_verbatim = reading.values.astype("str").fillna("").equals(found)
+    return entry, reading.take(places)
 
 
 def _na_is_a_level(words: pd.Series, na_is_a_gap: bool) -> bool:

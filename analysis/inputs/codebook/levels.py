@@ -29,11 +29,11 @@ def read_levels(entry: Entry, found: pd.Series, origin: np.dtype | object) -> Re
     by_meaning: dict[str, set[str]] = {}
     for word, level in [*((level, level) for level in levels), *entry.labels.items()]:
         by_meaning.setdefault(meaning_of(word), set()).add(level)
-    gaps = {meaning_of(word) if _is_numeric(word) else word for word in entry.missing}
+    gaps = {meaning_of(word) if is_numeric(word) else word for word in entry.missing}
 
     def candidates(cell: str, word: str) -> set[str]:
         """Give the levels that a cell could be: none for a gap."""
-        if word in gaps or (_is_numeric(word) and meaning_of(word) in gaps):
+        if word in gaps or (is_numeric(word) and meaning_of(word) in gaps):
             return set()
         label = entry.labels.get(word)
         if is_number and label is not None:
@@ -55,7 +55,7 @@ def read_levels(entry: Entry, found: pd.Series, origin: np.dtype | object) -> Re
     # As codes, 250.1 and 250.10 are two diagnoses, although they are one number.
     is_other_code = [
         entry.as_written and not is_number and "." in word and "." in (level or "")
-        and level != word and _is_numeric(word) and word not in entry.labels
+        and level != word and is_numeric(word) and word not in entry.labels
         for word, level in zip(words, read, strict=True)
     ]  # fmt: skip
     problems = {
@@ -139,5 +139,6 @@ def name_codes(labels: Mapping[object, str]) -> dict[str, str]:
     return {code: word if uses[word] == 1 else f"{word} ({code})" for code, word in words.items()}
 
 
-def _is_numeric(word: str) -> bool:
-    return word.lstrip("+-").replace(".", "", 1).isdecimal()
+def is_numeric(word: str) -> bool:
+    """Tell a code such as 2 or -9.5 from a word."""
+    return word.removeprefix("-").replace(".", "", 1).isdecimal()

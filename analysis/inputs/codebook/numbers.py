@@ -3,7 +3,6 @@
 import re
 import string
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +17,8 @@ BLANKS = string.whitespace + "\0\u00a0\u202f\u3000\u200b\ufeff"
 SPACERS = " \u00a0\u202f\u2009'’"
 UNITS = "%$€£¥₹"
 FIRST_CELLS = 200
+# From this many cells, a column repays loading the compiled reader.
+LONG = 100_000
 # More distinct numbers than this are measurements rather than codes.
 MOST_CODES = 12
 # (12.50) and 12.50-, as accounts write a negative amount.
@@ -113,21 +114,44 @@ def plain_numbers(cells: pa.ChunkedArray, missing: Sequence[str] = ()) -> tuple[
     """
     first = _without_gaps(cells.slice(0, FIRST_CELLS), missing)
     mark = "," if pc.any(pc.match_substring(first, ",")).as_py() else "."
-    with suppress(pa.ArrowInvalid):
-        if mark == "," and contains(cells, "."):
-            cells = _without_gaps(cells, missing)
-            if contains(cells, "."):
-                return None
-        _with_point(first, mark).cast(pa.float64())
-        numbers = None
-        if not first.null_count:
-            with suppress(pa.ArrowInvalid):
-                numbers = as_floats(_with_point(cells, mark))
-        if numbers is None:
-            cells = _without_gaps(cells, missing)
-            numbers = as_floats(_with_point(cells, mark))
-        return numbers, mark if contains(cells, mark) else ""
-    return None
+    if _cast(first, mark) is None:
+        return None
+    if len(cells) >= LONG and (short := _short_numbers(cells, mark)) is not None:
+        return short
+    numbers = None if first.null_count else _cast(cells, mark)
+    if numbers is None:
+        cells = _without_gaps(cells, missing)
+        numbers = _cast(cells, mark)
+    return None if numbers is None else (numbers, mark if contains(cells, mark) else "")
+
+
+def _cast(cells: pa.ChunkedArray, mark: str) -> Floats | None:
+    if mark == "," and pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
+    try:
+        return as_floats(_with_point(cells, mark))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _short_numbers(cells: pa.ChunkedArray, mark: str) -> tuple[Floats, str] | None:
+    from analysis.kernels.digits import read_short_numbers
+
+    numbers, row, is_marked = np.empty(len(cells)), 0, False
+    for block in cells.chunks:
+        _, starts, text = block.buffers()
+        if block.type != pa.string() or block.null_count or not text:
+            return None
+        n_marked = read_short_numbers(
+            np.frombuffer(text, np.uint8),
+            np.frombuffer(starts, np.int32)[block.offset :],
+            ord(mark),
+            numbers[row : row + len(block)],
+        )
+        if n_marked < 0:
+            return None
+        row, is_marked = row + len(block), is_marked or n_marked > 0
+    return numbers, mark if is_marked else ""
 
 
 def matching(cells: pa.ChunkedArray, pattern: str, needs_one_of: str) -> Bools:

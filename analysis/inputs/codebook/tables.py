@@ -206,7 +206,7 @@ def _could_read_otherwise(column: Column, entry: Entry, reading: Reading) -> boo
     if entry.type == "number" and not column.is_settled:
         first = column.cells.iloc[:FIRST_ROWS]
         return reading.values.dtype.kind == "f" and first.nunique() <= MOST_CODED
-    return entry.type != "text" or reading.values.hasnans
+    return not column.is_verbatim
 
 
 def _absent_notes(given: Mapping[str, Entry], data: pd.DataFrame) -> list[str]:
