@@ -109,6 +109,22 @@ def test_a_summary_may_mix_statistics_or_have_no_label(read):
     assert len(read(f"{numbers.to_csv(index=False)}{','.join(map(str, numbers.sum()))}").rows) == 40
 
 
+@pytest.mark.parametrize(
+    ("first", "n_rows"),
+    [
+        (",years,EUR,", 20),
+        (",-,---,", 20),
+        ("Q1,Q2,Q3,Q4", 20),
+        ("P,refused,refused,", 21),
+        ("P,>89,<10,", 21),
+    ],
+)
+def test_a_row_of_units_is_left_out(read, first, n_rows):
+    text = cohort(20).to_csv(index=False).replace("\n", f"\n{first}\n", 1)
+    assert len(read(text).rows) == n_rows
+    assert len(read(text, every_row=True).rows) == 21
+
+
 def test_a_row_of_zeros_above_the_totals_is_real(read):
     text = "g,x,y / a,31,12 / b,45,70 / c,27,33 / d,52,18 / e,0,0 / f,155,133"
     assert read(text).rows[-1] == 6

@@ -1,7 +1,9 @@
 """What a file's own formats say about its cells, also in files that the real programs wrote."""
 
 import datetime as dt
+import re
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -59,6 +61,18 @@ def sheet(path, rows, formats):
 def test_a_cell_means_what_its_format_shows(tmp_path, value, code, text):
     path = sheet(tmp_path / "a.xlsx", [["y", "x"], [1, value]], ["General", code])
     assert cells(path) == {"y": ["1"], "x": [text]}
+
+
+def test_formats_in_a_sheet_whose_cells_have_no_addresses(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["y", "x"], [0.5, 0.25], [0.5, 0.25]):
+        book.active.append(row)
+    book.active["B3"].number_format = "0%"
+    book.save(tmp_path / "a.xlsx")
+    with ZipFile(tmp_path / "a.xlsx") as old, ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb' r="\w+"', b"", old.read(name)))
+    assert cells(tmp_path / "b.xlsx") == {"y": ["0.5", "0.5"], "x": ["0.25", "25%"]}
 
 
 @pytest.mark.parametrize("suffix", ["ods", "xls", "xlsb"])

@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
-from xml.parsers import expat
 from zipfile import ZipFile, is_zipfile
 
 from analysis.inputs.files.number_formats import changes_meaning
@@ -23,6 +22,8 @@ Address = tuple[int, int]
 BUILT_IN = {9: "0%", 10: "0.00%", 67: "0%", 68: "0.00%"}
 # The kinds of record in a binary workbook.
 ROW, FORMAT, STYLE, SHEET, CELL_STYLES, NUMBER_CELLS = 0, 44, 47, 156, 617, (2, 5, 9)
+XLSX_ADDRESS = re.compile(rb"\sr=[\"']([A-Z]*)(\d+)")
+XLSX_CELL = re.compile(rb"<(?:\w+:)?c\b")
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
@@ -68,22 +69,9 @@ def _xlsx_formats(archive: ZipFile, sheet: str) -> dict[Address, str]:
         for form in styles.iterfind("{*}numFmts/*")
     }
     format_ids = [int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/*")]
-    codes = {str(style): code for style, code in _telling_styles(format_ids, own).items()}
-    found: dict[Address, str] = {}
+    codes = _telling_styles(format_ids, own)
     if not codes:
-        return found
-    row, address, further = -1, "", 0
-
-    def visit(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, address, further
-        # A row or a cell without an address follows the one before it.
-        if tag == "c" or tag.endswith(":c"):
-            address, further = (attributes["r"], 0) if "r" in attributes else (address, further + 1)
-            if attributes.get("s") in codes:
-                found[row, _column_number(address) + further] = codes[attributes["s"]]
-        elif tag == "row" or tag.endswith(":row"):
-            row, address, further = int(attributes.get("r", row + 2)) - 1, "", 0
-
+        return {}
     entries = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*")
     link_ids = {
         entry.get("name"): value
@@ -91,17 +79,30 @@ def _xlsx_formats(archive: ZipFile, sheet: str) -> dict[Address, str]:
         for key, value in entry.items()
         if key.endswith("}id")
     }
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = visit
-    with archive.open(_sheet_part(archive, "workbook.xml", link_ids[sheet])) as cells:
-        parser.ParseFile(cells)
+    return _xlsx_cells(archive.read(_sheet_part(archive, "workbook.xml", link_ids[sheet])), codes)
+
+
+def _xlsx_cells(xml: bytes, codes: dict[int, str]) -> dict[Address, str]:
+    """Search for the rows and for the cells in these styles. A parser would visit every cell."""
+    styles = "|".join(map(str, codes)).encode()
+    tags = re.compile(rb"<(?:\w+:)?(?:row\b|c\s(?=[^>]*?\bs=[\"'](%b)[\"']))[^>]*" % styles)
+    found, row, row_start = {}, -1, 0
+    for tag in tags.finditer(xml):
+        # A row or a cell without an address follows the one before it.
+        address = XLSX_ADDRESS.search(tag[0])
+        if tag[1] is None:
+            row, row_start = int(address[2]) - 1 if address else row + 1, tag.end()
+        elif address:
+            found[row, _column_number(address[1])] = codes[int(tag[1])]
+        else:
+            found[row, len(XLSX_CELL.findall(xml, row_start, tag.start()))] = codes[int(tag[1])]
     return found
 
 
-def _column_number(address: str) -> int:
+def _column_number(letters: bytes) -> int:
     number = 0
-    for letter in address.rstrip("0123456789").upper():
-        number = 26 * number + ord(letter) - ord("A") + 1
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
     return number - 1
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from analysis.core.errors import DataError
 from analysis.inputs.files.header import TOP_ROWS, find_header
-from analysis.inputs.files.layout import trim_body, trim_foot
+from analysis.inputs.files.layout import trim_body, trim_ends
 from analysis.inputs.files.rows import BLOCK_BYTES, lines, parse_rows, ragged
 from analysis.inputs.files.table import Table, check_size
 from analysis.inputs.read_options import ReadOptions
@@ -48,7 +48,7 @@ def read_delimited(path: Path, options: ReadOptions, every_row: bool) -> Table:
             "wrong, give its encoding (--encoding), such as cp1250 or cp1251."
         )
     trim_body(table, header, options)
-    footnotes = trim_foot(table, options, every_row, short)
+    footnotes = trim_ends(table, options, every_row, short)
     if misplaced := sorted(short.keys() - footnotes):
         raise DataError(ragged(misplaced[0], short[misplaced[0]], len(names)))
     return table

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from analysis.core.arrays import Bools
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
-from analysis.inputs.files.footnotes import count_footnotes
 from analysis.inputs.files.header import Header
+from analysis.inputs.files.note_rows import count_footnotes, starts_with_units
 from analysis.inputs.files.summary_rows import CERTAIN, Column, find_summaries
 from analysis.inputs.files.table import Table
 from analysis.inputs.read_options import ReadOptions
@@ -37,10 +37,10 @@ def trim_body(table: Table, header: Header, options: ReadOptions) -> None:
     table.drop_rows(unwanted | repeats)
 
 
-def trim_foot(
+def trim_ends(
     table: Table, options: ReadOptions, every_row: bool, short_rows: Collection[int] = ()
 ) -> list[int]:
-    """Leave out summaries, footnotes and empty columns, and give the footnotes' row numbers.
+    """Leave out units, summaries, footnotes and empty columns, and give the footnotes' rows.
 
     With ``every_row``, such rows stay and are only pointed out. ``short_rows`` are the lines of a
     text file that end early.
@@ -50,9 +50,11 @@ def trim_foot(
     end = len(table.rows) - count_footnotes(table, columns, short_rows)
     n_summaries, chance = find_summaries(columns, end)
     footnotes, summaries = table.rows[end:].tolist(), table.rows[end - n_summaries : end].tolist()
+    units = table.rows[:1].tolist() if starts_with_units(columns) else []
 
-    unwanted = []
+    unwanted: list[int] = []
     for rows, kind, is_sure in [
+        (units, "units or labels under the header", True),
         (summaries, "a summary of the rows above", chance < CERTAIN),
         (footnotes, "a note below the table", True),
     ]:

@@ -1,4 +1,4 @@
-"""Telling the notes below a table from real rows that are mostly empty.
+"""Telling the notes below a table, and a row of units above it, from real rows.
 
 A note holds no number, fills at most half of the table's width, and is out of place. A row that
 merely has many gaps is not out of place.
@@ -36,6 +36,19 @@ def count_footnotes(table: Table, columns: list[Column], short_rows: Collection[
             is_strewn = filled[0] > _filled(columns, 0)[0] and first >= TELLING_ROWS
             return end - (first if is_strewn else row)
     return 0
+
+
+def starts_with_units(columns: list[Column]) -> bool:
+    """Tell a first row of units, questions or dashes: new words over numbers, and no number."""
+    if not columns or len(columns[0].cells) <= TELLING_ROWS:
+        return False
+    if not "".join(column[0] for column in columns).strip("-=: "):
+        return True
+    filled = [column for column in columns if column[0] not in NO_VALUE]
+    if any(is_number(column[0].lstrip("<>=≤≥")) for column in filled):
+        return False
+    units = {column[0] for column in filled if column.holds_numbers(TELLING_ROWS)}
+    return len(units) > 1 and not any(column[0] in column.sample[1:] for column in filled)
 
 
 def _filled(columns: list[Column], row: int) -> list[int]:
