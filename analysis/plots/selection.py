@@ -42,7 +42,7 @@ def draw_path(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
     if named:
         # A figure space is as wide as a digit, and SVG does not collapse it.
         names = [
-            _short(term) + str(size).rjust(4, "\u2007") for size, term in steps["term"].items()
+            short_name(term) + str(size).rjust(4, "\u2007") for size, term in steps["term"].items()
         ]
         ax.set_xticks(sizes, names, rotation=90, fontsize=8.5 if len(steps) > 25 else 10)
         for tick in ax.get_xticklabels()[kept:]:
@@ -61,7 +61,7 @@ def draw_shares(shares: pd.Series, marked: list[str], label: str, ax: Axes | Non
     for rows, colour, name in kinds:
         if rows.any():
             ax.barh(positions[rows], shares[rows], 0.68, color=colour, edgecolor=BLUE, label=name)
-    ax.set_yticks(positions, map(_short, shares.index), fontsize=9)
+    ax.set_yticks(positions, map(short_name, shares.index), fontsize=9)
     ax.set(xlim=(0, 1.005), ylim=(len(shares) - 0.4, -0.6))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.grid(False, axis="y")
@@ -94,7 +94,7 @@ def draw_spread(
     return ax
 
 
-def _short(name: object) -> str:
+def short_name(name: object) -> str:
     """Cut the middle out of a long name, since related columns often differ only at the end."""
     text, half = str(name), LONGEST_NAME // 2
     return plain(text if len(text) <= LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}")
