@@ -112,14 +112,7 @@ class PenalizedRecipe(Recipe[Design]):
 
     def _plan_folds(self, design: Design, counts: Floats) -> Folds:
         try:
-            return Folds.plan(
-                design.events,
-                counts,
-                frequency=design.sampling.frequency,
-                groups=design.groups,
-                folds=self.folds,
-                seed=self.seed,
-            )
+            return design.grouped_sampling.folds(design.events, counts, self.folds, 1, self.seed)
         except FitError as error:
             raise FitError(f"The strength cannot be tuned, so give one. {error}") from None
 
