@@ -16,10 +16,10 @@ from analysis.inputs.design import Design
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.recipe import Training
+from analysis.regression.model import LinearModel
 from analysis.regularization.path import PathTables, trace_path
 from analysis.regularization.recipe import PenalizedFit, PenalizedRecipe
 from analysis.regularization.saved import PENALTY_FIELDS, SavedPenalizedModel
-from analysis.regression.model import LinearModel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -80,18 +80,13 @@ class PenalizedModel(LinearModel):
             forced=tuple(recipe.labels[term] for term in recipe.forced),
         )
         constant = [recipe.labels[term] for term in np.flatnonzero(problem.columns.ranks == 0)]
-        return replace(model, notes=tuple(_notes(model, training, constant)))
+        return replace(model, notes=(*model.notes, *_notes(model, training, constant)))
 
     def refitted(self, dataset: Any) -> "PenalizedModel":
         """Rerun the recipe, with any tuning, on some of its rows."""
         training = self.require_training("Refitting")
         fit = training.recipe.fit(dataset, dataset.counts)
         return self.from_training(replace(training, dataset=dataset, predictor=fit), name=self.name)
-
-    @property
-    def shrunken(self) -> bool:
-        """Whether a penalty has pulled the coefficients towards 0."""
-        return True
 
     @property
     def dropped(self) -> list[str]:
@@ -137,16 +132,16 @@ class PenalizedModel(LinearModel):
         Parameters
         ----------
         ci, level, standardized
-            As for ``LinearModel.coefficients``, but any ``ci`` is refused.
+            As for ``LinearModel.coefficients``, but ``"profile"`` is refused.
 
         Returns
         -------
         DataFrame
             A row for each of ``candidate_columns``, with 0 for those of a dropped term.
         """
-        if ci is not None:
-            self.require_inference(f"{str(ci).capitalize()} intervals")
-        kept = super().coefficients(None, level, standardized=standardized)
+        if ci == "profile":
+            self.require_inference("Profile intervals")
+        kept = super().coefficients(ci, level, standardized=standardized)
         table = kept.reindex(pd.Index(self.candidate_columns, name="term"))
         table.loc[
             ~table.index.isin(kept.index), ["estimate", "standardized"][: 1 + standardized]

@@ -18,8 +18,8 @@ from analysis.inputs.design import Design
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.elastic_net import add_penalty_curvature
 from analysis.kernels.penalized_path import FAILED, follow_path
-from analysis.regularization.standardization import standardize
 from analysis.regression.solver.newton import Likelihood, inverse_root
+from analysis.regularization.standardization import standardize
 
 # A fit ends when the next step would lower the loss by about this share of it.
 CLOSE = 1e-6

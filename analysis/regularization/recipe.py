@@ -10,10 +10,10 @@ from analysis.core.errors import FitError, SeparationError, listing
 from analysis.inputs.design import Design
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Cite, Recipe
-from analysis.regularization.problem import Problem
-from analysis.regularization.tuning import TuningCurve, tuning_curve
 from analysis.regression.degeneracy import separating_terms
 from analysis.regression.fit import LinearFit, fit_terms
+from analysis.regularization.problem import Problem
+from analysis.regularization.tuning import TuningCurve, tuning_curve
 from analysis.resampling.folds import Folds
 
 # On the way to a given strength, every so many strengths of the grid give the next its start.
@@ -62,7 +62,7 @@ class PenalizedRecipe(Recipe[Design]):
     @property
     def penalty(self) -> str:
         """The penalty's usual name."""
-        return {0: "ridge", 1: "lasso"}.get(self.l1_ratio, "elastic-net")  # type: ignore[call-overload]
+        return {0.0: "ridge", 1.0: "lasso"}.get(self.l1_ratio, "elastic-net")
 
     @property
     def method(self) -> str:
@@ -92,18 +92,8 @@ class PenalizedRecipe(Recipe[Design]):
             start = problem.path(np.append(stages, strength))[-1]
 
         standardized = problem.refined(strength, start)
-        coefficients = problem.columns.on_design(standardized)
-        encoding, unidentified = dataset.encoding, problem.columns.unidentified
-        terms = [t for t, own in enumerate(encoding.term_columns) if coefficients[own].any()]
-        unknown = [row for term in terms for row in unidentified.get(term, ())]
-        combinations = np.reshape(unknown, (len(unknown), len(coefficients)))
-        sizes = np.abs(combinations) @ dataset.patterns.column_sizes
         return PenalizedFit(
-            encoding,
-            tuple(terms),
-            coefficients,
-            encoding.columns_of(terms),
-            combinations / sizes[:, None],
+            **vars(problem.columns.linear_fit(dataset, standardized)),
             strength=strength,
             standardized=standardized,
             strengths=strengths,

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import Patterns
-from analysis.regression.fit import OFF_THE_DATA
+from analysis.regression.fit import OFF_THE_DATA, LinearFit
 from analysis.selection.search import margins
 
 # A combination of standardized columns with less variance than this is constant.
@@ -50,6 +50,27 @@ class Standardized:
     def on_design(self, coefficients: Floats) -> Floats:
         """Turn coefficients, or rows of them, into those of the design's columns."""
         return np.ascontiguousarray((self.transform.T @ coefficients.T).T)
+
+    def linear_fit(self, design: Design, standardized: Floats) -> LinearFit:
+        """Give the terms that are not zero, in the design's columns, as any other fit has them."""
+        encoding, coefficients = design.encoding, self.on_design(standardized)
+        vanishing = [
+            combination
+            for term, combinations in self.unidentified.items()
+            if coefficients[encoding.term_columns[term]].any()
+            for combination in combinations
+        ]
+        matrix = np.reshape(vanishing, (len(vanishing), len(coefficients)))
+        in_use = (coefficients != 0) | matrix.any(axis=0)
+        terms = tuple(t for t, own in enumerate(encoding.term_columns) if in_use[own].any())
+
+        sizes = design.patterns.column_sizes
+        redundant, repeats = _solve_for_last_columns(matrix * sizes)
+        coefficients -= (coefficients * sizes)[redundant] @ repeats / sizes
+        coefficients[redundant] = 0
+        unidentified = repeats / np.abs(repeats).sum(axis=1, keepdims=True) / sizes
+        free = np.setdiff1d(encoding.columns_of(terms), redundant)
+        return LinearFit(encoding, terms, coefficients, free, unidentified)
 
 
 def standardize(design: Design, counts: Floats) -> Standardized:
@@ -153,10 +174,24 @@ def _neutral_where_unseen(basis: Floats, constant: Floats, others: Floats) -> Fl
     return basis - amounts.T @ constant
 
 
+def _solve_for_last_columns(combinations: Floats) -> tuple[Ints, Floats]:
+    """Name the columns that earlier ones determine, each with a combination free of the others."""
+    left = combinations / np.abs(combinations).max(axis=1, keepdims=True)
+    solved, redundant = left[:0], list[int]()
+    for column in np.flatnonzero(left.any(axis=0))[::-1]:
+        parts = np.abs(left[:, column])
+        if parts.max() > OFF_THE_DATA:
+            pivot = left[parts.argmax()] / left[parts.argmax(), column]
+            left = left - np.outer(left[:, column], pivot)
+            solved = np.vstack([pivot, solved - np.outer(solved[:, column], pivot)])
+            redundant.insert(0, column)
+    return np.array(redundant, np.int64), solved
+
+
 def _transform(
     sources: list[Ints], shares: list[Floats], means: Floats, scales: Floats
 ) -> csr_array:
-    """Write the combinations in terms of the design's columns, whose intercept does the centring."""
+    """Write the combinations in the columns of the design, whose intercept does the centring."""
     rows = np.repeat(np.arange(len(sources)), [len(columns) for columns in sources])
     columns = np.concatenate(sources)
     values = np.concatenate(shares) * scales[columns]

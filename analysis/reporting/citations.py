@@ -9,6 +9,8 @@ REFERENCES = {
     "correlated receiver operating characteristic curves: a nonparametric approach. Biometrics "
     "1988;44:837–845.",
     "firth": "Firth D. Bias reduction of maximum likelihood estimates. Biometrika 1993;80:27–38.",
+    "friedman": "Friedman J, Hastie T, Tibshirani R. Regularization paths for generalized linear "
+    "models via coordinate descent. Journal of Statistical Software 2010;33(1):1–22.",
     "harrell": "Harrell FE, Lee KL, Mark DB. Multivariable prognostic models: issues in developing "
     "models, evaluating assumptions and adequacy, and measuring and reducing errors. Statistics in "
     "Medicine 1996;15:361–387.",
@@ -26,6 +28,8 @@ REFERENCES = {
     "Medicine 2019;38:1276–1296.",
     "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size "
     "estimation for diagnostic test studies. Journal of Clinical Epidemiology 1991;44:763–770.",
+    "simon": "Simon N, Tibshirani R. Standardization and the group lasso penalty. Statistica "
+    "Sinica 2012;22:983–1001.",
     "tripod": "Collins GS, Moons KGM, Dhiman P, et al. TRIPOD+AI statement: updated guidance for "
     "reporting clinical prediction models that use regression or machine learning methods. BMJ "
     "2024;385:e078378.",
