@@ -31,6 +31,8 @@ from .ranking.model import maximize_auc as maximize_auc
 from .regression.comparison import compare_models as compare_models
 from .regression.logistic import logistic as logistic
 from .regression.model import LinearModel as LinearModel
+from .regularization.fitting import penalized as penalized
+from .regularization.model import PenalizedModel as PenalizedModel
 from .reporting.report import Report as Report
 from .reporting.runner.pipeline import run_report as run_report
 from .saved.loading import load_model as load_model

@@ -43,6 +43,7 @@ CALLS = {
     "clustered coefficients": lambda d: model(d, cluster="site").coefficients(),
     "stepwise": lambda d: an.stepwise(FORMULA, d, weights="w").coefficients(),
     "forward": lambda d: an.forward_select(FORMULA, d, weights="w", folds=3).steps,
+    "penalized": lambda d: an.penalized(FORMULA, d, weights="w", folds=3).path,
     "maximized": lambda d: an.maximize_auc(FORMULA, d, weights="w").roc().auc,
     "two matrices": two_matrices,
     "cross-validation": lambda d: an.cross_validate(model(d), folds=3, repeats=2).auc,

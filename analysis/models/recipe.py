@@ -93,6 +93,11 @@ class Recipe(ABC, Generic[Rows]):
         """Whether the fit maximizes a likelihood of fixed terms, so that the usual tests hold."""
         return False
 
+    @property
+    def shrinks(self) -> bool:
+        """Whether a penalty sets how closely it fits, so that its training rows test nothing."""
+        return False
+
     def bootstrap_obstacle(self, dataset: Rows) -> str:
         """Say in a sentence why the bootstrap cannot be trusted here, or give an empty string."""
         return ""

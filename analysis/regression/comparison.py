@@ -113,14 +113,17 @@ def compare_models(*models: Model) -> ModelComparison:
 def _likelihood_figures(model: Model) -> tuple[float, ...]:
     if not isinstance(model, LinearModel):
         return (np.nan,) * 4
-    return model.n_parameters, model.deviance, model.aic, model.bic
+    shrunken = model.require_training("Comparing models").recipe.shrinks
+    parameters = model._effective_df if shrunken else model.n_parameters
+    return parameters, model.deviance, model.aic, model.bic
 
 
 def _test_pair(
     first: Model, second: Model, first_curve: RocCurve, second_curve: RocCurve
 ) -> dict[str, Any]:
     test: ChiSquare | None
-    if isinstance(first, LinearModel) and isinstance(second, LinearModel):
+    shrunken = any(m.require_training("Comparing models").recipe.shrinks for m in (first, second))
+    if isinstance(first, LinearModel) and isinstance(second, LinearModel) and not shrunken:
         test = _nested_test(*sorted((first, second), key=lambda model: model.n_parameters))
     else:
         # On its training rows, the more flexible learner wins any test.

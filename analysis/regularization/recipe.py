@@ -59,6 +59,8 @@ class PenalizedRecipe(Recipe[Design]):
     folds: int
     seed: int
 
+    shrinks = True
+
     @property
     def penalty(self) -> str:
         """The penalty's usual name."""

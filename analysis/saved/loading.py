@@ -13,6 +13,8 @@ from analysis.models.model import Model
 from analysis.models.model_file import read_model_file
 from analysis.regression.model import LinearModel
 from analysis.regression.saved import SavedLinearModel
+from analysis.regularization.model import PenalizedModel
+from analysis.regularization.saved import SavedPenalizedModel
 from analysis.saved.version_1 import open_version_1
 
 
@@ -24,9 +26,14 @@ def _open_additive(content: dict[str, Any]) -> Model:
     return AdditiveModel(**SavedAdditiveModel.model_validate(content).attributes())
 
 
+def _open_penalized(content: dict[str, Any]) -> Model:
+    return PenalizedModel(**SavedPenalizedModel.model_validate(content).attributes())
+
+
 KINDS: dict[str, Callable[[dict[str, Any]], Model]] = {
     "linear": _open_linear,
     "additive": _open_additive,
+    "penalized": _open_penalized,
 }
 
 
