@@ -125,6 +125,10 @@ def test_a_row_of_units_is_left_out(read, first, n_rows):
     assert len(read(text, every_row=True).rows) == 21
 
 
+def test_a_first_row_of_negative_results_is_real(read):
+    assert len(read("test,disease" + " / -,- / +,- / +,+" * 5).rows) == 15
+
+
 def test_a_row_of_zeros_above_the_totals_is_real(read):
     text = "g,x,y / a,31,12 / b,45,70 / c,27,33 / d,52,18 / e,0,0 / f,155,133"
     assert read(text).rows[-1] == 6

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 import pyarrow.compute as pc
 
+from analysis.inputs.codebook.gaps import NUMBER_GAPS
 from analysis.inputs.codebook.numbers import is_number
 from analysis.inputs.files.summary_rows import NO_VALUE, Column
 from analysis.inputs.files.table import Table
@@ -42,13 +43,12 @@ def starts_with_units(columns: list[Column]) -> bool:
     """Tell a first row of units, questions or dashes: new words over numbers, and no number."""
     if not columns or len(columns[0].cells) <= TELLING_ROWS:
         return False
-    if not "".join(column[0] for column in columns).strip("-=: "):
-        return True
-    filled = [column for column in columns if column[0] not in NO_VALUE]
-    if any(is_number(column[0].lstrip("<>=≤≥")) for column in filled):
+    filled = [column for column in columns if column[0] and column[0] not in NUMBER_GAPS]
+    if any(is_number(c[0].lstrip("<>=≤≥")) or c[0] in c.sample[1:] for c in filled):
         return False
     units = {column[0] for column in filled if column.holds_numbers(TELLING_ROWS)}
-    return len(units) > 1 and not any(column[0] in column.sample[1:] for column in filled)
+    is_rule = bool(filled) and not "".join(column[0] for column in filled).strip("-=:")
+    return is_rule or len(units) > 1
 
 
 def _filled(columns: list[Column], row: int) -> list[int]:
