@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import analysis as an
 from analysis.cli import main
 from analysis.reporting.model_report.cohort import read_cohort
-from analysis.reporting.model_report.fitting import fit_models
+from analysis.reporting.model_report.fitting import fit_models, resample
 from analysis.reporting.model_report.leaks import aucs_alone
 from analysis.reporting.settings.model_report import Settings
 
@@ -106,7 +106,7 @@ def test_a_users_own_model_leads_every_section(folder):
     words = BeautifulSoup(files.html.read_text("utf-8"), "html.parser").get_text()
     for sentence in (
         "cannot be saved as a file",
-        "Model bands has no optimism-corrected AUC. Bands are not bootstrapped.",
+        "Model bands has no optimism-corrected AUC. Bands are not bootstrapped.\n",
         "Model bands gave each band its rate [1].",
         "[1] A handbook of bands.",
         "auc-workbook's own method",
@@ -198,3 +198,22 @@ def test_a_leak_shows_in_a_model_of_raw_columns(folder):
     alone = aucs_alone(an.from_recipe(recipe, "admit ~ .", data))
     assert alone["enrolled_on"] == alone["letter"] == 1
     assert alone["rank"] == pytest.approx(roc_auc_score(data["admit"], -data["rank"]))
+
+
+def test_estimators_keep_the_gaps_that_they_can_take(folder):
+    (folder / "two.py").write_text(
+        "from sklearn.naive_bayes import GaussianNB\n"
+        "from sklearn.tree import DecisionTreeClassifier\n"
+        "recipe = {'tree': DecisionTreeClassifier(), 'bayes': GaussianNB()}\n"
+    )
+    given = {"recipe": folder / "two.py", "main": "tree", "reference": "rank=4"}
+    cohort = read_cohort(settings(folder, folds=3, n_boot=5, **given))
+    models = fit_models(cohort)
+    assert [(model.name, model.n) for model in models] == [
+        ("tree", 300),
+        ("A", 270),
+        ("bayes", 270),
+    ]
+    refits = resample(cohort.settings, models)
+    assert (list(refits.uncorrected), list(refits.corrected)) == (["tree"], ["A", "bayes"])
+    assert (len(refits.main.dataset), len(refits.comparison.results["tree"].dataset)) == (300, 270)

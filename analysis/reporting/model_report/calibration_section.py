@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_number, format_p
 from analysis.reporting.model_report.fitting import Resampled
-from analysis.reporting.model_report.wording import opening, title, with_interval
+from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, title, with_interval
 from analysis.reporting.report import Report
 from analysis.validation.calibration.assessment import Calibration
 
@@ -25,7 +25,8 @@ def show_calibration(report: Report, refits: Resampled) -> None:
     measured = [result.calibration() for result in refits.folds.values()]
     main, corrected = measured[0], refits.corrected.get(refits.main.name)
     report.finding(f"In cross-validation, {verdict(main)}", lead=True)
-    show_measures(report, measured, "Calibration of cross-validated risks", "calibration")
+    caption = "Calibration of cross-validated risks"
+    show_measures(report, measured, caption, "calibration", same_rows=refits.on_same_rows)
     test = main.hosmer_lemeshow
     if not math.isnan(test.p_value):
         report.say(
@@ -40,7 +41,9 @@ def show_calibration(report: Report, refits: Resampled) -> None:
         )
 
 
-def show_measures(report: Report, measured: list[Calibration], caption: str, name: str) -> None:
+def show_measures(
+    report: Report, measured: list[Calibration], caption: str, name: str, *, same_rows: bool
+) -> None:
     """Draw the first model's calibration, and list every model's measures."""
     main = measured[0]
     slope = format_number(main.slope.estimate, 2)
@@ -52,11 +55,14 @@ def show_measures(report: Report, measured: list[Calibration], caption: str, nam
         name=name,
     )
     tables = {one.name: one.to_frame()[["estimate", "ci_low", "ci_high"]] for one in measured}
+    note = (
+        "Ideally the intercept is 0, and the slope and observed/expected are 1. A slope under "
+        "1 means that the risks are too extreme. The Brier score is their mean squared error."
+    )
     report.table(
         pd.concat(tables, names=["model"]).reset_index(),
         f"{caption}, with 95% intervals.",
-        note="Ideally the intercept is 0, and the slope and observed/expected are 1. A slope under "
-        "1 means that the risks are too extreme. The Brier score is their mean squared error.",
+        note=note if same_rows else f"{note} {ON_OTHER_ROWS}",
         name=name,
     )
 

@@ -100,17 +100,28 @@ def read_cohort(settings: Settings) -> Cohort:
         reasons = listing(f"{name} ({why})" for name, why in passed_over.items())
         raise DataError("No model has a predictor." + (f" Left out: {reasons}." if reasons else ""))
 
-    entries = line_up(settings, models)
+    settings = settings.with_subjects(data, predictors)
+    flow = Flow(source, outcome, settings.sampling(), {})
+    rows = _usable(data, flow)
+    cohort = Cohort(settings, flow, rows, rows, line_up(settings, models), predictors, passed_over)
+    return _with_gaps_settled(cohort, data) if rows[predictors].isna().any(axis=None) else cohort
+
+
+def _with_gaps_settled(cohort: Cohort, data: pd.DataFrame) -> Cohort:
+    """Leave out the rows with gaps: for all models, unless the main one can use them."""
+    entries, seed = [], cohort.settings.seed
+    for entry in cohort.entries:
+        rows = cohort.rows_for(entry)
+        tried = entry.specification.tried_on_gaps(entry.text, rows, seed, **cohort.options)
+        entries.append(replace(entry, specification=tried))
     strict = [entry for entry in entries if not entry.specification.takes_gaps]
     needed = dict.fromkeys(name for entry in strict for name in entry.formula.columns)
     gaps = {f"{name} is missing": data[name].isna().to_numpy() for name in needed}
-    settings = settings.with_subjects(data, predictors)
-    flow = Flow(source, outcome, settings.sampling(), gaps)
-    rows = complete = _usable(data, flow)
+    flow = replace(cohort.flow, gaps=gaps)
+    cohort = replace(cohort, entries=entries, complete=_usable(data, flow))
     if entries[0].specification.takes_gaps:
-        flow = replace(flow, gaps={})
-        rows = _usable(data, flow)
-    return Cohort(settings, flow, rows, complete, entries, predictors, passed_over)
+        return cohort
+    return replace(cohort, flow=flow, rows=cohort.complete)
 
 
 def _usable(data: pd.DataFrame, flow: Flow) -> pd.DataFrame:

@@ -26,6 +26,8 @@ from analysis.reporting.report import Report
 FLAGGED = (0.9, 0.75, 0.5, 0.25, 0.1, 0.05)
 MEASURES = ["threshold", "sensitivity", "specificity", "ppv", "npv", *CELLS]
 FEW_RISKS = 12
+# Weighted counts read best as whole numbers, unless the weights are on a tiny or a vast scale.
+ROUNDED_TOTALS = (50, 2**53)
 
 
 def show_net_benefit(report: Report, refits: Resampled) -> None:
@@ -73,8 +75,9 @@ def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[
     curve = RocCurve(sample, name)
     table = curve.at(sorted(set(cutoffs) or stable or _usual_cutoffs(sample)))[MEASURES]
     if sample.sampling.weights is not None:
-        table = table.assign(**{count: table[count].round().astype(int) for count in CELLS})
-        remarks += " Counts are weighted, and rounded."
+        remarks += " Counts are weighted."
+        if ROUNDED_TOTALS[0] <= table[list(CELLS)].iloc[0].sum() < ROUNDED_TOTALS[1]:
+            table = table.assign(**{count: table[count].round().astype(int) for count in CELLS})
     report.table(
         table,
         f"Cut-offs of the cross-validated risks of {title(name)}.",

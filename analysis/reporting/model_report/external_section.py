@@ -81,15 +81,16 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
         columns=["model", "n", "events", "auc", "ci_low", "ci_high"],
     )
     caption = f"{opening(kind)} AUC on {file_name}, with 95% intervals."
-    note = "" if table["n"].nunique() == 1 else ON_OTHER_ROWS
-    report.table(table, caption, note=note, name="external_auc")
+    same_rows = table["n"].nunique() == 1
+    report.table(table, caption, note="" if same_rows else ON_OTHER_ROWS, name="external_auc")
     report.figure(
         plot_roc(*curves),
         f"ROC curves on {file_name}.",
         alt=f"ROC curves. That of {title(main)} has an AUC of {auc.estimate:.3f}.",
         name="external_roc",
     )
-    show_measures(report, measured, f"Calibration on {file_name}", "external_calibration")
+    caption = f"Calibration on {file_name}"
+    show_measures(report, measured, caption, "external_calibration", same_rows=same_rows)
     report.record(external_auc=aucs)
 
 

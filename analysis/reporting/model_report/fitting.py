@@ -7,7 +7,7 @@ from analysis.core.errors import FitError
 from analysis.models.model import Model
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.settings import Settings
-from analysis.validation.bootstrap.optimism import Optimism, optimism
+from analysis.validation.bootstrap.optimism import BootstrapRefusedError, Optimism, optimism
 from analysis.validation.cross_validation.paired import (
     CrossValidatedComparison,
     compare_cross_validated,
@@ -90,11 +90,8 @@ def resample(settings: Settings, models: list[Model]) -> Resampled:
             folds[model.name] = compared
         else:
             folds[model.name] = cross_validate(model, **scheme)
-        if obstacle := training.recipe.bootstrap_obstacle(training.dataset):
-            uncorrected[model.name] = obstacle
-            continue
         try:
             corrected[model.name] = optimism(model, n_boot=n_boot, **drawing)
-        except FitError as error:
-            uncorrected[model.name] = str(error)
+        except (FitError, BootstrapRefusedError) as error:
+            uncorrected[model.name] = error.args[0]
     return Resampled(folds, comparison, corrected, uncorrected, n_boot)

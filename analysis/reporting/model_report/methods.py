@@ -80,7 +80,7 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
 def _left_out(cohort: Cohort, models: list[Model]) -> list[str]:
     main, lost = models[0], int(cohort.flow.people[~cohort.flow.used].sum())
     sentences = []
-    if lost and main.takes_gaps:
+    if lost and cohort.entries[0].specification.takes_gaps:
         sentences.append(
             f"Records that lacked the outcome or could not be counted were left out ({lost:,})."
         )

@@ -33,7 +33,7 @@ def show_model(report: Report, model: Model, *, main: bool, cohort: Cohort | Non
         report.say(f"It cannot use a record with a gap, so it has the {model.n:,} complete ones.")
     _show_notes(report, model)
     if isinstance(model, SelectedModel):
-        _show_selection(report, model)
+        _show_selection(report, model, main=main)
     strengths = _show_strengths(report, model, main=main)
     show_effects(report, model, strengths)
     for entry in cohort.entries if cohort else ():
@@ -94,9 +94,10 @@ def _show_equation(report: Report, model: LinearModel) -> None:
     report.record(**{name: coefficients})
 
 
-def _show_selection(report: Report, model: SelectedModel) -> None:
+def _show_selection(report: Report, model: SelectedModel, *, main: bool) -> None:
     kept = f"{len(model.terms)} of {format_count(len(model.candidates), 'candidate term')}"
-    report.finding(f"Selection kept {kept}{': ' if model.terms else ''}{listing(model.terms)}.")
+    write = report.finding if main else report.say
+    write(f"Selection kept {kept}{': ' if model.terms else ''}{listing(model.terms)}.")
     report.say(model.stopped)
     if len(model.steps):
         report.table(model.steps.dropna(axis=1, how="all"), "Steps of the selection.", name="steps")

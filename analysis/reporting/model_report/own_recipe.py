@@ -3,7 +3,7 @@
 import runpy
 import traceback
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -28,6 +28,31 @@ class OwnRecipe(Specification):
         return from_recipe(self.recipe, formula, rows, **options)
 
 
+class OwnEstimator(Specification):
+    """A scikit-learn classifier or Pipeline."""
+
+    estimator: Any
+    took_gaps: bool = False
+
+    @property
+    def takes_gaps(self) -> bool:
+        """Whether it did when it was tried."""
+        return self.took_gaps
+
+    def tried_on_gaps(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Self:
+        """Fit it once, since no tag says what a whole pipeline accepts."""
+        took_gaps = self.fit(formula, rows, seed, **options).takes_gaps
+        return self.model_copy(update={"took_gaps": took_gaps})
+
+    def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
+        """Fit a clone."""
+        from analysis.estimators.model import from_estimator
+
+        # A reference level changes no risk, and a pipeline codes its own categories.
+        options["reference"] = None
+        return from_estimator(self.estimator, formula, rows, seed=seed, **options)
+
+
 def read_recipes(path: Path) -> dict[str, Specification]:
     """Run a file, and take its variable ``recipe``: one model, or a dict of them by name."""
     if path.suffix != ".py" or not path.is_file():
@@ -46,6 +71,8 @@ def read_recipes(path: Path) -> dict[str, Specification]:
 def _specification(recipe: object, path: Path) -> Specification:
     if isinstance(recipe, Recipe):
         return OwnRecipe(recipe=recipe)
+    if hasattr(recipe, "get_params") and not isinstance(recipe, type):
+        return OwnEstimator(estimator=recipe)
     raise SettingError(
         f"{path.name} must set a variable called recipe to an instance of a Recipe or of a "
         "scikit-learn classifier, as in: recipe = MyRecipe()"

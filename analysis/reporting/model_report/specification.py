@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from analysis.core.errors import SettingError, unknown
 from analysis.reporting.model_report import kinds
@@ -33,6 +33,10 @@ class Specification(NotebookSettings):
     def takes_gaps(self) -> bool:
         """Whether it can use rows with gaps. Otherwise it is given complete rows."""
         return False
+
+    def tried_on_gaps(self, formula: str, rows: "pd.DataFrame", seed: int, **options: Any) -> Self:
+        """Settle ``takes_gaps``, for a kind that can only find out by trying."""
+        return self
 
     def prepare(self, formula: str, rows: "pd.DataFrame", **options: Any) -> "Dataset":
         """Refuse what can be refused without fitting, and give the rows as a recipe sees them."""

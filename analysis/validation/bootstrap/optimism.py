@@ -38,6 +38,13 @@ NAMES = {"auc": "AUC", "slope": "calibration slope", "brier": "Brier score"}
 DISAGREEMENT = 0.03
 
 
+class BootstrapRefusedError(SettingError):
+    """A recipe has said why the bootstrap cannot be trusted with it."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} Use cross_validate."
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Optimism(Result):
     """A model's performance, less what it gains from being measured on its own training rows.
@@ -135,7 +142,7 @@ def optimism(
     training = training_of(model, "Bootstrap validation")
     dataset = with_groups(training.dataset, groups)
     if obstacle := training.recipe.bootstrap_obstacle(dataset):
-        raise SettingError(f"{obstacle} Use cross_validate.")
+        raise BootstrapRefusedError(obstacle)
     check_n_boot(n_boot)
     check_choice("method", method, METHODS)
     check_fraction("level", level)
