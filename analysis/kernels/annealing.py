@@ -10,6 +10,8 @@ from analysis.kernels.jit import kernel
 STOPS = 64
 # A line is searched over its whole length, or over a part as short as exp(-ZOOM) of it.
 ZOOM = 3.5
+# A stop whose log-odds are this far below the best is never taken.
+HOPELESS = 12
 
 
 @kernel
@@ -79,7 +81,7 @@ def anneal(
 
         for stop in range(STOPS):
             deficit = (gains[top] - gains[stop]) / temperatures[step]
-            odds[stop + 1] = odds[stop] + (math.exp(-deficit) if deficit < 12 else 0.0)
+            odds[stop + 1] = odds[stop] + (math.exp(-deficit) if deficit < HOPELESS else 0.0)
         stop = 0
         while odds[stop + 1] <= draws[step, 2] * odds[STOPS]:
             stop += 1

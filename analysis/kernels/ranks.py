@@ -27,17 +27,22 @@ def part_classes(events: Bools, scores: Floats, pivot: float, upper: bool, parte
     The events' scores go first and the rest last. Gives where the events end and the rest begin,
     or -1 on a NaN.
     """
-    front, back, gaps = 0, len(scores) - 1, False
+    gaps = 0
     for row in range(len(scores)):
+        gaps += scores[row] != scores[row]
+    if gaps:
+        return -1, -1
+    front, back, flags = 0, len(scores) - 1, events.view(np.uint8)
+    for row in range(len(scores)):
+        score = scores[row]
+        taken = np.int64(score >= pivot) ^ np.int64(not upper)
+        event = taken & np.int64(flags[row])
         # Writing to both ends avoids a branch that no processor can predict.
-        score, event = scores[row], events[row]
         parted[np.uint64(front)] = score
         parted[np.uint64(back)] = score
-        taken = (score >= pivot) == upper
-        front += taken & event
-        back -= taken & (not event)
-        gaps |= score != score
-    return (-1, -1) if gaps else (front, back + 1)
+        front += int(event)
+        back += int(event - taken)
+    return front, back + 1
 
 
 @kernel
