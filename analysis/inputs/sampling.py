@@ -197,7 +197,28 @@ class Sampling:
             For each estimate, how far each row moves it with its whole mass. These add up to 0.
         n_rows : int
         """
-        return self._covariance([(np.ones(n_rows, dtype=bool), influence)])
+        everyone = np.ones(n_rows, dtype=bool)
+        return self._covariance([everyone], [self._unit_totals(everyone, influence)])
+
+    def covariance_of_scores(self, xt: Floats, residuals: Floats, of_row: Ints | None) -> Floats:
+        """Give ``covariance`` for a regression's scores: each row's residual times its predictors.
+
+        Parameters
+        ----------
+        xt : ndarray
+            A row for each predictor, and a column for each pattern of their values.
+        residuals : ndarray
+            Each row's residual, times its mass.
+        of_row : ndarray or None
+            Each row's pattern, or None where the patterns are the rows themselves.
+        """
+        n_rows = len(residuals)
+        if of_row is None or self.cluster is not None:
+            by_row = (values if of_row is None else values[of_row] for values in xt)
+            return self.covariance((residuals * values for values in by_row), n_rows)
+        # Independent people with one pattern need only the sum of their squared residuals.
+        squares = np.bincount(of_row, residuals**2 / self.people(n_rows), xt.shape[1])
+        return self._covariance([np.ones(n_rows, dtype=bool)], [xt * np.sqrt(squares)])
 
     def covariance_of_means(self, values: Floats, classes: Iterable[Bools] | None = None) -> Floats:
         """Give the covariance of means, or of sums of the means within classes of rows.
@@ -211,16 +232,17 @@ class Sampling:
         classes : iterable of ndarray of bool, optional
             Sets of rows that do not overlap. The default is one class of all the rows.
         """
-        n_rows, parts = values.shape[1], []
-        for members in [np.ones(n_rows, dtype=bool)] if classes is None else classes:
+        n_rows, totals = values.shape[1], []
+        classes = [np.ones(n_rows, dtype=bool)] if classes is None else list(classes)
+        for members in classes:
             rows = np.flatnonzero(members)
             shares, influence = self._shares(rows, n_rows), values.take(rows, axis=1)
             # Measured from the first, equal values have a variance of exactly 0.
             influence -= influence[:, :1].copy()
             influence -= np.einsum("ij,j", influence, shares)[:, None]
             influence *= shares
-            parts.append((members, influence))
-        return self._covariance(parts)
+            totals.append(self._unit_totals(members, influence))
+        return self._covariance(classes, totals)
 
     def bootstrap(self, n_rows: int, seed: int, within: Bools | None = None) -> "Bootstrap":
         """Plan a bootstrap of the units, separately ``within`` each outcome if those are given."""
@@ -244,11 +266,10 @@ class Sampling:
         mass = self.mass(n_rows)[rows]
         return mass / mass.sum()
 
-    def _covariance(self, classes: Sequence[tuple[Bools, Iterable[Floats]]]) -> Floats:
-        """Add up the covariance from each class of rows, given its members and their influence."""
-        totals = [self._unit_totals(members, influence) for members, influence in classes]
+    def _covariance(self, classes: Sequence[Bools], totals: Sequence[Floats]) -> Floats:
+        """Add up the covariance from each class of rows, given its units' totals."""
         covariance = np.zeros((len(totals[0]),) * 2)
-        for (members, _), own in zip(classes, totals, strict=True):
+        for members, own in zip(classes, totals, strict=True):
             units = self.units(members)
             if units < 2:
                 return np.full_like(covariance, np.nan)

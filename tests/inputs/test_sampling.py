@@ -39,6 +39,15 @@ def test_the_covariance_is_that_of_rs_survey_package(keywords):
         assert_allclose(found[np.triu_indices(2)], SURVEY[keywords], rtol=1e-11)
 
 
+@pytest.mark.parametrize("keywords", SURVEY)
+def test_scores_by_pattern_equal_scores_by_row(keywords):
+    xt, of_row = VALUES[:, :3], np.array([0, 1, 2, 2, 1, 0, 0, 2])
+    residuals, sampling = np.linspace(-1, 1, 8), design(*keywords)
+    expected = sampling.covariance(residuals * xt[:, of_row], 8)
+    assert_allclose(sampling.covariance_of_scores(xt, residuals, of_row), expected)
+    assert_allclose(sampling.covariance_of_scores(xt[:, of_row], residuals, None), expected)
+
+
 def test_a_plain_sample_has_the_textbook_covariance():
     assert_allclose(design().covariance_of_means(VALUES), np.cov(VALUES) / 8)
 
