@@ -206,11 +206,21 @@ def _score(parser: Parser, words: list[str]) -> None:
 def _inspect(parser: Parser, words: list[str]) -> None:
     """Show how each column of a file is read, and a command to start from."""
     parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument(
+        "--out", type=Path, metavar="YAML", help="Write the codebook here, for you to correct."
+    )
     reading = _add_read_options(parser)
     arguments = _parse(parser, words)
     from analysis.inputs.inspection import inspect_data
 
-    print(inspect_data(arguments.file, **_given(arguments, reading)))
+    inspection = inspect_data(arguments.file, **_given(arguments, reading))
+    if arguments.out:
+        inspection.codebook.save(arguments.out)
+    print(inspection)
+    if arguments.out:
+        print(
+            f"\nWrote the codebook. Correct it, and add to any command: --codebook {arguments.out}"
+        )
 
 
 def _init(parser: Parser, words: list[str]) -> None:

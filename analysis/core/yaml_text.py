@@ -38,6 +38,12 @@ def parse_yaml(source: str | bytes, name: str) -> Any:
         raise SettingError(f"Cannot read {name}: {str(error).splitlines()[0]}.") from None
 
 
-def to_yaml(values: dict[str, Any]) -> str:
+class _InlineLists(yaml.SafeDumper):
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
+        return super().represent_sequence(tag, sequence, flow_style=True)
+
+
+def to_yaml(values: dict[str, Any], *, inline_lists: bool = False) -> str:
     """Write values so that ``parse_yaml`` and a settings class give them back."""
-    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1000)
+    dumper = _InlineLists if inline_lists else yaml.SafeDumper
+    return yaml.dump(values, Dumper=dumper, sort_keys=False, allow_unicode=True, width=1000)

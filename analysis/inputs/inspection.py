@@ -93,7 +93,7 @@ def inspect_data(path: str | Path, **options: object) -> Inspection:
     given = {outcome_name: Role.OUTCOME} if outcome_name else {}
     roles, left_out = find_roles(data, given), screen_columns(data, given=given).left_out
     entries = {
-        name: entry.but(role=entry.role or _written_role(roles[name].role, name in left_out))
+        name: _for_correction(entry, _written_role(roles[name].role, name in left_out))
         for name, entry in file.codebook.columns.items()
     }
     columns = pd.DataFrame(
@@ -114,6 +114,12 @@ def inspect_data(path: str | Path, **options: object) -> Inspection:
     command = _command(path, outcome, check_read_options(options))
     told = tuple(filter(None, notes))
     return Inspection(Path(path).name, facts, Codebook(columns=entries), columns, told, command)
+
+
+def _for_correction(entry: Entry, role: str | None) -> Entry:
+    # A suspected code that the user deletes must then lie within the column's range.
+    ends = [*(entry.range or ()), *entry.suspected_codes]
+    return entry.but(role=entry.role or role, range=entry.range and (min(ends), max(ends)))
 
 
 def _written_role(role: Role, is_left_out: bool) -> str | None:

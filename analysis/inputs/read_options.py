@@ -17,7 +17,7 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     sheet: str | None = Field(
-        None, description="The sheet of a workbook to read: its name, or its position from 1."
+        None, description="A workbook's sheet, or an .xpt file's table: its name or position."
     )
     encoding: str | None = Field(
         None, description="The text encoding, such as utf-8 or cp1252. Detected if not given."

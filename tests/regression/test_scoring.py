@@ -69,3 +69,19 @@ def test_an_empty_row_keeps_its_place_unless_other_columns_show_it_to_be_nobody(
     assert list(out["gpa"].fillna(0)) == [0, 3.5, 0, 2.5]
     new.write_text("id,gpa,band\n1,3.5,high\n,,\n2,2.5,low\n")
     assert "Left out 1 empty row, from row 3" in repr(score_file(saved, new, tmp_path / "out.csv"))
+
+
+def test_nobody_is_dropped_and_nothing_of_the_users_is_overwritten(files, tmp_path):
+    _, saved, new = files
+    new.write_text(
+        text := "name,gpa,band\nShop One,3,low\nShop Two,1,low\nTotal,4,\nShop Three,,\n"
+    )
+    with pytest.raises(an.AnalysisError, match="overwrite"):
+        score_file(saved, new, tmp_path / "missing" / ".." / "new.csv")
+    assert new.read_text() == text
+    for _ in range(2):
+        score_file(saved, new, out := tmp_path / "out.csv")
+    assert len(pd.read_csv(out)) == 4
+    out.write_text("my,own\n")
+    with pytest.raises(an.AnalysisError, match="overwrite"):
+        score_file(saved, new, out)

@@ -120,6 +120,8 @@ class Codebook(BaseModel):
         ----------
         path : str or Path
         """
+        if Path(path).suffix.lower() not in (".yml", ".yaml", ".json"):
+            raise SettingError(f"A codebook's name must end in .yml or .json, unlike {path}.")
         text = PREFACE + self.to_yaml()
         if Path(path).suffix.lower() == ".json":
             text = self.model_dump_json(indent=1, exclude_defaults=True) + "\n"
@@ -130,7 +132,7 @@ class Codebook(BaseModel):
         from analysis.core.yaml_text import to_yaml
 
         columns = self.model_dump(mode="json", exclude_defaults=True).get("columns", {})
-        return to_yaml({"columns": {name: _for_people(entry) for name, entry in columns.items()}})
+        return to_yaml({"columns": _for_people(columns)}, inline_lists=True)
 
     def read(self, data: pd.DataFrame, columns: Iterable[str] | None = None) -> ReadRows:
         """Read a frame's columns through their entries, cell by cell.
@@ -200,14 +202,14 @@ def _read_yaml(path: Path) -> object:
 def _explain(error: ValidationError) -> str:
     fault = error.errors()[0]
     place = [str(part) for part in fault["loc"][1:]]
+    reason = fault["msg"].removeprefix("Value error, ")
     if len(place) < 2:
-        reason = fault["msg"].removeprefix("Value error, ")
         if fault["type"] != "value_error":
             reason = "give lines such as 'type: number' below each column's name"
         return f"in {place[0]!r}, {reason}." if place else f"{reason}."
     if fault["type"] == "extra_forbidden":
         return f"in {place[0]!r}: " + unknown("field", place[1], Entry.model_fields)
-    return f"in {place[0]!r}, {place[1]} cannot be {fault['input']!r}. {fault['msg']}."
+    return f"in {place[0]!r}, {place[1]} cannot be {fault['input']!r}. {reason}."
 
 
 def _for_people(value: Any) -> Any:

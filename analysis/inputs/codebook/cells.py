@@ -13,7 +13,7 @@ from analysis.inputs.codebook.amounts import (
     resolve_numerals,
     with_limits,
 )
-from analysis.inputs.codebook.dates import DATE, read_dates
+from analysis.inputs.codebook.dates import DATE, read_dates, read_seconds
 from analysis.inputs.codebook.entry import STORED_TYPES, Entry
 from analysis.inputs.codebook.gaps import GAPS, NUMBER_GAPS, gap_codes
 from analysis.inputs.codebook.levels import as_category, read_levels
@@ -147,14 +147,16 @@ def _finish(
 
 
 def _words_as_numbers(entry: Entry, cells: pd.Series) -> Floats:
-    """Read a value label as its code, TRUE as 1, and a date as its day where that may be meant."""
+    """Read a value label as its code, and TRUE, a time or a date where the entry allows it."""
     places, found = distinct_cells(cells)
     words = tidy_words(found)
     meanings = {meaning_of(label): code for code, label in entry.labels.items()}
-    if entry.range in (None, (0, 1)) or entry.type == "amount":
+    if entry.range == (0, 1) or entry.type == "amount":
         meanings |= {"1": "1", "0": "0"}
     codes = words.map(lambda word: meanings.get(meaning_of(word)))
     numbers = pd.to_numeric(codes, errors="coerce").to_numpy(np.float64)
+    if entry.scale == "seconds":
+        numbers = np.where(np.isnan(numbers), read_seconds(words), numbers)
     if entry.type == "amount":
         numbers = np.where(np.isnan(numbers), as_numbers(read_dates(words, None)), numbers)
     return numbers[places]

@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from analysis.core.arrays import Floats
+
 MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE = re.compile(
     r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?|\d\d?\.\d\d?\.\d{4}"
@@ -22,6 +24,7 @@ ISO = r"\d{4}[-/]\d\d?[-/]\d\d?(?:[T ].*)?"
 YEAR = "(?:19|20)[0-9][0-9]"
 MONTH, MONTH_FORMAT = f"^(?:0[1-9]|1[0-2])[.]{YEAR}$", "%m.%Y"
 FIRST_DATES = 50
+CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
 
 
 def read_dates(found: pd.Series, date_format: str | None) -> pd.Series:
@@ -54,6 +57,12 @@ def find_date_format(found: pd.Series) -> tuple[pd.Series, str | None] | None:
     date_format = days[0] if len(days) == 1 else None
     dates = read_dates(found, date_format)
     return (dates, date_format) if dates.notna().all() else None
+
+
+def read_seconds(found: pd.Series) -> Floats:
+    """Read hours and minutes such as ``99:48`` or ``09:30:15``, as other formats store them."""
+    parts = found.str.extract(f"^{CLOCK}$").replace("", np.nan).astype(np.float64)
+    return (3600 * parts[0] + 60 * parts[1] + parts[2].fillna(0)).to_numpy()
 
 
 def _in_format(found: pd.Series, day: str) -> pd.Series:

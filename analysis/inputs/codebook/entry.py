@@ -1,5 +1,7 @@
 """One column's entry in a codebook."""
 
+import re
+from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
@@ -25,7 +27,7 @@ class Entry(BaseModel):
     role
         What the column is for.
     scale
-        With ``percent``, 90% is 90. With ``fraction``, it is 0.9.
+        With ``percent``, 90% is 90. With ``fraction``, it is 0.9. With ``seconds``, 1:30 is 5400.
     currency
         The sign that its amounts may carry.
     decimal, thousands
@@ -60,7 +62,7 @@ class Entry(BaseModel):
     label: str | None = None
     unit: str | None = None
     role: Role | None = None
-    scale: Literal["percent", "fraction"] | None = None
+    scale: Literal["percent", "fraction", "seconds"] | None = None
     currency: str | None = None
     decimal: Mark | None = None
     thousands: Mark | None = None
@@ -79,6 +81,16 @@ class Entry(BaseModel):
     @classmethod
     def _one_or_many(cls, given: object) -> object:
         return [given] if isinstance(given, str | int | float) else given or ()
+
+    @field_validator("date_format")
+    @classmethod
+    def _readable(cls, given: str | None) -> str | None:
+        if given is not None:
+            try:
+                datetime.strptime(datetime(2024, 1, 31, tzinfo=UTC).strftime(given), given)
+            except (ValueError, re.error):
+                raise ValueError("Give a format such as %d/%m/%Y") from None
+        return given
 
     @model_validator(mode="after")
     def _check_agreement(self) -> Self:

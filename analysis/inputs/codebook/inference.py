@@ -21,7 +21,14 @@ from analysis.inputs.codebook.amounts import (
 )
 from analysis.inputs.codebook.cells import finish_numerals, read_column, read_distinct
 from analysis.inputs.codebook.codes import find_codes
-from analysis.inputs.codebook.dates import MONTH, MONTH_FORMAT, YEAR, find_date_format
+from analysis.inputs.codebook.dates import (
+    CLOCK,
+    MONTH,
+    MONTH_FORMAT,
+    YEAR,
+    find_date_format,
+    read_seconds,
+)
 from analysis.inputs.codebook.entry import STORED_TYPES, Entry
 from analysis.inputs.codebook.gaps import GAPS
 from analysis.inputs.codebook.levels import ANSWERS, in_code_order, is_numeric, merge_spellings
@@ -95,7 +102,15 @@ class Column:
         """Whether the stated entry is enough to read it by."""
         if self.stated.type == "number":
             return self.stated.typical is not None or self.stated.decimal is not None
+        if self.stated.type == "category":
+            return bool(self.stated.levels)
         return self.stated.type is not None
+
+    @property
+    def is_coded(self) -> bool:
+        """Whether its cells are known to be codes, however much they look like numbers."""
+        stated = self.stated
+        return stated.as_written or stated.type == "category" or bool(stated.levels)
 
     @property
     def is_number(self) -> bool:
@@ -106,7 +121,7 @@ class Column:
 def find_numbers(column: Column) -> None:
     """See whether a column of text holds numbers, and under which decimal marks."""
     forced = column.as_numbers or column.stated.type == "number"
-    is_coded = column.stated.as_written or column.stated.levels or column.labels
+    is_coded = column.is_coded or column.labels
     if not is_text(column.cells) or column.is_settled or (is_coded and not forced):
         return
     cells, missing = text_cells(column.cells), column.stated.missing
@@ -189,11 +204,11 @@ def settle_column(column: Column, na_is_a_gap: bool = True) -> tuple[Entry, Read
     cells, stated = column.cells, column.stated
     if column.is_settled:
         return stated, read_column(stated, cells, column.labels, from_file=True)
-    if column.is_number:
-        return _settle_numbers(column)
-    if cells.dtype.kind in "iuf" and not stated.as_written and not _is_labelled(column):
-        return _settle_numbers(column)
-    if cells.dtype.kind in STORED_TYPES and not stated.as_written:
+    if column.is_number or cells.dtype.kind in "iuf":
+        is_forced = column.as_numbers or stated.type == "number"
+        if is_forced or not (column.is_coded or _is_labelled(column)):
+            return _settle_numbers(column)
+    if cells.dtype.kind in STORED_TYPES and not column.is_coded:
         entry = Entry(type=STORED_TYPES[cells.dtype.kind]).overlaid(stated)
         return entry, read_column(entry, cells)
     if stated.type == "number":
@@ -204,10 +219,8 @@ def settle_column(column: Column, na_is_a_gap: bool = True) -> tuple[Entry, Read
 def _is_labelled(column: Column) -> bool:
     """A column is a category if most of its codes have labels."""
     labels = column.stated.labels or column.labels
-    if column.as_numbers or column.stated.type == "number" or not (labels or column.stated.levels):
-        return False
-    codes = [value_label(code) for code in column.cells.dropna().unique()]
-    return bool(column.stated.levels) or 2 * sum(code in labels for code in codes) > len(codes)
+    codes = [value_label(code) for code in column.cells.dropna().unique()] if labels else []
+    return 2 * sum(code in labels for code in codes) > len(codes)
 
 
 def _settle_numbers(column: Column) -> tuple[Entry, Reading]:
@@ -285,8 +298,10 @@ def _rounded(number: float, way: str) -> float:
 def _settle_words(column: Column, na_is_a_gap: bool) -> tuple[Entry, Reading]:
     places, found = distinct_cells(column.cells)
     words, stated = tidy_words(found), column.stated
-    is_coded = stated.as_written or bool(column.labels) or column.cells.dtype == "category"
-    gaps = {"", *stated.missing} if is_coded else {*GAPS, *stated.missing}
+    is_labelled = bool(column.labels or stated.labels)
+    is_coded = column.is_coded or is_labelled or column.cells.dtype == "category"
+    keeps_words = stated.as_written or column.labels or column.cells.dtype == "category"
+    gaps = {"", *stated.missing} if keeps_words else {*GAPS, *stated.missing}
     if not is_coded and _na_is_a_level(words, na_is_a_gap) and "NA" not in stated.missing:
         gaps.remove("NA")
         column.remarks.append("Read 'NA' as a level. If it means a gap, give it as missing.")
@@ -299,9 +314,13 @@ def _settle_words(column: Column, na_is_a_gap: bool) -> tuple[Entry, Reading]:
     if not is_coded and (dated := _as_dates(words[known], stated.date_format)):
         entry = Entry(type="date", date_format=dated[1]).overlaid(stated)
         return entry, Reading(dated[0].reindex(words.index)).take(places)
+    if not is_coded and _are_times(words[known]):
+        seconds = read_seconds(words.where(known))[places]
+        entry = Entry(type="number", scale="seconds", unit="s").overlaid(stated)
+        return with_sizes(entry, seconds, is_stored=False), Reading(pd.Series(seconds))
     if known.sum() > 4 * MAX_LEVELS and not column.labels:
         entry = Entry(type="text", as_written=is_coded)
-    elif is_coded or stated.labels:
+    elif is_coded:
         entry = _coded_entry(column, words[known].unique())
     else:
         counts = pd.Series(np.bincount(places, minlength=len(words)))[known]
@@ -321,6 +340,13 @@ def _na_is_a_level(words: pd.Series, na_is_a_gap: bool) -> bool:
     others = set(words) - set(GAPS)
     are_alike = all(ABBREVIATION.fullmatch(word) and word.lower() not in ANSWERS for word in others)
     return len(others) > 1 and are_alike and (not na_is_a_gap or "" in set(words))
+
+
+def _are_times(words: pd.Series) -> bool:
+    """A few values such as 1:20 and 1:40 may be titres."""
+    if not re.fullmatch(CLOCK, words.iloc[0]) or not words.str.fullmatch(CLOCK).all():
+        return False
+    return len(words) > MOST_CODES or bool((words.str.count(":") == 2).all())
 
 
 def _as_dates(words: pd.Series, date_format: str | None) -> tuple[pd.Series, str | None] | None:
