@@ -14,16 +14,24 @@ from analysis.inputs.dataset import Dataset
 from analysis.inputs.sampling import Sampling
 from analysis.validation.measures import weighted_mean
 
+FEW_RISKS = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Risks:
     """Rows with an outcome and a risk, which is the sample's score.
 
-    ``log_odds`` are a model's own where there is one, as risks saturate at 1.
+    Attributes
+    ----------
+    log_odds
+        A model's own where there is one, as risks saturate at 1.
+    profiles
+        For the out-of-fold risks of a model that gives only a few: which of those is each row's.
     """
 
     sample: Sample
     log_odds: Floats
+    profiles: Ints | None = None
 
     @classmethod
     def of_log_odds(cls, sample: Sample) -> "Risks":
@@ -41,7 +49,26 @@ class Risks:
         part = replace(
             self.sample, events=events[rows], scores=scores[rows], sampling=sampling.take(rows)
         )
-        return Risks(part, self.log_odds[rows])
+        profiles = None if self.profiles is None else self.profiles[rows]
+        return Risks(part, self.log_odds[rows], profiles)
+
+    def with_profiles(self, final_log_odds: Floats) -> "Risks":
+        """Record which rows the final model scores alike, if it gives only a few risks."""
+        profiles, distinct = pd.factorize(final_log_odds, use_na_sentinel=False)
+        return replace(self, profiles=profiles) if len(distinct) <= FEW_RISKS else self
+
+    def without_fold_noise(self) -> "Risks":
+        """Give all the rows of a profile their mean risk.
+
+        Within a profile, a fold's risk is low just when its own outcomes are high, since it was
+        fitted without them. Ranges of such risks would show a fault in a model that has none.
+        """
+        if self.profiles is None:
+            return self
+        mass = self.mass
+        totals, weights = (np.bincount(self.profiles, v) for v in (mass * self.sample.scores, mass))
+        means = totals[self.profiles] / weights[self.profiles]
+        return Risks(replace(self.sample, scores=means), logit(means))
 
     def facts(self) -> dict[str, str]:
         """Give the context that every printed result carries."""

@@ -22,7 +22,8 @@ from analysis.discrimination.sample import shared_index
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.outcome import value_label
 from analysis.validation.calibration.assessment import observed_over_expected
-from analysis.validation.calibration.regressions import calibration_slope, with_log_odds
+from analysis.validation.calibration.regressions import calibration_line, with_log_odds
+from analysis.validation.calibration.verdict import Verdict, judge
 from analysis.validation.measures import brier_score, class_shares, placements_of, weighted_mean
 from analysis.validation.risks import Risks, read_risks, risk_column
 
@@ -32,7 +33,17 @@ if TYPE_CHECKING:
 GAP = "(missing)"
 # With fewer of either outcome, a subgroup's variance is too rough to enter the test.
 FEW = 10
-SHOWN = ["n", "events", "auc", "ci_low", "ci_high", "observed_expected", "slope", "brier"]
+SHOWN = [
+    "n",
+    "events",
+    "auc",
+    "ci_low",
+    "ci_high",
+    "observed_expected",
+    "slope",
+    "brier",
+    "verdict",
+]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -43,7 +54,8 @@ class Subgroups(Result):
     ----------
     table : DataFrame
         A row a subgroup: ``n, events, auc, std_error, ci_low, ci_high``; ``observed_expected``
-        and ``slope``, each with its own ``_low`` and ``_high``; and ``brier``.
+        and ``slope``, each with its own ``_low`` and ``_high``; ``brier``; and the ``verdict``
+        on calibration, which allows for the number of subgroups.
     overall : Estimate
         The AUC of all the rows together.
     test : Estimate
@@ -52,6 +64,7 @@ class Subgroups(Result):
     """
 
     table: pd.DataFrame
+    judgements: dict[str, Verdict]
     overall: Estimate
     test: Estimate
     kind: str | None
@@ -130,13 +143,16 @@ def measure_subgroups(
             f"{by.name!r} has {len(found):,} different values, and the limit is {MAX_LEVELS}. "
             "Cut a number into bands first, with pandas.cut."
         )
-    labels = [*map(value_label, found), *[GAP] * bool((codes < 0).any())]
+    labels = [value_label(value) for value in found]
+    if (codes < 0).any():
+        labels.append(GAP)
     members = _positions(np.where(codes < 0, len(found), codes))
-    rows, influences, testable = [], [], []
-    for own in members:
+    rows, influences, testable, judgements = [], [], [], {}
+    for label, own in zip(labels, members, strict=True):
         part = risks.take(own)
         area, influence = _area(part, None if folds is None else folds[own], overall.level)
-        rows.append(_measure(part, area))
+        judgements[label] = judge(part, apparent=kind == "apparent", comparisons=len(members))
+        rows.append({**_measure(part, area), "verdict": judgements[label].word})
         influences.append(influence)
         testable.append(min(part.sample.units) >= FEW and area.std_error > 1e-12)
     table = pd.DataFrame(rows, pd.Index(labels, name=by.name))
@@ -158,11 +174,12 @@ def measure_subgroups(
     )
     return Subgroups(
         table=table,
+        judgements=judgements,
         overall=overall,
         test=test,
         kind=kind,
         facts=risks.facts() | {f"{overall.label}, all rows": f"{overall}", "Equal AUCs": words},
-        notes=(untested,) * (not all(testable)) + with_log_odds(risks, "slopes")[1],
+        notes=(() if all(testable) else (untested,)) + with_log_odds(risks, "slopes")[1],
     )
 
 
@@ -207,7 +224,7 @@ def _measure(part: Risks, area: Estimate) -> dict[str, float]:
         ratio = Estimate(label="", estimate=0.0)
     # Risks that do not vary within a fold have no slope, however they differ between folds.
     if area.std_error > 1e-12:
-        slope = calibration_slope(with_log_odds(part)[0], area.level)
+        slope = calibration_line(with_log_odds(part)[0], area.level)[1]
     row = {"n": events + non_events, "events": events, "auc": area.estimate}
     row |= {"std_error": area.std_error, "ci_low": area.ci_low, "ci_high": area.ci_high}
     for name, figure in (("observed_expected", ratio), ("slope", slope)):

@@ -12,9 +12,11 @@ from analysis.core.checks import check_count, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate, critical_z
 from analysis.core.formatting import format_level, format_number, format_p
+from analysis.core.notes import Note
 from analysis.discrimination.intervals.closed_form import logit_limits
 from analysis.inputs.columns import Column
-from analysis.validation.calibration import regressions, risk_groups
+from analysis.validation.calibration import regressions, risk_groups, wording
+from analysis.validation.calibration.verdict import Verdict, Word, judge
 from analysis.validation.measures import weighted_mean
 from analysis.validation.risks import Risks, read_risks
 
@@ -29,6 +31,12 @@ APPARENT = (
     "perfect by construction. Judge calibration on other rows: validate(model, test), or "
     "cross_validate(model).calibration()."
 )
+FEW_RISKS = Note(
+    "The model gives only a few risks, so the curve and the groups use the mean out-of-fold risk "
+    "of each. Where every one has its own coefficient, they lie on the diagonal by construction, "
+    "and only their intervals are evidence.",
+    "few_risks",
+)
 NO_SLOPE = "There is no finite slope: the risks are all alike, or they separate the outcomes."
 
 
@@ -38,10 +46,13 @@ class Calibration(Result):
 
     Attributes
     ----------
+    verdict : {"good", "poor", "unclear"}
     intercept : Estimate
-        Calibration in the large. Ideally 0; above 0, the risks are too low.
+        Calibration in the large, with the slope held at 1. Ideally 0; above 0, risks are too low.
     slope : Estimate
         Ideally 1; below 1, the risks are too extreme.
+    recalibration : (float, float)
+        The intercept and slope of one fit, which can be applied together to the log-odds.
     observed_expected : Estimate
         Events over the sum of the risks. Ideally 1.
     brier : Estimate
@@ -62,8 +73,10 @@ class Calibration(Result):
         "apparent", "held-out" or "cross-validated", where that is known.
     """
 
+    judgement: Verdict
     intercept: Estimate
     slope: Estimate
+    recalibration: tuple[float, float]
     observed_expected: Estimate
     brier: Estimate
     scaled_brier: float
@@ -78,6 +91,15 @@ class Calibration(Result):
     notes: tuple[str, ...]
 
     @property
+    def verdict(self) -> Word:
+        """Whether the risks are shown to be right, shown to be wrong, or neither."""
+        return self.judgement.word
+
+    def finding(self, risks: str = "the risks") -> str:
+        """Give the verdict and its evidence in words that follow a comma, calling the risks so."""
+        return f"{wording.claim(self.judgement, risks)}. {wording.evidence(self.judgement)}".strip()
+
+    @property
     def title(self) -> str:
         """What was measured, and on which rows."""
         return f"{self.kind or ''} calibration".strip().capitalize() + f" of {self.name}"
@@ -90,8 +112,15 @@ class Calibration(Result):
         """Draw the smooth curve with its band, the groups, and the distribution of the risks."""
         from analysis.plots.calibration import draw_calibration
 
-        shown = {"intercept": self.intercept.estimate, "slope": self.slope.estimate}
-        lines = [f"{name} {value:z.2f}" for name, value in shown.items() if not math.isnan(value)]
+        # What is ideal by construction is no evidence, and stays out of the legend.
+        shown = {"slope": self.slope, "observed/expected": self.observed_expected}
+        if self.kind == "cross-validated":
+            del shown["observed/expected"]
+        lines = [
+            f"{name} {figure.estimate:z.2f}"
+            for name, figure in shown.items()
+            if math.isfinite(figure.estimate) and self.kind != "apparent"
+        ]
         xlabel = f"Predicted risk ({self.kind})" if self.kind else "Predicted risk"
         return draw_calibration(
             self.curve,
@@ -107,6 +136,7 @@ class Calibration(Result):
         """Gather what printing shows."""
         test = self.hosmer_lemeshow
         facts = self.facts | {
+            "Verdict": f"{self.verdict.capitalize()}: {self.finding()}",
             "Mean error": f"{format_number(self.mean_error)} between the curve and the ideal",
             "Scaled Brier": format_number(self.scaled_brier),
         }
@@ -115,6 +145,9 @@ class Calibration(Result):
                 f"chi-square {format_number(test.statistic)} on {test.df:g} df, "
                 f"{format_p(test.p_value, named=True)}"
             )
+        if self.kind not in ("apparent", "cross-validated") and math.isfinite(self.slope.estimate):
+            added, factor = map(format_number, self.recalibration)
+            facts["To recalibrate"] = f"{added} + {factor} × log-odds, from one fit of both"
         facts["Level"] = format_level(self.slope.level)
         table = self.to_frame()
         table.loc[table["estimate"].abs() < 1e-9, "estimate"] = 0
@@ -168,30 +201,34 @@ def calibrate(risks: Risks, name: str, kind: str | None, bins: int, level: float
     check_fraction("level", level)
     finite, notes = regressions.with_log_odds(risks)
     intercept = regressions.calibration_intercept(finite, level)
-    slope = regressions.calibration_slope(finite, level)
+    added, slope = regressions.calibration_line(finite, level)
     if abs(intercept.estimate) + abs(slope.estimate - 1) < BY_CONSTRUCTION:
-        kind, notes = (
-            kind or "apparent",
-            (*notes, APPARENT) if kind in (None, "apparent") else notes,
-        )
+        kind = kind or "apparent"
+        notes += (APPARENT,) if kind == "apparent" else ()
     if math.isnan(slope.estimate):
         notes += (NO_SLOPE,)
     elif finite:
         slope = replace(slope, notes=regressions.shock_notes(finite, slope.estimate))
         notes += slope.notes
 
-    smooth = regressions.smooth_calibration(finite) if finite else None
-    groups, brier = risk_groups.group_table(risks, bins, level), brier_estimate(risks, level)
+    if risks.profiles is not None:
+        notes += (FEW_RISKS,)
+    steady = risks.without_fold_noise()
+    traced = finite if steady is risks else regressions.with_log_odds(steady)[0]
+    smooth = regressions.smooth_calibration(traced) if traced else None
+    groups, brier = risk_groups.group_table(steady, bins, level), brier_estimate(risks, level)
     rate = weighted_mean(risks.sample.events.astype(float), risks.mass)
     return Calibration(
+        judgement=judge(risks, apparent=kind == "apparent"),
         intercept=intercept,
         slope=slope,
+        recalibration=(added, slope.estimate),
         observed_expected=observed_over_expected(risks, level),
         brier=brier,
         scaled_brier=1 - brier.estimate / (rate * (1 - rate)),
-        mean_error=regressions.mean_error(smooth, risks),
+        mean_error=regressions.mean_error(smooth, steady),
         hosmer_lemeshow=risk_groups.hosmer_lemeshow(risks, groups, fitted=kind == "apparent"),
-        curve=regressions.curve_table(smooth, finite, level),
+        curve=regressions.curve_table(smooth, traced, level),
         groups=groups,
         distribution=risk_groups.risk_distribution(risks),
         name=str(name),

@@ -25,7 +25,7 @@ CURVE_TAIL = 0.0025
 KNOTS = {5: (100, 20), 4: (30, 10), 3: (10, 5)}
 # The log-odds of a million to one. Past it, the curve takes all risks for the same.
 CERTAIN = math.log(1e6)
-FEW_SHOCKS = 0.01
+FEW_SHOCKS, NOTABLE_CHANGE = 0.01, 0.1
 
 
 def wald(label: str, estimate: float, error: float, ideal: float, level: float) -> Estimate:
@@ -80,12 +80,13 @@ def calibration_intercept(risks: Risks | None, level: float) -> Estimate:
     return wald("Calibration intercept", shift, error, 0, level)
 
 
-def calibration_slope(risks: Risks | None, level: float) -> Estimate:
-    """Find the factor by which the log-odds would best be multiplied."""
-    slope = error = math.nan
+def calibration_line(risks: Risks | None, level: float) -> tuple[float, Estimate]:
+    """Find the factor by which the log-odds would best be multiplied, and what is then added."""
+    intercept = slope = error = math.nan
     if risks is not None and (line := _regress(risks, "log_odds", firth=False)):
-        slope, error = line.coefficients().iloc[1][["estimate", "std_error"]]
-    return wald("Calibration slope", float(slope), float(error), 1, level)
+        table = line.coefficients()
+        (intercept, slope), error = table["estimate"], table["std_error"].iloc[1]
+    return float(intercept), wald("Calibration slope", float(slope), float(error), 1, level)
 
 
 def shock_notes(risks: Risks, slope: float) -> tuple[str, ...]:
@@ -95,12 +96,12 @@ def shock_notes(risks: Risks, slope: float) -> tuple[str, ...]:
     people = sample.sampling.people(len(sample))
     if not 0 < people[shocks].sum() <= FEW_SHOCKS * people.sum():
         return ()
-    rest = calibration_slope(risks.take(np.flatnonzero(~shocks)), 0.95).estimate
+    rest = calibration_line(risks.take(np.flatnonzero(~shocks)), 0.95)[1].estimate
     note = (
         f"Without {format_count(people[shocks].sum(), 'record')} whose outcome was given under one "
         f"chance in a million, the slope is {rest:.2f}. Look for extreme values of a predictor."
     )
-    return (note,) * (abs(rest - slope) > 0.1)
+    return (note,) if abs(rest - slope) > NOTABLE_CHANGE else ()
 
 
 def smooth_calibration(risks: Risks) -> LinearModel | None:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, chdtrc
 
+from analysis.core.arrays import Floats
 from analysis.core.estimate import Estimate
 from analysis.inputs.summaries import quantiles
 from analysis.validation.risks import Risks, error_of_mean
@@ -35,7 +36,7 @@ def group_table(risks: Risks, bins: int, level: float) -> pd.DataFrame:
                     worth[position], rate[position] * (1 - rate[position]) / error**2
                 )
     # Clopper and Pearson's limits, on the effective number of people as in Korn and Graubard.
-    hits, misses, tail = worth * rate, worth * (1 - rate), (1 - level) / 2
+    low, high = exact_limits(worth * rate, worth * (1 - rate), level)
     return pd.DataFrame(
         {
             "n": n.astype(np.int64),
@@ -43,10 +44,19 @@ def group_table(risks: Risks, bins: int, level: float) -> pd.DataFrame:
             "expected": total(people * sample.scores),
             "risk": total(mass * sample.scores) / total(mass),
             "estimate": rate,
-            "ci_low": np.where(hits > 0, betaincinv(hits, misses + 1, tail), 0.0),
-            "ci_high": np.where(misses > 0, betaincinv(hits + 1, misses, 1 - tail), 1.0),
+            "ci_low": low,
+            "ci_high": high,
         },
         pd.RangeIndex(1, len(found) + 1, name="group"),
+    )
+
+
+def exact_limits(events: Floats, non_events: Floats, level: float) -> tuple[Floats, Floats]:
+    """Give Clopper and Pearson's limits for counts that need not be whole."""
+    tail = (1 - level) / 2
+    return (
+        np.where(events > 0, betaincinv(events, non_events + 1, tail), 0.0),
+        np.where(non_events > 0, betaincinv(events + 1, non_events, 1 - tail), 1.0),
     )
 
 
@@ -55,7 +65,7 @@ def hosmer_lemeshow(risks: Risks, groups: pd.DataFrame, *, fitted: bool) -> Esti
     label, sampling, df = "Hosmer-Lemeshow test", risks.sample.sampling, len(groups) - 2 * fitted
     if not sampling.independent:
         return Estimate(label=label, notes=(f"The {label} cannot honour weights or cluster.",))
-    if df < 1:
+    if df < 1 or risks.profiles is not None:
         return Estimate(label=label, notes=(f"There are too few different risks for the {label}.",))
     gaps = (groups["events"] - groups["expected"]) ** 2
     statistic = float((gaps / (groups["expected"] * (1 - groups["risk"]))).sum())
