@@ -8,9 +8,11 @@ import pandas as pd
 
 from analysis.core.arrays import Bools
 from analysis.core.errors import SettingError, unknown
-from analysis.inputs.columns import as_numbers
+from analysis.inputs.columns import Column, as_numbers
 from analysis.inputs.dataset import Dataset
+from analysis.inputs.sampling import Sampling
 from analysis.inputs.summaries import quantiles
+from analysis.models.contrasts import Change
 
 GRID_POINTS = 101
 # The most extreme people at each end are left off, as in rms: the curve rests on too little there.
@@ -21,9 +23,7 @@ def effect_grid(
     dataset: Dataset, headers: Sequence[str], column: str, by: str | None, at: Mapping[str, Any]
 ) -> pd.DataFrame:
     """Lay out a grid of ``column`` for each value of ``by``, with the other headers held still."""
-    for name in (column, *([] if by is None else [by]), *at):
-        if name not in headers:
-            raise SettingError(unknown("predictor", name, headers))
+    check_predictors([column, *([] if by is None else [by]), *at], headers)
     if by == column:
         raise SettingError(f"by must be another column than {column!r}.")
     tail = min(LARGEST_TAIL, EXTREME_PEOPLE / dataset.counts.sum())
@@ -36,6 +36,48 @@ def effect_grid(
         if name not in grid
     }
     return grid.join(pd.DataFrame(held, index=grid.index))
+
+
+def contrast_rows(
+    dataset: Dataset | None,
+    headers: Sequence[str],
+    change: Change,
+    partners: Sequence[str],
+    at: Mapping[str, Any],
+) -> pd.DataFrame:
+    """Lay out a column's two values, with the columns that it interacts with held still."""
+    if not isinstance(at, Mapping):
+        raise SettingError('at maps a column to a value, as in {"age": 60}.')
+    check_predictors([change.column, *at], headers)
+    if change.column in at:
+        raise SettingError(f"{change.column!r} is being compared, so it cannot be in at.")
+    pair = pd.DataFrame({change.column: [change.first, change.second]})
+    for name in partners:
+        if name in at and np.ndim(at[name]) == 0:
+            pair[name] = at[name]
+        elif name not in at and dataset is not None:
+            pair[name] = typical_value(dataset, name)
+        else:
+            raise SettingError(
+                f"The odds ratio for {change.column} depends on {name}. Give it one value in at."
+            )
+    return pair
+
+
+def standard_population(
+    data: pd.DataFrame, own: Mapping[str, str], given: Mapping[str, Column]
+) -> Sampling:
+    """Read the frequencies and weights that are given, or else those under the model's headers."""
+    columns = {role: own[role] for role in given if own.get(role) in data.columns}
+    columns |= {role: column for role, column in given.items() if column is not None}
+    return Sampling.read(len(data), data, **columns)
+
+
+def check_predictors(names: Sequence[str], headers: Sequence[str]) -> None:
+    """Refuse a column that the model does not read."""
+    for name in names:
+        if name not in headers:
+            raise SettingError(unknown("predictor", name, headers))
 
 
 def _known_values(dataset: Dataset, name: str) -> tuple[pd.Series, Bools]:

@@ -7,10 +7,12 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc, stdtrit
 
 from analysis.core.arrays import Floats
-from analysis.core.estimate import critical_z
+from analysis.core.estimate import Estimate, critical_z
 
 # Rows whose variances are computed at once, which bounds the memory that it takes.
 BLOCK_ROWS = 8_192
+# A correlation matrix with a smaller eigenvalue has no inverse.
+SINGULAR = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,26 @@ class Inference:
         if math.isinf(self.test_df):
             return chdtrc(df, chi_square)
         return fdtrc(df, self.test_df, chi_square / df)
+
+    def wald_test(self, values: Floats, gradients: Floats, label: str) -> Estimate:
+        """Test that some functions of the coefficients, a gradient a row, are all 0."""
+        if not len(values):
+            return Estimate(label=label)
+        covariance = gradients @ self.covariance @ gradients.T
+        errors = np.sqrt(covariance.diagonal().clip(min=0))
+        if not errors.all():
+            return Estimate(label=label, df=len(values))
+        correlation, scaled = covariance / np.outer(errors, errors), values / errors
+        if np.linalg.eigvalsh(correlation)[0] < SINGULAR:
+            return Estimate(label=label, df=len(values))
+        statistic = scaled @ np.linalg.solve(correlation, scaled)
+        return Estimate(
+            label=label,
+            method="Wald",
+            statistic=float(statistic),
+            df=len(values),
+            p_value=float(self.p_value(statistic, len(values))),
+        )
 
     def std_errors(self, xt: Floats) -> Floats:
         """Give the standard error of each combination of coefficients, one a column of ``xt``."""

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
+from analysis.core.checks import check_choice
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError, listing
-from analysis.core.estimate import critical_z
+from analysis.core.estimate import Estimate, critical_z
 from analysis.core.formatting import format_count
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.columns import Column, get_column
@@ -20,7 +21,16 @@ from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
 from analysis.kernels.blas import one_thread
+from analysis.models.contrasts import (
+    SCALES,
+    AverageEffect,
+    AverageEffects,
+    Change,
+    Standardization,
+    odds_ratio,
+)
 from analysis.models.inference import Inference
+from analysis.models.linear_predictor import LinearPredictor
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.prediction import prediction_table, score_complete_rows, without_rows
 from analysis.models.recipe import Cite, Predictor, Recipe, Scores, Training
@@ -129,6 +139,15 @@ class Model(Result):
                 "Fit the model again, or score new data with it."
             )
         return self.training
+
+    def require_inference(self, purpose: str) -> Inference:
+        """Give the covariance and its degrees of freedom, or say that this model has none."""
+        if self.inference is None:
+            raise SettingError(
+                f"{purpose}: this needs standard errors, and there are none in a model fitted "
+                f"by: {self.method}."
+            )
+        return self.inference
 
     def describe(self, title: str, cite: Cite) -> list[str]:
         """Write how it was fitted, for a report's methods. ``title`` reads like "model A"."""
@@ -302,6 +321,135 @@ class Model(Result):
 
         label = f"Probability that {self.outcome.name} = {self.outcome.event}"
         return draw_effect(self.effect(column, by, at=at, level=level), column, by, label, ax)
+
+    @one_thread()
+    def contrast(
+        self,
+        column: str,
+        first: object,
+        second: object,
+        at: Mapping[str, Any] | None = None,
+        *,
+        level: float = 0.95,
+    ) -> Estimate:
+        """Give the odds ratio of a predictor's second value against its first.
+
+        Parameters
+        ----------
+        column : str
+        first, second
+            Two numbers, or two levels.
+        at : dict, optional
+            Values of the columns that it interacts with. The default is the median or the
+            commonest level, and the result's label states them.
+        level : float
+
+        Returns
+        -------
+        Estimate
+
+        Examples
+        --------
+        >>> import analysis as an
+        >>> model = an.logistic("admit ~ gpa * factor(rank)", an.load_example("admissions"))
+        >>> model.contrast("gpa", 3, 4, at={"rank": 1}).label
+        'Odds ratio for gpa 4 against 3, at rank = 1'
+        """
+        from analysis.models.effects import contrast_rows
+
+        predictor, inference = self._for_contrasts("A contrast")
+        change = Change(column, first, second)
+        dataset = self.training.dataset if self.training else None
+        pair = contrast_rows(dataset, self.headers, change, predictor.partners(column), at or {})
+        return odds_ratio(predictor, inference, change, self._read_values(pair), level)
+
+    @one_thread()
+    def average_effect(
+        self,
+        column: str,
+        first: object,
+        second: object,
+        scale: str = "difference",
+        *,
+        by: Column = None,
+        data: pd.DataFrame | None = None,
+        frequency: Column = None,
+        weights: Column = None,
+        level: float = 0.95,
+    ) -> AverageEffect | AverageEffects:
+        """Compare the mean risk with everybody at a second value to that with everybody at a first.
+
+        Parameters
+        ----------
+        column : str
+        first, second
+            Two numbers, or two levels.
+        scale : {"difference", "ratio", "odds_ratio"}
+        by : str or array, optional
+            Subgroups, within each of which to take the means.
+        data : DataFrame, optional
+            The people to standardize to. The default is the training rows, with their weights.
+        frequency, weights : str or array, optional
+            For ``data``. By default the model's own, where it has columns of those names.
+        level : float
+
+        Returns
+        -------
+        Estimate
+            With the two standardized risks as ``risks``. Under ``by``, a table of such estimates.
+
+        Examples
+        --------
+        >>> import analysis as an
+        >>> model = an.logistic("mscd ~ eversmk * lastage", an.load_example("smoking"))
+        >>> model.average_effect("eversmk", 0, 1, scale="ratio").ci_low > 1
+        True
+        """
+        from analysis.models.effects import check_predictors, standard_population
+
+        predictor, inference = self._for_contrasts("An average effect")
+        check_choice("scale", scale, SCALES)
+        check_predictors([column], self.headers)
+        sampling = {"frequency": frequency, "weights": weights}
+        if data is None:
+            dataset = self.require_training("An average effect without data").dataset
+            data, rows = dataset.data, dataset.rows
+            others, own = dataset.predictors, dataset.sampling
+            if frequency is not None or weights is not None:
+                raise SettingError("frequency and weights belong with data. Give that too.")
+        else:
+            data, rows = with_text_headers(data), np.arange(len(data))
+            others = self.codebook.read(data, [h for h in self.headers if h != column]).data
+            own = standard_population(data, self.sampling_columns, sampling)
+        values = self._read_values(pd.DataFrame({column: [first, second]}))[column]
+        at_first, at_second = (
+            others.assign(**{column: values.array.take(np.full(len(rows), side))})
+            for side in (0, 1)
+        )
+        standardized = Standardization.of(
+            predictor,
+            inference,
+            Change(column, first, second),
+            (at_first, at_second),
+            np.nan_to_num(own.mass(len(rows))),
+            np.nan_to_num(own.people(len(rows))),
+        )
+        if by is None:
+            return standardized.effect(scale, level)
+        return standardized.by_subgroup(get_column(by, data, "subgroup").iloc[rows], scale, level)
+
+    def _for_contrasts(self, purpose: str) -> tuple[LinearPredictor, Inference]:
+        inference = self.require_inference(purpose)
+        if not isinstance(self.predictor, LinearPredictor):
+            raise SettingError(f"{purpose} cannot be had from a model fitted by: {self.method}.")
+        return self.predictor, inference
+
+    def _read_values(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Read values that the user typed, refusing any that their column cannot hold."""
+        read = self.codebook.read(values, list(values.columns))
+        if reasons := [why for why, where in read.unreadable.items() if where.any()]:
+            raise SettingError(f"The values cannot be used: {listing(reasons)}.")
+        return read.data
 
     def plain_terms(self) -> PlainTerms:
         """Give the model as levels, polynomial pieces and their products."""

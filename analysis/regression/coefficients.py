@@ -68,9 +68,7 @@ def with_profiles(
     """Put the profile interval and the likelihood ratio in place of Wald's interval and test."""
     design, fit, z = training.dataset, training.predictor, critical_z(level)
     columns, estimated = fit.columns, fit.estimated
-    centred = Profile(
-        design.patterns, design.pattern_weights(), fit.free, fit.coefficients, fit.firth
-    )
+    centred = Profile(design.patterns, design.pattern_weights(), fit.free, fit.maximum, fit.firth)
     covariance = np.zeros((len(design.xt),) * 2)
     covariance[np.ix_(columns, columns)] = inference.covariance
 
@@ -83,12 +81,17 @@ def with_profiles(
             centres = design.encoding.centres
             raw = replace(design.patterns, xt=design.patterns.xt + centres[:, None])
             shift = uncentring(centres)
-            profile = replace(centred, patterns=raw, coefficients=shift @ fit.coefficients)
+            profile = replace(centred, patterns=raw, coefficients=shift @ fit.maximum)
             tangents = shift @ covariance @ shift.T
         return profile.limits_and_test(column, z, tangents[column])
 
     profiles = run_locally(profile_one, len(columns), "Profile intervals", design.patterns.xt.size)
     low, high, chi_square = np.array(profiles).T
+    if fit.intercept_shift:
+        # The penalized likelihood tests Firth's own intercept, which is not the one shown.
+        low[0] += fit.intercept_shift
+        high[0] += fit.intercept_shift
+        chi_square[0] = np.nan
     statistic = np.sign(table["estimate"]) * np.sqrt(chi_square)
     return table.assign(
         ci_low=low, ci_high=high, statistic=statistic, p_value=chdtrc(1, chi_square)

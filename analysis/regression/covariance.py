@@ -46,7 +46,7 @@ def inference_of(design: Design, fit: LinearFit) -> Inference:
     """Give the covariance of a fit to the whole design, on the columns of its own terms."""
     full = np.zeros((len(design.xt),) * 2)
     full[np.ix_(fit.free, fit.free)] = covariance_of(
-        design, design.patterns, fit.free, fit.coefficients, fit.firth
+        design, design.patterns, fit.free, fit.maximum, fit.firth
     )
     covariance = full[np.ix_(fit.columns, fit.columns)]
     return Inference(covariance, len(fit.free), _describe_errors(design), design.independent)

@@ -15,7 +15,8 @@ from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
-from analysis.models.recipe import Cite, Predictor, Recipe, Scores, Training
+from analysis.models.linear_predictor import Gradient, LinearPredictor
+from analysis.models.recipe import Cite, Recipe, Scores, Training
 from analysis.regression.solver.firth import solve_firth
 from analysis.regression.solver.newton import CLOSE, Status, solve
 
@@ -29,7 +30,7 @@ FIRTH_COST = 20
 
 
 @dataclass(frozen=True, eq=False)
-class LinearFit(Predictor):
+class LinearFit(LinearPredictor):
     """A coefficient for each column of an encoding.
 
     Attributes
@@ -47,6 +48,8 @@ class LinearFit(Predictor):
         row on which one is not, such as a row with a level that the resample lacks, has no score.
     firth
         Whether this is Firth's estimate.
+    intercept_shift
+        What was added to Firth's intercept, so that the risks average to the observed rate.
     """
 
     encoding: Encoding
@@ -55,6 +58,14 @@ class LinearFit(Predictor):
     free: Ints
     unidentified: Floats
     firth: bool = False
+    intercept_shift: float = 0.0
+
+    @property
+    def maximum(self) -> Floats:
+        """The coefficients at the top of the likelihood, penalized or not, where tests start."""
+        top = self.coefficients.copy()
+        top[0] -= self.intercept_shift
+        return top
 
     @property
     def columns(self) -> Ints:
@@ -85,6 +96,7 @@ class LinearFit(Predictor):
             np.flatnonzero(self.estimated),
             self.unidentified[:, self.columns],
             self.firth,
+            self.intercept_shift,
         )
 
     def log_odds(self, columns: pd.DataFrame) -> Floats:
@@ -97,7 +109,7 @@ class LinearFit(Predictor):
         log_odds = linear_score(rows.xt, self.coefficients)
         for where in rows.unusable.values():
             log_odds[where] = np.nan
-        unseen = self._off_the_data(rows.xt) & ~np.isnan(log_odds)
+        unseen = self.inestimable(rows.xt) & ~np.isnan(log_odds)
         log_odds[unseen] = np.nan
         unscored = rows.unusable | {"the training rows had no such combination of values": unseen}
         errors = inference.std_errors(rows.xt) if inference else None
@@ -110,11 +122,32 @@ class LinearFit(Predictor):
         xt = dataset.patterns.xt
         score = linear_score(xt, self.coefficients)
         if len(self.unidentified):
-            score[self._off_the_data(xt)] = np.nan
+            score[self.inestimable(xt)] = np.nan
         return dataset.patterns.spread(score)
 
-    def _off_the_data(self, xt: Floats) -> Bools:
+    def partners(self, header: str) -> list[str]:
+        """Name the other columns of the terms that read this one."""
+        own = self.encoding.subset(self._terms_with(header))
+        return [other for other in own.headers if other != header]
+
+    def gradient(self, columns: pd.DataFrame, involving: str | None = None) -> Gradient:
+        """Give the whole log-odds or, from one column and its partners, the terms that have it."""
+        if involving is None:
+            rows = self.encoding.encode(columns)
+            xt = rows.xt
+        else:
+            terms = self._terms_with(involving)
+            rows = self.encoding.subset(terms).encode(columns)
+            xt = np.zeros((len(self.coefficients), len(columns)))
+            xt[self.encoding.columns_of(terms)] = rows.xt
+        return Gradient(linear_score(xt, self.coefficients), xt, rows.unusable, rows.extrapolated)
+
+    def _terms_with(self, header: str) -> list[int]:
+        return [term for term in self.terms if header in self.encoding.subset([term]).headers]
+
+    def inestimable(self, xt: Floats) -> Bools:
         """Mark the rows that depend on a coefficient which the training rows left undetermined."""
+        xt = np.ascontiguousarray(xt)
         marked = np.zeros(xt.shape[1], dtype=bool)
         for combination in self.unidentified:
             marked |= np.abs(linear_score(xt, combination)) > OFF_THE_DATA
@@ -155,8 +188,16 @@ def fit_terms(
     unidentified = solution.unidentified
     if len(unidentified):
         unidentified = unidentified / (np.abs(unidentified) @ patterns.column_sizes)[:, None]
+    coefficients, shift = solution.coefficients.copy(), 0.0
+    if penalized and firth == "auto":
+        # The penalty pulls the mean risk towards one half (Puhr and others 2017).
+        refit = solve(patterns, weights, columns[:1], coefficients, held=solution.free[1:])
+        if refit.status is not Status.CONVERGED:
+            raise FitError("The intercept did not converge. Look for extreme values.")
+        shift = float(refit.coefficients[0] - coefficients[0])
+        coefficients[0] += shift
     return LinearFit(
-        design.encoding, tuple(terms), solution.coefficients, solution.free, unidentified, penalized
+        design.encoding, tuple(terms), coefficients, solution.free, unidentified, penalized, shift
     )
 
 

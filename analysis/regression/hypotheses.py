@@ -75,9 +75,7 @@ def term_tests(training: LinearTraining) -> pd.DataFrame:
     """Test each term after all those that do not contain it (type II tests)."""
     design, fit = training.dataset, training.predictor
     encoding = design.encoding
-    profile = Profile(
-        design.patterns, design.pattern_weights(), fit.free, fit.coefficients, fit.firth
-    )
+    profile = Profile(design.patterns, design.pattern_weights(), fit.free, fit.maximum, fit.firth)
     whole = _Fitted(design, profile)
 
     def test(position: int) -> ChiSquare:

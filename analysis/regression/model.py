@@ -17,7 +17,6 @@ from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
-from analysis.models.inference import Inference
 from analysis.models.model import Model
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.recipe import Cite, Scores, Training
@@ -78,8 +77,11 @@ class LinearModel(Model):
         if separating:
             words = (
                 f"The outcomes are separated by {listing(separating)}, so no finite "
-                "maximum-likelihood estimate exists. These are Firth's estimates."
+                "maximum-likelihood estimate exists. These are Firth's estimates"
             )
+            if fit.intercept_shift:
+                words += ", with the intercept refitted so that the risks average to the event rate"
+            words += "."
             notes += (Note(words, "separation", Severity.CAUTION),)
         if with_inference:
             fields["inference"] = inference_of(design, fit)
@@ -186,16 +188,12 @@ class LinearModel(Model):
         sentences = super().describe(title, cite)
         if self.firth:
             sentences.append(f"Firth's penalized likelihood {cite('firth')} was used for {title}.")
-        return sentences
-
-    def require_inference(self, purpose: str) -> Inference:
-        """Give the covariance and its degrees of freedom, or say that this model has none."""
-        if self.inference is None:
-            raise SettingError(
-                f"{purpose}: this needs standard errors, and there are none in a model fitted "
-                f"by: {self.method}."
+        if self.predictor.intercept_shift:
+            sentences.append(
+                "Its intercept was then refitted, so that the risks average to the event rate "
+                f"{cite('puhr')}."
             )
-        return self.inference
+        return sentences
 
     def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
         return self.predictor.score(columns, self.inference if with_errors else None)
@@ -291,6 +289,18 @@ class LinearModel(Model):
 
         self.require_inference("Tests of terms")
         return term_tests(self.require_training("Tests of terms"))
+
+    def nonlinearity_tests(self) -> pd.DataFrame:
+        """Test whether each spline or polynomial, with its interactions, is more than a line.
+
+        Returns
+        -------
+        DataFrame
+            ``statistic, df, p_value`` of Wald's test, as in the "Nonlinear" row of rms's ``anova``.
+        """
+        from analysis.regression.nonlinearity import nonlinearity_tests
+
+        return nonlinearity_tests(self.predictor, self.require_inference("Tests of non-linearity"))
 
     def influence(self) -> pd.DataFrame:
         """Measure how far each training row moves the fit.

@@ -23,6 +23,9 @@ REFERENCES = {
     "2006;25:559–573.",
     "obuchowski": "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics "
     "1997;53:567–578.",
+    "puhr": "Puhr R, Heinze G, Nold M, Lusa L, Geroldinger A. Firth's logistic regression with "
+    "rare events: accurate effect estimates and predictions? Statistics in Medicine "
+    "2017;36:2302–2317.",
     "riley": "Riley RD, Snell KIE, Ensor J, et al. Minimum sample size for developing a "
     "multivariable prediction model: Part II – binary and time-to-event outcomes. Statistics in "
     "Medicine 2019;38:1276–1296.",

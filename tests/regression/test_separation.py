@@ -55,8 +55,20 @@ def test_quasi_separation_is_named_and_fitted_as_logistf_does(r, trap):
     model = an.logistic("y ~ x + sign", trap("14"))
     assert model.separating == ("sign",)
     assert "separated by sign" in repr(model)
+    asked = an.logistic("y ~ x + sign", trap("14"), firth=True)
     for name, values in r["firth_separated"].items():
-        assert_allclose(model.coefficients()[name], values, rtol=1e-6)
+        assert_allclose(asked.coefficients()[name], values, rtol=1e-6)
+        assert_allclose(model.coefficients()[name].iloc[1:], values[1:], rtol=1e-6)
+
+
+def test_risks_under_separation_average_to_the_event_rate(trap):
+    data = trap("14")
+    model = an.logistic("y ~ x + sign", data)
+    # From flic() in R's logistf.
+    assert model.coefficients()["estimate"].iloc[0] == pytest.approx(-0.1883108797, abs=1e-9)
+    weights = 1 + data.index.to_numpy() % 3
+    risks = an.logistic("y ~ x + sign", data, weights=weights).predict()["estimate"]
+    assert risks @ weights == pytest.approx(data["y"] @ weights)
 
 
 def test_firth_on_request_matches_logistf(r, applicants):
