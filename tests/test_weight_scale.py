@@ -41,6 +41,7 @@ CALLS = {
     "multiclass": lambda d: an.multiclass_auc(d["site"] % 3, "x", d, weights="w"),
     "coefficients": lambda d: model(d).coefficients(),
     "clustered coefficients": lambda d: model(d, cluster="site").coefficients(),
+    "additive": lambda d: an.additive(FORMULA, d, weights="w").predict().drop(columns="note"),
     "stepwise": lambda d: an.stepwise(FORMULA, d, weights="w").coefficients(),
     "forward": lambda d: an.forward_select(FORMULA, d, weights="w", folds=3).steps,
     "penalized": lambda d: an.penalized(FORMULA, d, weights="w", folds=3).path,

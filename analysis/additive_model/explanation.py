@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from analysis.additive_model.predictor import AdditivePredictor
+from analysis.core.checks import check_count
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError, unknown
 from analysis.core.formatting import format_count, format_percent
@@ -80,6 +81,7 @@ class Explanation(Result):
         """
         from analysis.plots.additive import draw_explanation
 
+        check_count("most", most)
         labels = list(self.risks.index)
         if not labels or (row is not None and row not in labels):
             raise SettingError(unknown("row", row, labels))

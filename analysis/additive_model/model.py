@@ -22,8 +22,9 @@ from analysis.additive_model.tables import (
     in_own_units,
     interaction_table,
 )
+from analysis.core.checks import check_count
 from analysis.core.display import Summary
-from analysis.core.errors import SettingError, listing, unknown
+from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.inputs.columns import Column
 from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.inputs.formulas.expressions import quote
@@ -184,6 +185,9 @@ class AdditiveModel(Model):
         if isinstance(rows, pd.Series | Mapping):
             label = getattr(rows, "name", None)
             rows = pd.DataFrame([dict(rows)], index=[0 if label is None else label])
+        unscored = self.score_rows(rows).unscored
+        if reasons := [reason for reason, where in unscored.items() if where.any()]:
+            raise DataError(f"Some rows have no risk to explain: {listing(reasons)}.")
         return explain(self.predictor, self.read_columns(rows), self.outcome)
 
     def plot_importance(self, most: int = 15, ax: "Axes | None" = None) -> "Axes":
@@ -200,6 +204,7 @@ class AdditiveModel(Model):
         """
         from analysis.plots.additive import draw_importance
 
+        check_count("most", most)
         return draw_importance(self.importance().head(most), ax)
 
     def plot_curve(self, column: str, level: float = 0.95, ax: "Axes | None" = None) -> "Axes":
@@ -237,6 +242,7 @@ class AdditiveModel(Model):
         """
         from analysis.plots.additive_curves import draw_curves
 
+        check_count("most", most)
         if columns is None:
             columns = [term for term in self.importance().index if term in self.spreads][:most]
         names = [columns] if isinstance(columns, str) else columns

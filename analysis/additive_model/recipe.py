@@ -9,11 +9,14 @@ from analysis.additive_model.predictor import AdditivePredictor
 from analysis.additive_model.uncertainty import uncertainty_of
 from analysis.core.arrays import Floats
 from analysis.core.errors import FitError, listing
+from analysis.core.formatting import format_count
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Cite, Recipe
 
 # Setting up a term takes about as long as this many multiplications in a linear fit.
 TERM_COST = 500_000
+# The fewest of the rarer outcome, for each predictor, with which the bootstrap is offered.
+OUTCOMES_A_COLUMN = 5
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,18 @@ class AdditiveRecipe(Recipe[AdditiveDataset]):
     def takes_gaps(self) -> bool:
         """A gap is information like any other."""
         return True
+
+    def bootstrap_obstacle(self, dataset: AdditiveDataset) -> str:
+        """Refuse where the model all but learns its rows by heart, as a resample holds most."""
+        n_events = float(dataset.counts @ dataset.events)
+        n_rarer, n_columns = min(n_events, dataset.counts.sum() - n_events), len(dataset.headers)
+        if n_rarer >= OUTCOMES_A_COLUMN * n_columns:
+            return ""
+        return (
+            f"With {format_count(n_rarer)} of the rarer outcome for "
+            f"{format_count(n_columns, 'predictor')}, the bootstrap would leave much of an "
+            "additive model's optimism uncorrected."
+        )
 
     def cost(self, dataset: AdditiveDataset, fitted: AdditivePredictor) -> float:
         """Count one refit's multiplications: pairs of hats in each row, and work on each term."""

@@ -1,5 +1,6 @@
 """An additive model's part of a saved file: nodes, values at them, and their covariance."""
 
+import base64
 import math
 from typing import Any, Literal, Self
 
@@ -12,7 +13,32 @@ from analysis.additive_model.predictor import AdditivePredictor
 from analysis.additive_model.spreads import Spread
 from analysis.additive_model.uncertainty import Uncertainty
 from analysis.core.arrays import Floats
-from analysis.models.model_file import SavedModel, Schema
+from analysis.core.errors import LimitError
+from analysis.models.model_file import MAX_MODEL_BYTES, SavedModel, Schema
+
+# A double takes eleven characters, and the rest of the file needs room too.
+MOST_SAVED_CELLS = MAX_MODEL_BYTES // 14
+
+
+class SavedMatrix(Schema):
+    """A large matrix, row by row, as little-endian doubles in base 64."""
+
+    n_rows: int = Field(gt=0)
+    n_columns: int = Field(ge=0)
+    doubles: str
+
+    @classmethod
+    def of(cls, matrix: Floats) -> Self:
+        """Pack a matrix, to the bit."""
+        doubles = base64.b64encode(matrix.astype("<f8").tobytes()).decode()
+        return cls(n_rows=len(matrix), n_columns=matrix.shape[1], doubles=doubles)
+
+    def restored(self) -> Floats:
+        """Give the matrix."""
+        values = np.frombuffer(base64.b64decode(self.doubles), "<f8").astype(np.float64)
+        if len(values) != self.n_rows * self.n_columns or not np.isfinite(values).all():
+            raise ValueError("a matrix does not agree with its size")
+        return values.reshape(self.n_rows, self.n_columns)
 
 
 class SavedAxis(Schema):
@@ -40,13 +66,13 @@ class SavedEffect(Schema):
     std_dev: float
     unseen: list[list[int]]
     effective_df: float
-    root: list[list[float]]
+    root: SavedMatrix
 
     def restored(self) -> Effect:
         """Give the effect, refusing one whose parts are of different sizes."""
         axes = tuple(axis.restored() for axis in self.axes)
         shape = [len(axis) for axis in axes]
-        sizes_agree = len(self.values) == len(self.root) == math.prod(shape)
+        sizes_agree = len(self.values) == self.root.n_rows == math.prod(shape)
         if not sizes_agree or len(self.unseen) != len(axes):
             raise ValueError("an effect's values do not agree with its nodes")
         values = np.array(self.values).reshape(shape)
@@ -77,7 +103,7 @@ class SavedAdditiveModel(SavedModel):
     reference: dict[str, str]
     effects: list[SavedEffect] = Field(min_length=1)
     spreads: dict[str, SavedSpread]
-    lessons: list[list[float]]
+    lessons: SavedMatrix
     test_df: float | None = Field(gt=0)
 
     @model_validator(mode="after")
@@ -92,7 +118,13 @@ class SavedAdditiveModel(SavedModel):
     def of(cls, model: Any) -> Self:
         """Take the plain data of a model."""
         effects, uncertainty = model.predictor.effects, model.predictor.uncertainty
-        parts = zip(effects, uncertainty.effective_df, uncertainty.roots, strict=True)
+        if uncertainty.lessons.size > MOST_SAVED_CELLS:
+            raise LimitError(
+                f"With {len(uncertainty.lessons):,} coefficients, {model.name} is too large to "
+                "save. Leave out the columns that matter least, and fit it again."
+            )
+        roots = map(SavedMatrix.of, uncertainty.roots)
+        parts = zip(effects, uncertainty.effective_df, roots, strict=True)
         own = {
             "headers": model.headers,
             "monotone": model.monotone,
@@ -102,7 +134,7 @@ class SavedAdditiveModel(SavedModel):
                 for effect, df, root in parts
             ],
             "spreads": model.spreads,
-            "lessons": uncertainty.lessons.tolist(),
+            "lessons": SavedMatrix.of(uncertainty.lessons),
             "test_df": None if math.isinf(uncertainty.test_df) else uncertainty.test_df,
         }
         return cls.model_validate(cls.shared_fields(model) | own)
@@ -110,7 +142,8 @@ class SavedAdditiveModel(SavedModel):
     def attributes(self) -> dict[str, Any]:
         """Give the fields as a model holds them."""
         effects = tuple(effect.restored() for effect in self.effects)
-        roots, lessons = tuple(_matrix(each.root) for each in self.effects), _matrix(self.lessons)
+        roots = tuple(effect.root.restored() for effect in self.effects)
+        lessons = self.lessons.restored()
         if sum(root.shape[1] for root in roots) != len(lessons):
             raise ValueError("its covariance does not agree with its effects")
         effective_df = tuple(effect.effective_df for effect in self.effects)
@@ -125,9 +158,3 @@ class SavedAdditiveModel(SavedModel):
             "monotone": self.monotone,
             "reference": self.reference,
         }
-
-
-def _matrix(rows: list[list[float]]) -> Floats:
-    if len({len(row) for row in rows}) != 1:
-        raise ValueError("the rows of its covariance differ in length")
-    return np.array(rows, dtype=np.float64)

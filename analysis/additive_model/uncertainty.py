@@ -20,6 +20,8 @@ from analysis.models.inference import Inference
 
 # A direction is dropped, and keeps its prior variance, if the data would remove less of it.
 LEAST_TAUGHT = 0.05
+# With a direction for every person, a saved model would tell whether a row was in its training.
+PEOPLE_A_DIRECTION, FEWEST_DIRECTIONS = 4, 5
 # The shrinkage is itself uncertain, so intervals allow for prior variances this much larger.
 PRIOR_WIDENING = 2.5
 # Up to this many nodes, their covariance is written out, which makes many rows quick to score.
@@ -88,7 +90,8 @@ def uncertainty_of(solver: Solver) -> Uncertainty:
     solver.curvature.penalize(variances)
     information, directions = solver.curvature.directions()
     taught = information / (1 + information)
-    kept = taught > LEAST_TAUGHT
+    most = max(FEWEST_DIRECTIONS, int(sample.counts.sum()) // PEOPLE_A_DIRECTION)
+    kept = np.argsort(-taught)[: min(most, np.count_nonzero(taught > LEAST_TAUGHT))]
     at_fit = shrinkage.block_means(design_effects(solver.matrix, sample, expit(solver.log_odds)))
     widening = np.repeat(np.maximum(at_fit, shrinkage.design_effects), shrinkage.sizes)
     scales = np.split(np.sqrt(variances * widening), starts[1:])

@@ -76,6 +76,9 @@ def test_the_information_is_that_of_the_dense_matrix(solver):
 @pytest.mark.parametrize("most_nodes", [0, 10_000])
 def test_variances_are_those_of_the_inverse_curvature(solver, most_nodes, monkeypatch):
     monkeypatch.setattr(uncertainty, "MOST_NODES", most_nodes)
+    capped = uncertainty.uncertainty_of(solver)
+    assert capped.lessons.shape[1] <= solver.sample.counts.sum() / 4
+    monkeypatch.setattr(uncertainty, "PEOPLE_A_DIRECTION", 1)
     x, risks = dense(solver), expit(solver.log_odds)
     information = x.T * (solver.sample.mass * risks * (1 - risks)) @ x
     penalty = np.diag(1 / solver.shrinkage.variances)
@@ -84,6 +87,7 @@ def test_variances_are_those_of_the_inverse_curvature(solver, most_nodes, monkey
     compact = uncertainty.uncertainty_of(solver)
     ratios = compact.variances(solver.matrix.hats) / expected
     assert 1 - 1e-9 < ratios.min() <= ratios.max() < 1 / (1 - uncertainty.LEAST_TAUGHT)
+    assert (capped.variances(solver.matrix.hats) > expected * (1 - 1e-9)).all()
     df = np.trace(np.linalg.solve(information + penalty, information))
     assert sum(compact.effective_df) == pytest.approx(df)
 

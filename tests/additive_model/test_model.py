@@ -207,6 +207,13 @@ def test_a_bootstrap_s_copies_are_not_taken_for_signal(cohort):
     assert np.mean(df) == approx(model.inference.effective_df, rel=0.2)
 
 
+def test_the_bootstrap_is_refused_with_few_events_for_the_columns(cohort):
+    with pytest.raises(an.AnalysisError, match=r"for 6 predictors.*Use cross_validate"):
+        an.optimism(an.additive("y ~ .", cohort.head(50)))
+    corrected = an.optimism(an.additive("y ~ age + site", cohort.head(300)), n_boot=20)
+    assert 0.5 < corrected.auc.estimate < corrected.apparent_auc
+
+
 def test_it_is_compared_with_a_linear_model_on_shared_rows(cohort):
     rows = cohort.assign(dose=cohort["dose"].mask(cohort.index % 9 == 0)).head(1200)
     bent, straight = an.additive("y ~ age + dose", rows), an.logistic("y ~ age + dose", rows)

@@ -84,7 +84,7 @@ def test_a_saved_model_scores_to_the_bit_and_names_no_rare_level(rich, strangers
     assert (tmp_path / "again.json").read_bytes() == (tmp_path / "model.json").read_bytes()
 
 
-@pytest.mark.parametrize("part", ["values", "root", "axes"])
+@pytest.mark.parametrize("part", ["values", "unseen", "axes"])
 def test_parts_that_disagree_are_refused(model, part):
     content = json.loads(model.to_saved().model_dump_json())
     content["effects"][1][part].pop()
