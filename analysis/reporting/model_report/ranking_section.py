@@ -101,6 +101,8 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
     """Compare the models on the same folds, and by their likelihoods where that is valid."""
     assert refits.comparison is not None
     tests = refits.comparison.tests
+    shared = f" on the {min(model.n for model in models):,} complete records"
+    where = "" if refits.on_same_rows else shared
     columns = ["first", "second", "estimate", "ci_low", "ci_high", "p_value"]
     note = "95% intervals."
     if len(tests) > 1:
@@ -108,13 +110,13 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
         note += " Holm's p-value allows for the number of pairs."
     report.table(
         tests[columns].rename(columns={"estimate": "difference"}),
-        "Differences in cross-validated AUC: the first model's minus the second's.",
+        f"Differences in cross-validated AUC{where}: the first model's minus the second's.",
         note=note,
         name="cross_validated_differences",
     )
     report.figure(
         refits.comparison.plot(),
-        "Each fold's AUC, and their mean with its 95% interval.",
+        f"Each fold's AUC{where}, and their mean with its 95% interval.",
         alt="The cross-validated AUC of each model.",
         name="folds",
     )
@@ -128,8 +130,6 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
     if rival["p_holm"] < 0.05:
         how = "better" if rival["estimate"] > 0 else "worse"
         sentence = f"{opening(first)} ranks records {how} than {second}"
-    shared = f" on the {min(model.n for model in models):,} complete records"
-    where = "" if refits.on_same_rows else shared
     report.finding(f"{sentence}: the difference in cross-validated AUC{where} is {gap}.")
 
     fixed = [model for model in models if model.require_training("").recipe.prespecified]
