@@ -1,11 +1,11 @@
 """How often cross-validation's intervals cover the fitted model's true performance.
 
-    python benchmarks/coverage_cv.py [grid ledell other paired] [--runs N] [--seed N]
+    python benchmarks/coverage_cv.py [grid ledell other paired learners] [--runs N] [--seed N]
 
 Predictors are independent and normal, shifted in the events, so any linear score's true AUC, slope
-and Brier score are known exactly. Width is the mean width over that of the narrowest fixed
-interval around the estimate that would have covered 95% of the runs. The exit status is 1 if
-a default interval misses its goals.
+and Brier score are known exactly; that of boosted trees or a tuned pipeline is measured on new
+rows. Width is the mean width over that of the narrowest fixed interval around the estimate that
+would have covered 95% of the runs. The exit status is 1 if a default interval misses its goals.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from scipy import special
 import analysis as an
 
 LEAST_COVERAGE, MEAN_COVERAGE, MEAN_WIDTH = 0.90, 0.94, 1.35
+NEW_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,11 @@ PAIRED = [Cell(n, p, auc) for n in (100, 1000) for p in (2, 6) for auc in (0.5, 
     Cell(400, 6, 0.75, folds=2, repeats=1),
     Cell(200, 6, 0.5, folds=5, repeats=2, chosen=2),
     Cell(200, 6, 0.75, folds=5, repeats=2, chosen=2),
+]
+LEARNERS = [
+    Cell(rows, 10, auc, rate)
+    for rows, rate in ((100, 0.3), (500, 0.3), (400, 0.05))
+    for auc in (0.5, 0.7, 0.9)
 ]
 
 
@@ -121,11 +127,27 @@ def paired(cell, generator, seed):
     return {kind: (tests.iloc[i], gaps[i]) for i, kind in enumerate(others)}
 
 
+def learners(cell, generator, seed):
+    """Cross-validate boosted trees and a tuned pipeline. A few first runs check the learners."""
+    from quick_learners import Boosted, Tuned, agreement
+
+    frame, new = draw(cell, generator)[0], draw(replace(cell, rows=NEW_ROWS), generator)[0]
+    found = {}
+    for name, recipe in {"boosted": Boosted(), "tuned": Tuned()}.items():
+        if seed == 0 and cell.rows == 500:
+            print(f"{name}: correlation {agreement(recipe, frame):.4f} with scikit-learn's scores")
+        model = an.from_recipe(recipe, "y ~ .", frame)
+        true = an.auc(new["y"], model.predictor.log_odds(new.drop(columns="y")))
+        found[name] = an.cross_validate(model, cell.folds, cell.repeats, seed=seed).auc, true
+    return found
+
+
 STUDIES = {
     "grid": (cross_validated, GRID, 500),
     "ledell": (ledell, GRID, 200),
     "other": (cross_validated, OTHER, 200),
     "paired": (paired, PAIRED, 400),
+    "learners": (learners, LEARNERS, 200),
 }
 
 
