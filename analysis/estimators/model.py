@@ -13,12 +13,12 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
 
 from analysis.core.checks import check_seed
 from analysis.core.errors import FitError, FormulaError, SettingError
 from analysis.core.notes import Note
 from analysis.estimators.calls import gist
+from analysis.estimators.classifiers import ModelClassifier
 from analysis.estimators.inner_folds import beyond_reach, check_inner_folds
 from analysis.estimators.parts import (
     class_names,
@@ -163,9 +163,9 @@ def _forms(estimator: Any, dataset: Dataset) -> list[bool]:
     plain = {(quote(name),) for name in dataset.headers}
     if dataset.reference or not plain.issuperset(dataset.formula.terms):
         return [True]
-    if any(isinstance(part, Pipeline) or get_tags(part).input_tags.string for part in parts):
+    if any(isinstance(part, Pipeline | ModelClassifier) for part in parts):
         return [False, True]
-    return [True]
+    return [True, False]
 
 
 def _names_categories(part: Any) -> bool:

@@ -36,7 +36,7 @@ class Folds:
     rows, units, sizes : ndarray
         The sample in pieces: each piece's row, the unit that it moves with, and its count.
     strata : ndarray or None
-        Each unit's stratum, or None if ``units`` are the folds themselves.
+        Each unit's stratum, or None if ``units`` are the folds themselves, a row for each repeat.
     people : ndarray or None
         Where each piece is a row of too many people to list, how many different ones it holds.
     """
@@ -146,7 +146,7 @@ class Folds:
     def _deal(self, repeat: int) -> Ints:
         """Give each piece's fold or, in bulk, a row of the pieces' counts for each fold."""
         if self.strata is None:
-            return self.units
+            return np.atleast_2d(self.units)[repeat]
         generator = np.random.default_rng([self.seed, repeat])
         if self.people is None:
             return _stratified_folds(self.strata, self.n_folds, generator)[self.units]

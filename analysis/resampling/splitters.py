@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator
 from copy import copy
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from analysis.core.arrays import Bools, Ints
+
+
+class Splitter(Protocol):
+    """Such as scikit-learn's StratifiedKFold."""
+
+    def split(self, X: Any, y: Any, groups: Any) -> Iterator[tuple[Ints, Ints]]:
+        """Yield the positions of the training and test rows."""
+        ...
 
 
 def is_splitter(value: object) -> bool:

@@ -18,6 +18,8 @@ from analysis.inputs.dataset import Dataset
 from analysis.inputs.outcome import value_label
 from analysis.models.recipe import Predictor, Recipe
 from analysis.resampling.folds import Folds
+from analysis.resampling.splitters import is_splitter
+from analysis.validation.cross_validation.splitters import folds_of_splitter
 from analysis.validation.measures import brier_score, placements_of
 from analysis.validation.refits import Refits, run_refits
 from analysis.validation.split import read_groups
@@ -133,7 +135,7 @@ class FoldScheme:
         if self.folds.repeats > 1:
             return f"{len(numbers):,} of {len(self.folds):,} folds"
         names = [value_label(self.names[number]) for number in numbers]
-        return f"fold{'s' * (len(names) > 1)} {listing(names)}"
+        return f"{'folds' if len(names) > 1 else 'fold'} {listing(names)}"
 
     def _unseen(self, dataset: Dataset, gaps: dict[int, Ints]) -> str:
         categories, found = dataset.categories(), Counter[str]()
@@ -153,9 +155,9 @@ def overall_placements(dataset: Dataset, log_odds: Floats) -> Floats:
     return placements_of(dataset.events, log_odds, dataset.mass(dataset.counts))
 
 
-def with_groups(dataset: Dataset, groups: Column, folds: int | Column = 0) -> Dataset:
+def with_groups(dataset: Dataset, groups: Column, folds: object = 0) -> Dataset:
     """Set the groups that resamples keep whole. They must not cut through the model's clusters."""
-    if groups is None and isinstance(folds, Number):
+    if groups is None and (isinstance(folds, Number) or is_splitter(folds)):
         return dataset.with_subjects()
     if groups is False and dataset.subject:
         return dataset.grouped(None)
@@ -171,8 +173,14 @@ def with_groups(dataset: Dataset, groups: Column, folds: int | Column = 0) -> Da
     return dataset.grouped(numbers)
 
 
-def plan_folds(dataset: Dataset, folds: int | Column, repeats: int, seed: int) -> FoldScheme:
-    """Draw stratified folds, or read them from a column."""
+def plan_folds(
+    dataset: Dataset, folds: Any, repeats: int, seed: int, groups: Column = None
+) -> FoldScheme:
+    """Draw stratified folds, have a splitter draw them, or read them from a column."""
+    if hasattr(folds, "test_fold"):
+        return _read_folds(dataset, _predefined(dataset, folds.test_fold))
+    if is_splitter(folds):
+        return _split_folds(dataset, folds, groups, seed)
     if not (isinstance(folds, Number) or folds is None):
         return _read_folds(dataset, dataset.column(folds, "folds"))
     plan = dataset.grouped_sampling.folds(
@@ -188,6 +196,25 @@ def plan_folds(dataset: Dataset, folds: int | Column, repeats: int, seed: int) -
     )
     names: list[object] = list(range(1, plan.n_folds + 1))
     return FoldScheme(plan, names, words, () if plan.n_folds == folds else (fewer,))
+
+
+def _split_folds(dataset: Dataset, splitter: Any, groups: Column, seed: int) -> FoldScheme:
+    plan = folds_of_splitter(dataset, splitter, groups, seed)
+    repeats = format_count(plan.repeats, "repeat")
+    words = f"{plan.n_folds:,} folds by {type(splitter).__name__}, {repeats}"
+    if dataset.groups is not None:
+        words += f"; {dataset.groups.max() + 1:,} groups kept whole"
+    return FoldScheme(plan, list(range(1, plan.n_folds + 1)), words, ())
+
+
+def _predefined(dataset: Dataset, test_fold: Ints) -> pd.Series:
+    values = dataset.column(test_fold, "folds").rename("PredefinedSplit")
+    if (values < 0).any():
+        raise DataError(
+            "PredefinedSplit marks rows with -1, which are never held out. Give every row a fold, "
+            "or fit on those rows and use validate on the others."
+        )
+    return values
 
 
 def _read_folds(dataset: Dataset, values: pd.Series) -> FoldScheme:

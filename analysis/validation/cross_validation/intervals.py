@@ -57,7 +57,7 @@ def plain_interval(area: float, error: float, level: float) -> Figures:
 
 def interval_notes(figures: Figures) -> tuple[str, ...]:
     """Say if an interval has no width."""
-    return (NO_SPREAD,) * bool(figures["ci_high"] - figures["ci_low"] < 1e-12)
+    return (NO_SPREAD,) if figures["ci_high"] - figures["ci_low"] < 1e-12 else ()
 
 
 def difference_figures(difference: float, bias: float, spread: Spread, level: float) -> Figures:

@@ -20,6 +20,7 @@ from analysis.discrimination.comparison.wald import holm
 from analysis.inputs.columns import Column
 from analysis.models.model import Model
 from analysis.models.same_rows import distinct_names, on_same_rows
+from analysis.resampling.splitters import Splitter
 from analysis.validation.cross_validation.folds import FoldScheme, HeldOut, plan_folds, with_groups
 from analysis.validation.cross_validation.intervals import difference_figures, shortfall
 from analysis.validation.cross_validation.single import (
@@ -105,7 +106,7 @@ class CrossValidatedComparison(Result):
 
 def compare_cross_validated(
     *models: Model,
-    folds: int | Column = 10,
+    folds: int | Column | Splitter = 10,
     repeats: int = 5,
     groups: Column = None,
     seed: int = 0,
@@ -139,7 +140,7 @@ def compare_cross_validated(
     first = next((dataset for dataset in datasets if dataset.groups is not None), datasets[0])
     if first.groups is not None:
         datasets = [dataset.grouped(first.groups, first.subject) for dataset in datasets]
-    scheme = plan_folds(first, folds, repeats, seed)
+    scheme = plan_folds(first, folds, repeats, seed, groups)
 
     def run(scheme: FoldScheme) -> list[Refits[HeldOut]]:
         return [scheme.run(d, t.recipe) for d, t in zip(datasets, trainings, strict=True)]

@@ -17,6 +17,7 @@ from analysis.discrimination.area import area
 from analysis.inputs.columns import Column, as_groups
 from analysis.inputs.dataset import Dataset
 from analysis.models.model import Model
+from analysis.resampling.splitters import Splitter
 from analysis.validation.calibration.assessment import Calibration, calibrate
 from analysis.validation.cross_validation import intervals
 from analysis.validation.cross_validation.folds import FoldScheme, HeldOut, plan_folds, with_groups
@@ -157,7 +158,7 @@ class CrossValidation(Result):
 
 def cross_validate(
     model: Model,
-    folds: int | Column = 10,
+    folds: int | Column | Splitter = 10,
     repeats: int = 5,
     groups: Column = None,
     seed: int = 0,
@@ -170,9 +171,10 @@ def cross_validate(
     Parameters
     ----------
     model : Model
-    folds : int, str or array
-        A number of stratified folds, or each row's fold, in which case there is one repeat.
+    folds : int, str, array or splitter
+        A number of stratified folds, each row's fold, or one of scikit-learn's K-fold splitters.
     repeats : int
+        Applies to a number of folds. Given folds are used once, and a splitter has its own repeats.
     groups : str, array or False, optional
         Rows that share a value stay in one fold. The default is the model's cluster, or else a
         subject's identifier that repeats. False treats the rows as independent.
@@ -197,7 +199,7 @@ def cross_validate(
     dataset = with_groups(training.dataset, groups, folds)
     check_choice("method", method, intervals.METHODS)
     check_fraction("level", level)
-    scheme = plan_folds(dataset, folds, repeats, seed)
+    scheme = plan_folds(dataset, folds, repeats, seed, groups)
     return summarize_folds(
         model, dataset, scheme, scheme.run(dataset, training.recipe), method, level
     )
