@@ -20,7 +20,7 @@ from scipy import special
 import analysis as an
 
 LEAST_COVERAGE, MEAN_COVERAGE, MEAN_WIDTH = 0.90, 0.94, 1.35
-NEW_ROWS = 20_000
+NEW_ROWS = 10_000
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""Two of scikit-learn's learners, written out so that a simulation can fit them a million times.
+"""Two of scikit-learn's learners, written out so that a simulation can afford them.
 
-Each fits some fifty times faster than its ``original``, and ``agreement`` compares the two.
+Each fits many times faster than its ``original``, and ``agreement`` compares the two.
 """
 
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from numba import njit
 
 import analysis as an
 
-TREES, DEPTH, RATE, LEAF = 30, 3, 0.2, 10
+TREES, DEPTH, RATE, LEAF = 15, 3, 0.4, 10
 KEPT, PENALTIES, INNER_FOLDS = (1, 3, 10), (1.0, 300.0), 3
 
 
-@njit
+@njit(error_model="numpy")
 def best_splits(x, order, residual, node, first, columns, cuts):
     """Give each node of one level the split that most reduces its squared error."""
     sizes = np.bincount(node, minlength=2 * first)
@@ -75,7 +75,7 @@ class Trees(an.Predictor):
 
 
 class Boosted(an.Recipe):
-    """Thirty trees of depth 3, which all but learn a small sample by heart."""
+    """Fifteen trees of depth 3, which all but learn a small sample by heart."""
 
     def fit(self, dataset, counts):
         x = np.array(dataset.predictors.to_numpy()[counts > 0].T, order="C")

@@ -14,6 +14,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from analysis.additive_model.model import additive
 from analysis.core.arrays import Floats
 from analysis.core.errors import AnalysisWarning, DataError, listing
 from analysis.inputs.dataset import with_text_headers
@@ -22,6 +23,7 @@ from analysis.inputs.formulas.parsing import parse_formula
 from analysis.models.model import Model
 from analysis.ranking.model import maximize_auc
 from analysis.regression.logistic import logistic
+from analysis.regression.model import LinearModel
 
 
 class InputError(DataError, ValueError):
@@ -73,12 +75,8 @@ class ModelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         check_is_fitted(self)
         columns = self._read(X, reset=False)[self.model_.headers]
         self._check_values(columns)
-        scores = self.model_.score_rows(columns)
-        if np.isnan(scores.log_odds).any():
-            scores = self.model_.score_rows(self._with_known_levels(columns, scores.log_odds))
-        if reasons := [reason for reason, rows in scores.unscored.items() if rows.any()]:
-            raise InputError(f"Some rows cannot be scored: {listing(reasons)}.")
-        return scores.log_odds
+        log_odds = self.model_.score_rows(columns).log_odds
+        return self._score_every_row(columns, log_odds) if np.isnan(log_odds).any() else log_odds
 
     def predict_proba(self, X: Any) -> Floats:
         """Give each row's probability of each of ``classes_``."""
@@ -129,8 +127,23 @@ class ModelClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
                     f"imputer before {type(self).__name__} in a Pipeline."
                 )
 
+    def _score_every_row(self, columns: pd.DataFrame, log_odds: Floats) -> Floats:
+        """Score, with a warning, the rows that ``predict`` leaves out: one NaN voids a fold."""
+        model, columns = self.model_, self._with_known_levels(columns, log_odds)
+        scores = model.score_rows(columns)
+        reasons = listing(reason for reason, rows in scores.unscored.items() if rows.any())
+        if not reasons:
+            return scores.log_odds
+        if isinstance(model, LinearModel):
+            rows = model.encoding.encode(model.read_columns(columns))
+            if not any(unusable.any() for unusable in rows.unusable.values()):
+                warnings.warn(f"Redundant terms count as 0, though {reasons}.", AnalysisWarning, 3)
+                estimates = model.coefficients("wald")["estimate"].fillna(0).to_numpy()
+                return (rows.xt.T + model.encoding.centres) @ estimates
+        raise InputError(f"Some rows cannot be scored: {reasons}.")
+
     def _with_known_levels(self, columns: pd.DataFrame, log_odds: Floats) -> pd.DataFrame:
-        """Put the commonest level for an unseen one, since one NaN would void a fold's score."""
+        """Put the commonest training level in place of an unseen one."""
         dataset, columns = self.model_.require_training("Prediction").dataset, columns.copy()
         for name in filter(dataset.is_category, self.model_.headers):
             seen = dataset.predictors[name]
@@ -228,6 +241,46 @@ class MaxAucClassifier(ModelClassifier):
 
     def _fit_model(self, formula: str, data: pd.DataFrame, **options: Any) -> Model:
         return maximize_auc(formula, data, seed=options.pop("random_state") or 0, **options)
+
+
+class AdditiveClassifier(ModelClassifier):
+    """``additive`` as a scikit-learn classifier. It takes gaps and unseen levels as they are.
+
+    Parameters
+    ----------
+    formula : str, optional
+        The columns, as in ``"age + factor(stage)"``. The default is every column.
+    monotone, interactions, reference
+        As for ``additive``.
+
+    Attributes
+    ----------
+    model_ : AdditiveModel
+        The fitted model, with its curves.
+    classes_ : array
+        The second is the event.
+    """
+
+    def __init__(
+        self,
+        formula: str | None = None,
+        *,
+        monotone: Mapping[str, str] | None = None,
+        interactions: Any = "auto",
+        reference: Mapping[str, object] | None = None,
+    ) -> None:
+        self.formula = formula
+        self.monotone = monotone
+        self.interactions = interactions
+        self.reference = reference
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _fit_model(self, formula: str, data: pd.DataFrame, **options: Any) -> Model:
+        return additive(formula, data, **options)
 
 
 def _outcome_and_terms(formula: str | None, headers: list[str]) -> tuple[str, str]:
