@@ -18,6 +18,10 @@ from .discrimination.explorer.widget import explore_cutoffs as explore_cutoffs
 from .discrimination.multiclass import multiclass_auc as multiclass_auc
 from .discrimination.power import power_auc as power_auc
 from .discrimination.power import power_compare_auc as power_compare_auc
+from .estimators.classifiers import AdditiveClassifier as AdditiveClassifier
+from .estimators.classifiers import LogisticClassifier as LogisticClassifier
+from .estimators.classifiers import MaxAucClassifier as MaxAucClassifier
+from .estimators.model import from_estimator as from_estimator
 from .inputs.codebook.book import Codebook as Codebook
 from .inputs.dataset import common_rows as common_rows
 from .inputs.examples import load_example as load_example

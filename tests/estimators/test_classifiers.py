@@ -12,9 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import analysis as an
-from analysis.estimators.classifiers import AdditiveClassifier, LogisticClassifier, MaxAucClassifier
 
-CLASSIFIERS = [LogisticClassifier(), MaxAucClassifier(effort=0), AdditiveClassifier()]
+CLASSIFIERS = [an.LogisticClassifier(), an.MaxAucClassifier(effort=0), an.AdditiveClassifier()]
 SPLITTER = StratifiedKFold(3, shuffle=True, random_state=1)
 
 
@@ -40,7 +39,7 @@ def test_it_is_the_unpenalized_fit(x, y, weights):
     numbers = x[["gre", "gpa"]].to_numpy()
     theirs = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12)
     theirs.fit(numbers, y, weights)
-    ours = LogisticClassifier().fit(numbers, y, weights)
+    ours = an.LogisticClassifier().fit(numbers, y, weights)
     assert ours.predict_proba(numbers) == approx(theirs.predict_proba(numbers))
     assert ours.predict(numbers).tolist() == theirs.predict(numbers).tolist()
 
@@ -48,9 +47,9 @@ def test_it_is_the_unpenalized_fit(x, y, weights):
 @pytest.mark.parametrize(
     ("classifier", "fit"),
     [
-        (LogisticClassifier(), an.logistic),
-        (MaxAucClassifier(), an.maximize_auc),
-        (AdditiveClassifier(), an.additive),
+        (an.LogisticClassifier(), an.logistic),
+        (an.MaxAucClassifier(), an.maximize_auc),
+        (an.AdditiveClassifier(), an.additive),
     ],
 )
 def test_cross_val_score_on_text_columns(x, y, classifier, fit):
@@ -64,7 +63,7 @@ def test_cross_val_score_on_text_columns(x, y, classifier, fit):
 
 def test_a_search_over_formulas(x, y):
     formulas = ["gre", "~ gpa + school", "admit ~ log(gre) * gpa"]
-    search = GridSearchCV(LogisticClassifier(), {"formula": formulas}, cv=SPLITTER)
+    search = GridSearchCV(an.LogisticClassifier(), {"formula": formulas}, cv=SPLITTER)
     search.set_params(scoring="roc_auc").fit(x, y)
     models = [an.logistic("y ~" + f.split("~")[-1], x.assign(y=y)) for f in formulas]
     expected = [an.cross_validate(model, folds=SPLITTER).auc.estimate for model in models]
@@ -78,13 +77,13 @@ def test_in_a_pipeline_that_passes_text_through(x, y, output):
     if output == "polars":
         x = pytest.importorskip("polars").from_pandas(x)
     scale = make_column_transformer((StandardScaler(), ["gre", "gpa"]), remainder="passthrough")
-    steps = make_pipeline(scale.set_output(transform=output), LogisticClassifier()).fit(x, y)
-    expected = LogisticClassifier().fit(x, y).predict_proba(x)
+    steps = make_pipeline(scale.set_output(transform=output), an.LogisticClassifier()).fit(x, y)
+    expected = an.LogisticClassifier().fit(x, y).predict_proba(x)
     assert steps.predict_proba(x) == approx(expected)
 
 
 def test_an_unseen_level_is_scored_as_the_commonest(x, y):
-    fitted = LogisticClassifier().fit(x, y)
+    fitted = an.LogisticClassifier().fit(x, y)
     with pytest.warns(an.AnalysisWarning, match="no school = abroad"):
         risks = fitted.predict_proba(x.assign(school="abroad"))
     assert risks == approx(fitted.predict_proba(x.assign(school=x["school"].mode()[0])))
@@ -93,18 +92,18 @@ def test_an_unseen_level_is_scored_as_the_commonest(x, y):
 def test_a_gap_is_refused_by_name_where_the_formula_reads_it(x, y):
     x.loc[3, "gpa"] = np.nan
     with pytest.raises(ValueError, match="'gpa' has gaps"):
-        LogisticClassifier().fit(x, y)
-    assert LogisticClassifier("gre").fit(x, y).model_.n == 400
-    filled = make_pipeline(SimpleImputer(strategy="most_frequent"), LogisticClassifier())
+        an.LogisticClassifier().fit(x, y)
+    assert an.LogisticClassifier("gre").fit(x, y).model_.n == 400
+    filled = make_pipeline(SimpleImputer(strategy="most_frequent"), an.LogisticClassifier())
     assert filled.fit(x, y)[-1].model_.n_parameters == 6
 
 
 def test_the_additive_classifier_keeps_rows_with_gaps(x, y):
     x.loc[::7, "gpa"] = np.nan
     expected = an.additive("y ~ .", x.assign(y=y)).predict()["estimate"].tolist()
-    assert AdditiveClassifier().fit(x, y).predict_proba(x)[:, 1] == approx(expected)
+    assert an.AdditiveClassifier().fit(x, y).predict_proba(x)[:, 1] == approx(expected)
 
 
 def test_the_outcome_among_the_columns_is_not_a_predictor(admissions):
-    fitted = LogisticClassifier("admit ~ .").fit(admissions, admissions["admit"])
+    fitted = an.LogisticClassifier("admit ~ .").fit(admissions, admissions["admit"])
     assert fitted.model_.headers == ["gre", "gpa", "rank"]

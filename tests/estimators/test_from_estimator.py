@@ -38,7 +38,6 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import analysis as an
-from analysis.estimators.model import from_estimator
 
 FOLD = np.arange(400) % 4
 COLUMNS = ["gre", "gpa", "school"]
@@ -91,7 +90,7 @@ class Spy(ClassifierMixin, BaseEstimator):
 def test_a_tuned_pipeline_is_redone_in_each_fold(gappy):
     grid = {"logisticregression__C": [0.001, 0.1, 10]}
     search = GridSearchCV(pipeline(LogisticRegression()), grid, cv=2, scoring="roc_auc")
-    model = from_estimator(search, FORMULA, gappy)
+    model = an.from_estimator(search, FORMULA, gappy)
     x, y = gappy[COLUMNS], gappy["admit"]
     expected = cross_val_score(search, x, y, cv=PredefinedSplit(FOLD), scoring="roc_auc")
     filters = list(warnings.filters)
@@ -106,13 +105,13 @@ def test_a_tuned_pipeline_is_redone_in_each_fold(gappy):
 def test_a_bare_classifier_gets_the_terms_of_the_formula(gappy, terms, role):
     options = {role: "w"} if role else {}
     ours = an.logistic(f"admit ~ {terms}", gappy, **options)
-    theirs = from_estimator(unpenalized(), f"admit ~ {terms}", gappy, **options)
+    theirs = an.from_estimator(unpenalized(), f"admit ~ {terms}", gappy, **options)
     assert (theirs.n, theirs.formula) == (ours.n, ours.formula)
     np.testing.assert_allclose(theirs.predict()["estimate"], ours.predict()["estimate"], atol=1e-6)
 
 
 def test_the_encoding_is_learnt_in_each_fold(table):
-    model = from_estimator(unpenalized(), "admit ~ ns(gpa, 4) + gre", table)
+    model = an.from_estimator(unpenalized(), "admit ~ ns(gpa, 4) + gre", table)
     by_hand = [
         an.logistic(model.formula, table[k != FOLD]).roc(table[k == FOLD]).auc for k in range(4)
     ]
@@ -120,7 +119,7 @@ def test_the_encoding_is_learnt_in_each_fold(table):
 
 
 def test_a_pipeline_that_takes_no_text_is_given_numbers(table):
-    model = from_estimator(make_pipeline(StandardScaler(), unpenalized()), FORMULA, table)
+    model = an.from_estimator(make_pipeline(StandardScaler(), unpenalized()), FORMULA, table)
     assert model.roc().auc == approx(an.logistic(FORMULA, table).roc().auc)
     assert "encoded-for-pipeline" in codes(model)
 
@@ -128,31 +127,31 @@ def test_a_pipeline_that_takes_no_text_is_given_numbers(table):
 @pytest.mark.parametrize("estimator", [GaussianNB(), pipeline(GaussianNB())])
 def test_an_unseen_level_costs_only_its_own_row(table, estimator):
     table.loc[0, "school"] = "abroad"
-    model = from_estimator(estimator, FORMULA, table[1:])
+    model = an.from_estimator(estimator, FORMULA, table[1:])
     risks = model.predict(table)
     assert risks["estimate"].isna().tolist() == [True] + [False] * 399
     assert risks["note"][0] == "school has a level that the model has not seen"
-    result = an.cross_validate(from_estimator(estimator, FORMULA, table), folds=FOLD)
+    result = an.cross_validate(an.from_estimator(estimator, FORMULA, table), folds=FOLD)
     assert result.folds["n"].sum() == 399 and "school = abroad" in " ".join(result.notes)
 
 
 def test_gaps_are_kept_where_the_estimator_takes_them(table, gappy):
     booster = HistGradientBoostingClassifier(max_iter=5)
     with threadpool_limits(1):
-        model = from_estimator(booster, "admit ~ gre + gpa", gappy)
+        model = an.from_estimator(booster, "admit ~ gre + gpa", gappy)
         x = gappy[["gre", "gpa"]]
         expected = booster.fit(x, gappy["admit"]).predict_proba(x)[:, 1]
         assert model.predict()["estimate"].tolist() == approx(expected)
-    assert from_estimator(GaussianNB(), FORMULA, gappy).n == 360
-    filled = from_estimator(pipeline(GaussianNB()), FORMULA, table)
+    assert an.from_estimator(GaussianNB(), FORMULA, gappy).n == 360
+    filled = an.from_estimator(pipeline(GaussianNB()), FORMULA, table)
     assert filled.predict(gappy)["estimate"].notna().all()
-    assert not from_estimator(GaussianNB(), FORMULA, table).takes_gaps
+    assert not an.from_estimator(GaussianNB(), FORMULA, table).takes_gaps
 
 
 def test_frequencies_give_the_fit_of_the_expanded_rows(table):
     tree = DecisionTreeClassifier(min_samples_leaf=40, random_state=0)
     expanded = table.loc[table.index.repeat(table["w"])]
-    model = from_estimator(tree, "admit ~ gre + gpa", table, frequency="w")
+    model = an.from_estimator(tree, "admit ~ gre + gpa", table, frequency="w")
     tree.fit(expanded[["gre", "gpa"]], expanded["admit"])
     expected = tree.predict_proba(table[["gre", "gpa"]])[:, 1]
     assert model.predict()["estimate"].tolist() == approx(expected, abs=1e-9)
@@ -163,7 +162,7 @@ def test_a_table_of_counts_is_calibrated_by_its_people():
     rates = np.linspace(0.2, 0.7, 6)
     cells["n"] = np.round(500 * np.column_stack([rates, 1 - rates]).ravel())
     calibrated = CalibratedClassifierCV(DecisionTreeClassifier(), cv=3)
-    model = from_estimator(calibrated, "y ~ dose", cells, frequency="n")
+    model = an.from_estimator(calibrated, "y ~ dose", cells, frequency="n")
     assert model.predict()["estimate"][::2].tolist() == approx(rates, abs=0.03)
 
 
@@ -172,12 +171,12 @@ def test_a_table_of_counts_is_calibrated_by_its_people():
 def test_inner_folds_never_cut_a_unit(table, cv, unit):
     if isinstance(cv, GroupKFold) and unit != "cluster":
         with pytest.raises(an.AnalysisError, match="cluster="):
-            from_estimator(GridSearchCV(Spy(), {}, cv=cv), "admit ~ gre", table)
+            an.from_estimator(GridSearchCV(Spy(), {}, cv=cv), "admit ~ gre", table)
         return
     table["key"] = table.index % 50 if unit == "cluster" else table.index
     options = {"bootstrap": {}, "frequency": {"frequency": "w"}, "cluster": {"cluster": "key"}}
     search = GridSearchCV(Spy(), {"setting": [0]}, cv=cv, scoring="neg_brier_score")
-    training = from_estimator(search, "admit ~ key", table, **options[unit]).training
+    training = an.from_estimator(search, "admit ~ key", table, **options[unit]).training
     counts = training.dataset.counts * (table["key"] % 3).to_numpy()
     Spy.seen.clear()
     whole = training.recipe.fit(training.dataset, counts).estimator.best_estimator_
@@ -191,7 +190,7 @@ def test_inner_folds_never_cut_a_unit(table, cv, unit):
 def test_weights_reach_the_steps_and_the_scores_of_a_search(table):
     steps = make_pipeline(StandardScaler(), LogisticRegression())
     search = GridSearchCV(steps, {"logisticregression__C": [0.01]}, cv=2, scoring="neg_log_loss")
-    model = from_estimator(search, "admit ~ gre + gpa", table, weights="w")
+    model = an.from_estimator(search, "admit ~ gre + gpa", table, weights="w")
     x, y, w = table[["gre", "gpa"]].to_numpy(), table["admit"], table["w"] / table["w"].mean()
     losses = []
     for train, test in StratifiedKFold(2).split(x, y):
@@ -200,11 +199,11 @@ def test_weights_reach_the_steps_and_the_scores_of_a_search(table):
         losses.append(log_loss(y[test], fit.predict_proba(scaled[test]), sample_weight=w[test]))
     assert model.estimator.best_score_ == approx(-np.mean(losses))
     with pytest.raises(an.AnalysisError, match="KNeighborsClassifier takes no sample_weight"):
-        from_estimator(pipeline(KNeighborsClassifier()), FORMULA, table, weights="w")
+        an.from_estimator(pipeline(KNeighborsClassifier()), FORMULA, table, weights="w")
 
 
 def test_scores_without_risks_are_scaled_and_keep_their_order(table):
-    model = from_estimator(RidgeClassifier(), "admit ~ gre + gpa", table)
+    model = an.from_estimator(RidgeClassifier(), "admit ~ gre + gpa", table)
     x, y = table[["gre", "gpa"]], table["admit"]
     assert model.roc().auc == approx(
         roc_auc_score(y, RidgeClassifier().fit(x, y).decision_function(x))
@@ -212,12 +211,12 @@ def test_scores_without_risks_are_scaled_and_keep_their_order(table):
     assert model.predict()["estimate"].mean() == approx(y.mean(), abs=0.01)
     assert "platt-scaling" in codes(model)
     stack = StackingClassifier([("bayes", GaussianNB())], cv=2)
-    assert not from_estimator(stack, FORMULA, table).notes
+    assert not an.from_estimator(stack, FORMULA, table).notes
 
 
 def test_it_is_seeded_and_the_same_on_any_number_of_threads(table):
     forest = RandomForestClassifier(3, max_depth=2)
-    models = [from_estimator(forest, FORMULA, table, seed=seed) for seed in (0, 0, 1)]
+    models = [an.from_estimator(forest, FORMULA, table, seed=seed) for seed in (0, 0, 1)]
     areas = [model.roc().auc for model in models]
     assert areas[0] == areas[1] != areas[2] and forest.random_state is None
     with parallel_config(n_jobs=1):
@@ -226,7 +225,7 @@ def test_it_is_seeded_and_the_same_on_any_number_of_threads(table):
 
 
 def test_a_fold_uses_one_openmp_thread(table):
-    model = from_estimator(Spy(), "admit ~ gre", table)
+    model = an.from_estimator(Spy(), "admit ~ gre", table)
     before = threadpool_info()
     Spy.seen.clear()
     an.cross_validate(model, folds=FOLD)
@@ -238,7 +237,7 @@ def test_a_fold_uses_one_openmp_thread(table):
 @pytest.mark.parametrize("estimator", [KNeighborsClassifier(1), RandomForestClassifier(4)])
 def test_risks_of_exactly_0_or_1_give_no_nan(table, estimator):
     train, test = an.split(table, "admit")
-    model = from_estimator(estimator, FORMULA, train)
+    model = an.from_estimator(estimator, FORMULA, train)
     assert "certain-risks" in codes(model)
     paired = an.compare_cross_validated(model, an.logistic(FORMULA, train), folds=3, repeats=1)
     own, external = paired.results[model.name], an.validate(model, test)
@@ -254,13 +253,13 @@ def test_risks_of_exactly_0_or_1_give_no_nan(table, estimator):
 
 def test_tiny_risks_keep_their_order():
     x = np.r_[np.linspace(-1, 1, 20), np.linspace(9, 11, 20)]
-    model = from_estimator(GaussianNB(), "y ~ x", pd.DataFrame({"x": x, "y": x > 5}))
+    model = an.from_estimator(GaussianNB(), "y ~ x", pd.DataFrame({"x": x, "y": x > 5}))
     log_odds = model.predict(pd.DataFrame({"x": [-1000, -3, -2, -1, 0]}))["log_odds"]
     assert np.isfinite(log_odds).all() and (np.diff(log_odds) > 0).all()
 
 
 def test_the_bootstrap_of_a_smooth_learner_is_that_of_our_own_fit(table):
-    ours, theirs = an.logistic(FORMULA, table), from_estimator(unpenalized(), FORMULA, table)
+    ours, theirs = an.logistic(FORMULA, table), an.from_estimator(unpenalized(), FORMULA, table)
     expected = an.optimism(ours, n_boot=20).auc.estimate
     assert an.optimism(theirs, n_boot=20).auc.estimate == approx(expected, abs=1e-5)
 
@@ -276,7 +275,7 @@ def test_the_bootstrap_of_a_smooth_learner_is_that_of_our_own_fit(table):
 )
 def test_the_bootstrap_is_refused_where_it_would_mislead(table, estimator, reason):
     with pytest.raises(an.AnalysisError, match=reason):
-        an.optimism(from_estimator(estimator, FORMULA, table))
+        an.optimism(an.from_estimator(estimator, FORMULA, table))
 
 
 @pytest.mark.parametrize(
@@ -296,11 +295,11 @@ def test_the_bootstrap_is_refused_where_it_would_mislead(table, estimator, reaso
 )
 def test_what_cannot_be_a_model_is_refused_by_name(table, estimator, formula, reason):
     with pytest.raises(an.AnalysisError, match=reason):
-        from_estimator(estimator, formula, table)
+        an.from_estimator(estimator, formula, table)
 
 
 def test_it_says_that_it_is_not_saved(table, tmp_path):
-    model = from_estimator(GaussianNB(), FORMULA, table)
+    model = an.from_estimator(GaussianNB(), FORMULA, table)
     with pytest.raises(an.AnalysisError, match="cannot be saved as JSON"):
         model.save(tmp_path / "model.json")
     assert not model.can_be_saved and not list(tmp_path.iterdir())
