@@ -32,8 +32,8 @@ def covariance_of(
         return root.T @ root
 
     residuals = mass * patterns.spread(patterns.y - expit(likelihood.log_odds))
-    scores = (residuals * patterns.spread(xt[j]) for j in free)
-    meat = root @ design.sampling.covariance(scores, len(design)) @ root.T
+    of_scores = design.sampling.covariance_of_scores(xt[free], residuals, patterns.of_row)
+    meat = root @ of_scores @ root.T
     if firth:
         # Separated rows have next to no residuals, so the sandwich alone would claim certainty.
         units = design.sampling.units(np.ones(len(design), dtype=bool))
