@@ -68,17 +68,17 @@ def judge(risks: Risks, *, apparent: bool = False, comparisons: int = 1) -> Verd
     clear = searched[(searched["risk"] < low) | (searched["risk"] > high)]
     departures = clear[clear["ratio"] >= MATTERS]
     if len(departures):
-        return Verdict("poor", "departs", _largest(departures, "least_ratio"), departures)
+        return Verdict("poor", "departs", largest(departures, "least_ratio"), departures)
 
     if len(slight := clear[clear["ratio"] >= SLIGHT]):
-        return Verdict("unclear", "slight", _largest(slight, "least_ratio"), departures)
+        return Verdict("unclear", "slight", largest(slight, "least_ratio"), departures)
     # Alone, such a range would be poor. Among so many that were searched, it may be chance.
     if len(suspect := searched[searched["least_ratio"] >= MATTERS]):
-        return Verdict("unclear", "imprecise", _largest(suspect, "least_ratio"), departures)
+        return Verdict("unclear", "imprecise", largest(suspect, "least_ratio"), departures)
 
     fifths = order.measure(FIFTHS)
     large = fifths[fifths["share"] >= SMALLEST_FIFTH]
-    widest = _largest(large if len(large) else fifths, "greatest_ratio")
+    widest = largest(large if len(large) else fifths, "greatest_ratio")
     if apparent:
         return Verdict("unclear", "apparent", widest, departures)
     if widest["greatest_ratio"] < RULED_OUT:
@@ -86,7 +86,8 @@ def judge(risks: Risks, *, apparent: bool = False, comparisons: int = 1) -> Verd
     return Verdict("unclear", "imprecise", widest, departures)
 
 
-def _largest(ranges: pd.DataFrame, column: str) -> pd.Series:
+def largest(ranges: pd.DataFrame, column: str) -> pd.Series:
+    """Give the range with the highest value in a column."""
     return ranges.iloc[int(ranges[column].to_numpy().argmax())]
 
 

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from analysis.core.formatting import format_count, format_percent
-from analysis.validation.calibration.verdict import RULED_OUT, Verdict
+from analysis.validation.calibration.verdict import RULED_OUT, Verdict, largest
 
 
 def claim(verdict: Verdict, risks: str) -> str:
@@ -18,8 +18,7 @@ def claim(verdict: Verdict, risks: str) -> str:
         return f"the data do not settle whether {risks} are accurate"
     if verdict.reason == "apparent":
         return f"these rows cannot show that {risks} are accurate, since they were fitted to them"
-    found = verdict.departures
-    too_high, too_low = (found[side * (found["risk"] - found["estimate"]) > 0] for side in (1, -1))
+    found, (too_high, too_low) = verdict.departures, _by_direction(verdict)
     if too_high.empty or too_low.empty:
         is_everyone = (found["is_top"] & found["is_bottom"]).any()
         where = "on average" if is_everyone else _where(verdict.deciding)
@@ -41,18 +40,28 @@ def evidence(verdict: Verdict) -> str:
             "In every fifth of the records by risk, the whole 95% interval of the observed rate "
             f"is within {margin}% of the predicted one."
         )
-    own = verdict.deciding
+    if verdict.reason == "imprecise":
+        return f"{_figures(verdict.deciding)}, which leaves room for an error that matters."
+    sides = [side for side in _by_direction(verdict) if len(side)]
+    ranges = [largest(side, "least_ratio") for side in sides] or [verdict.deciding]
+    return " ".join(f"{_figures(own)}." for own in ranges)
+
+
+def _by_direction(verdict: Verdict) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Part the departures into those where the risks are too high, and too low."""
+    is_high = verdict.departures["risk"] > verdict.departures["estimate"]
+    return verdict.departures[is_high], verdict.departures[~is_high]
+
+
+def _figures(own: pd.Series) -> str:
     low, high, risk, rate = (
         format_percent(own[name]) for name in ("ci_low", "ci_high", "risk", "estimate")
     )
     among = "Among all" if _is_everyone(own) else "Among the"
-    words = (
+    return (
         f"{among} {format_count(own['n'], 'record')}{_with_risks(own)}, {risk} was predicted and "
         f"{rate} observed (95% CI {low} to {high})"
     )
-    if verdict.reason == "imprecise":
-        return f"{words}, which leaves room for an error that matters."
-    return f"{words}."
 
 
 def _is_everyone(own: pd.Series) -> bool:

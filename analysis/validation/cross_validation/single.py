@@ -257,7 +257,7 @@ def summarize_folds(
         n_folds=n_folds,
         repeats=scheme.folds.repeats,
         failed=refits.failures.total(),
-        risks=risks,
+        risks=risks.with_profiles(log_odds[rows]),
         influence=influence,
         dataset=dataset,
         scored_rows=rows,
