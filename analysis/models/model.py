@@ -14,12 +14,14 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError, listing
 from analysis.core.estimate import Estimate, critical_z
 from analysis.core.formatting import format_count
-from analysis.inputs.codebook.book import Codebook
+from analysis.core.notes import Note
+from analysis.inputs.codebook.book import Codebook, ReadRows
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import Dataset, LeftOut, read_dataset, with_text_headers
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
+from analysis.inputs.privacy.disguise import Disguise
 from analysis.kernels.blas import one_thread
 from analysis.models.contrasts import (
     SCALES,
@@ -66,6 +68,8 @@ class Model(Result):
         Whether a row with a gap gets a risk.
     codebook : Codebook
         What its columns mean.
+    disguise : Disguise or None
+        How it relabels the rare levels of new rows, once their names have been taken out of it.
     predictor : Predictor
     inference : Inference or None
         The covariance of its coefficients, if it has one.
@@ -87,6 +91,7 @@ class Model(Result):
     # Test rows that chose the size. Kept only to say so if they are scored again.
     tuned_on: pd.DataFrame | None = None
     saved_codebook: Codebook | None = None
+    disguise: Disguise | None = None
 
     @classmethod
     def from_training(cls, training: Training[Any, Any], **fields: Any) -> Self:
@@ -105,6 +110,9 @@ class Model(Result):
             "training": training,
         }
         fields["name"] = fields.get("name") or recipe.method
+        if dataset.passed_over:
+            words = f'The "." passes over keys: {listing(dataset.passed_over)}. Name one to use it.'
+            fields["notes"] = (Note(words, "keys_passed_over"), *fields.get("notes", ()))
         return cls(**usual | fields)
 
     def refitted(self, dataset: Dataset) -> "Model":
@@ -168,7 +176,14 @@ class Model(Result):
 
     def read_columns(self, data: pd.DataFrame) -> pd.DataFrame:
         """Give the columns that the model reads, with a gap for each cell that it cannot."""
-        return self.codebook.read(data, self.headers).data[self.headers]
+        return self._read(data, self.headers).data[self.headers]
+
+    def _read(self, data: pd.DataFrame, columns: list[str]) -> ReadRows:
+        """Read columns through the codebook, and relabel their rare levels."""
+        read = self.codebook.read(data, columns)
+        if self.disguise is None:
+            return read
+        return replace(read, data=self.disguise.of_columns(columns).apply(read.data))
 
     def read_with_outcome(self, data: pd.DataFrame) -> pd.DataFrame:
         """Give a whole frame in which the model's columns and outcome are as it knows them."""
@@ -177,13 +192,16 @@ class Model(Result):
         read = self.codebook.read(data, [self.outcome.name])
         # An outcome that cannot be read stays as it is, to be refused and not passed over.
         values = outcome if read.unreadable else read.data[self.outcome.name]
-        return self.codebook.read(data, self.headers).data.assign(**{self.outcome.name: values})
+        return self._read(data, self.headers).data.assign(**{self.outcome.name: values})
 
     @one_thread()
     def score_rows(self, data: pd.DataFrame, *, with_errors: bool = False) -> Scores:
         """Give each row's log-odds, or the reason why it has none."""
-        read = self.codebook.read(data, self.headers)
+        read = self._read(data, self.headers)
         scores = self._score_columns(read.data[self.headers], with_errors)
+        if self.disguise is not None:
+            pooled = self.disguise.pooled_rows(read.data)
+            scores = replace(scores, flagged={**scores.flagged, **pooled})
         return without_rows(scores, read.unreadable)
 
     def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
@@ -419,7 +437,7 @@ class Model(Result):
                 raise SettingError("frequency and weights belong with data. Give that too.")
         else:
             data, rows = with_text_headers(data), np.arange(len(data))
-            others = self.codebook.read(data, [h for h in self.headers if h != column]).data
+            others = self._read(data, [h for h in self.headers if h != column]).data
             own = standard_population(data, self.sampling_columns, sampling)
         values = self._read_values(pd.DataFrame({column: [first, second]}))[column]
         at_first, at_second = (
@@ -446,7 +464,7 @@ class Model(Result):
 
     def _read_values(self, values: pd.DataFrame) -> pd.DataFrame:
         """Read values that the user typed, refusing any that their column cannot hold."""
-        read = self.codebook.read(values, list(values.columns))
+        read = self._read(values, list(values.columns))
         if reasons := [why for why, where in read.unreadable.items() if where.any()]:
             raise SettingError(f"The values cannot be used: {listing(reasons)}.")
         return read.data
@@ -466,16 +484,23 @@ class Model(Result):
 
         return write_equation(self.plain_terms(), self.outcome)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, name_rare_levels: bool = False) -> None:
         """Write the model as versioned JSON, with no rows of data. ``load_model`` reads it.
 
         Parameters
         ----------
         path : str or Path
+        name_rare_levels : bool
+            Write the levels that fewer than five subjects have as they are, not as placeholders.
         """
         from analysis.models.model_file import write_model_file
 
-        write_model_file(self.to_saved(), Path(path))
+        is_settled = name_rare_levels or self.disguise is not None or self.training is None
+        write_model_file((self if is_settled else self.disguised()).to_saved(), Path(path))
+
+    def disguised(self) -> Self:
+        """Give the model without the names of rare levels. A kind that keeps any overrides this."""
+        return self
 
     def to_saved(self) -> "SavedModel":
         """Give the model as the plain data that its file holds."""

@@ -17,6 +17,7 @@ from analysis.core.notes import Note, Severity
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.dataset import LeftOut
 from analysis.inputs.outcome import Outcome
+from analysis.inputs.privacy.disguise import Disguise
 
 FORMAT = "auc-workbook model"
 VERSION = 2
@@ -44,6 +45,14 @@ class SavedLeftOut(Schema):
     reasons: dict[str, int]
 
 
+class SavedDisguise(Schema):
+    """How rare levels are recognised without their text."""
+
+    salt: str = ""
+    placeholders: dict[str, dict[str, str]] = {}
+    common: dict[str, tuple[str, ...]] = {}
+
+
 class SavedNoteCode(Schema):
     """What a note is about, and how much it matters."""
 
@@ -66,6 +75,7 @@ class SavedModel(Schema):
     notes: list[str]
     note_codes: list[SavedNoteCode | None]
     codebook: Codebook
+    disguise: SavedDisguise | None = None
 
     @model_validator(mode="after")
     def _check_notes(self) -> Self:
@@ -91,6 +101,7 @@ class SavedModel(Schema):
             "left_out": LeftOut(**self.left_out.model_dump()),
             "notes": tuple(notes),
             "saved_codebook": self.codebook,
+            "disguise": Disguise(**self.disguise.model_dump()) if self.disguise else None,
         }
 
 

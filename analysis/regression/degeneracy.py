@@ -59,3 +59,16 @@ def redundancy_notes(design: Design, fit: LinearFit) -> list[str]:
         cause = f"it follows exactly from {listing(others)}" if others else "it adds no variation"
         notes.append(f"{encoding.names[column]} is redundant and has no estimate: {cause}.")
     return notes
+
+
+def renamed_notes(notes: Sequence[str], old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
+    """Give columns new names in the notes on redundancy, which each begin with one."""
+    pairs = sorted(zip(old, new, strict=True), key=lambda pair: -len(pair[0]))
+
+    def renamed(note: str) -> str:
+        for before, after in pairs:
+            if before != after and note.startswith(before):
+                return after + note.removeprefix(before)
+        return note
+
+    return tuple(map(renamed, notes))

@@ -16,13 +16,14 @@ from analysis.inputs.design import Design
 from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.patterns import linear_score
+from analysis.inputs.privacy.for_models import disguise_of
 from analysis.kernels.blas import one_thread
 from analysis.models.model import Model
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.recipe import Cite, Scores, Training
 from analysis.regression import coefficients
 from analysis.regression.covariance import inference_of
-from analysis.regression.degeneracy import redundancy_notes, separating_terms
+from analysis.regression.degeneracy import redundancy_notes, renamed_notes, separating_terms
 from analysis.regression.fit import LinearFit, fit_cost
 from analysis.regression.lowering import plain_terms_of
 from analysis.regression.solver.firth import BY_FIRTH
@@ -366,6 +367,21 @@ class LinearModel(Model):
         if self.firth or self.inference is None:
             raise SettingError(f"statsmodels has no counterpart of: {self.method}.")
         return to_statsmodels(training, self.inference)
+
+    def disguised(self) -> Self:
+        """Give the same model with placeholders for the levels that few subjects have."""
+        disguise = disguise_of(self.require_training("Hiding rare levels").dataset)
+        disguise = disguise.of_columns(self.headers)
+        if not disguise.columns:
+            return self
+        encoding = self.encoding.relabelled(disguise.label)
+        return replace(
+            self,
+            predictor=replace(self.predictor, encoding=encoding),
+            notes=renamed_notes(self.notes, self.encoding.names, encoding.names),
+            saved_codebook=self.codebook,
+            disguise=disguise,
+        )
 
     def to_saved(self) -> "SavedLinearModel":
         """Give the model as the plain data that its file holds."""

@@ -9,11 +9,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Bools, Floats
-from analysis.core.formatting import format_count, format_percent
+from analysis.core.errors import DataError
+from analysis.core.formatting import format_count, format_level, format_percent
 from analysis.inputs.outcome import Outcome
+from analysis.inputs.privacy.cells import is_small, suppression_note
 from analysis.inputs.readers import DataFile
 from analysis.inputs.roles.dependence import keys_beside, signs_beyond, subject_groups
 from analysis.inputs.sampling import Sampling
+from analysis.reporting.small_cells import blanked
 
 if TYPE_CHECKING:
     from analysis.reporting.report import Report
@@ -93,14 +96,37 @@ class Flow:
         )
         return table if "frequency" in self.sampling else table.drop(columns="records")
 
+    def has_small_loss(self, least: int | None) -> bool:
+        """Tell whether some stage leaves out a small number of events, or of others."""
+        if least is None:
+            return False
+        table = self.table().iloc[1:-1]
+        people = table["records" if "frequency" in self.sampling else "rows"]
+        return bool(is_small([table["events"], people - table["events"]], least).any())
+
+    def check_cells(self, least: int | None) -> None:
+        """Refuse a report whose very totals would have to be hidden."""
+        totals = [self.people[self.used & rows].sum() for rows in (self.events, ~self.events)]
+        if is_small(totals, least or 0).any():
+            raise DataError(
+                f"One outcome has under {least} usable records. Every figure rests on that "
+                "count, so min_cell (--min-cell) cannot hide it."
+            )
+
     def _commonest_first(self) -> list[tuple[str, Bools]]:
         return sorted(self.reasons.items(), key=lambda item: -self.people[item[1]].sum())
 
-    def cautions(self, of_file: str = "") -> Iterator[str]:
+    def cautions(self, of_file: str = "", least: int | None = None) -> Iterator[str]:
         """Point out a large loss, with the event rates of those lost and of the rest."""
         people, used = self.people, self.used
         lost = people[~used].sum()
         if lost < MANY_LOST * people.sum():
+            return
+        if self.has_small_loss(least):
+            yield (
+                f"The analysis leaves out {format_level(MANY_LOST)} or more of the rows{of_file}. "
+                "The results may not hold for those left out."
+            )
             return
         what = format_count(lost, "record" if "frequency" in self.sampling else "row")
         words = (
@@ -120,7 +146,7 @@ class Flow:
 
         ``file_name`` is for a file other than the report's main one.
         """
-        of_file = f" of {file_name}" * bool(file_name)
+        of_file = f" of {file_name}" if file_name else ""
         for note in self.source.notes:
             report.say(note)
         notes = ["Each row is counted once, under the commonest of its reasons."]
@@ -128,21 +154,27 @@ class Flow:
         if frequency := self.sampling.get("frequency"):
             notes.append(f"A row stands for the number of records in {frequency}.")
         name = "external_flow" if file_name else "flow"
-        report.table(self.table(), f"Flow of rows{of_file}.", note=" ".join(notes), name=name)
-        for caution in self.cautions(of_file):
+        table, least = self.table(), report.settings.min_cell
+        if self.has_small_loss(least):
+            # The file's size less the rows analysed would give the number left out.
+            table = blanked(table, np.arange(len(table)) < len(table) - 1, list(table.columns[1:]))
+            notes.append(suppression_note(least))
+        report.table(table, f"Flow of rows{of_file}.", note=" ".join(notes), name=name)
+        for caution in self.cautions(of_file, least):
             report.worry(caution)
         if not file_name and (subject := self.sampling.get("cluster")) != report.settings.cluster:
             data = self.source.data
             keys = keys_beside(data, outcome=self.outcome.name)
             others = signs_beyond(data, keys, subject_groups(data, str(subject)))
-            for caution in (taken_as_subject(data[subject]), *others):
+            for caution in (taken_as_subject(data[subject], with_rows=least is None), *others):
                 report.worry(caution)
 
 
-def taken_as_subject(identifiers: pd.Series) -> str:
+def taken_as_subject(identifiers: pd.Series, *, with_rows: bool = True) -> str:
     """Tell the reader that a column was made the cluster without being asked for."""
+    rows = f" in {len(identifiers):,} rows" if with_rows else ""
     return (
-        f"{identifiers.name} has {identifiers.nunique():,} values in {len(identifiers):,} rows. "
+        f"{identifiers.name} has {identifiers.nunique():,} values{rows}. "
         "Rows that share one were taken to be one subject's, and every interval and resample "
         "allows for that. If they are unrelated, say that rows are independent (--independent)."
     )

@@ -85,6 +85,9 @@ class Report:
             name, digest = str(source), hashlib.sha256(content)
         rows, columns = frame.shape
         entry = {"name": name, "rows": rows, "columns": columns, "sha256": digest.hexdigest()}
+        if getattr(self.settings, "min_cell", None):
+            # Less the rows analysed, it would give the number left out.
+            entry["rows"] = None
         self._keep("data", entry)
         return frame
 

@@ -30,12 +30,15 @@ def default_predictors(
     *,
     include: Collection[str] = (),
     exclude: Collection[str] = (),
+    name_rare_levels: bool = False,
 ) -> Screening:
     """Choose the columns of a default model, stopping at one that may or may not be a key."""
     given = given_roles(outcome, sampling, include)
     screening = screen_columns(data, exclude, given)
     doubts = {name: Verdict(Role.UNSURE, why) for name, why in screening.left_out.items()}
     refuse_doubt(doubts, CANDIDATE_WAYS_OUT)
+    if name_rare_levels:
+        return screening
     holders = holders_of(data, outcome, sampling)
     candidates = [name for name in screening.predictors if name not in include]
     rare = {name: TOO_RARE for name in candidates if too_rare_to_model(holders, data[name])}
@@ -46,6 +49,19 @@ def default_predictors(
 def subject_of(data: pd.DataFrame, outcome: str, analysed: Collection[str]) -> str | None:
     """Name the subject that has several rows, stopping at a column that may be one."""
     return repeated_subject(data, analysed, outcome, CLUSTER_OR_NOT)
+
+
+def with_whole_key(data: pd.DataFrame, subject: str) -> pd.DataFrame:
+    """Give each row that names no subject a key of its own, so that it need not be left out."""
+    keys = data[subject]
+    gaps = keys.isna()
+    if not gaps.any():
+        return data
+    if keys.dtype.kind in "iuf":
+        return data.assign(**{subject: keys.fillna(min(keys.min(), 0) - gaps.cumsum())})
+    return data.assign(
+        **{subject: keys.astype("str").fillna("(no key) " + gaps.cumsum().astype("str"))}
+    )
 
 
 def holders_of(

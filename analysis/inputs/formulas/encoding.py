@@ -1,7 +1,7 @@
 """What a model remembers of its training rows in order to turn any frame into a design matrix."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -131,6 +131,21 @@ class Encoding:
     def subset(self, terms: Sequence[int]) -> "Encoding":
         """Keep these terms, in this order."""
         return Encoding(tuple(self.terms[term] for term in terms))
+
+    def relabelled(self, label: Callable[[str, str], str]) -> "Encoding":
+        """Rename the levels of columns. ``label`` gives a new name from a column and a level."""
+
+        def renamed(factor: Factor) -> Factor:
+            if not (factor.levels and factor.columns == [factor.variable]):
+                return factor
+            levels = tuple(label(factor.variable, level) for level in factor.levels)
+            return replace(
+                factor, levels=levels, reference=label(factor.variable, factor.reference)
+            )
+
+        return Encoding(
+            tuple(replace(t, factors=tuple(map(renamed, t.factors))) for t in self.terms)
+        )
 
     def encode(self, data: pd.DataFrame) -> EncodedRows:
         """Turn every row of a frame into a row of the matrix."""

@@ -12,6 +12,11 @@ def is_small(counts: ArrayLike, least: int) -> Bools:
     return (numbers > 0) & (numbers < least)
 
 
+def has_small_cell(table: ArrayLike, least: int) -> Bools:
+    """Mark the rows of a table that have a small count."""
+    return np.asarray(is_small(table, least).any(axis=1))
+
+
 def hidden_parts(parts: ArrayLike, least: int) -> Bools:
     """Mark what to hide of counts whose total is known."""
     numbers = np.asarray(parts, dtype=float)
@@ -26,7 +31,7 @@ def hidden_rows(cells: ArrayLike, least: int) -> tuple[Bools, Bools]:
     """
     numbers = np.asarray(cells, dtype=float)
     totals = hidden_parts(numbers.sum(axis=1), least)
-    return totals, _with_cover(totals | is_small(numbers, least).any(axis=1), numbers, least)
+    return totals, _with_cover(totals | has_small_cell(numbers, least), numbers, least)
 
 
 def _with_cover(hidden: Bools, cells: Floats, least: int) -> Bools:

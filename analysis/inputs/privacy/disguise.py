@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from analysis.core.arrays import Bools
 from analysis.inputs.codebook.source import entry_of
 from analysis.inputs.outcome import meaning_of, value_label
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, Holders, holds_text, in_level_order
@@ -71,6 +72,13 @@ class Disguise:
         for name in names:
             data[name] = self._relabelled(name, data[name])
         return data
+
+    def pooled_rows(self, relabelled: pd.DataFrame) -> dict[str, Bools]:
+        """Mark the rows that ``apply`` put in a pool, by reason."""
+        return {
+            f"{name} has a rare or new level": (relabelled[name] == POOLED).to_numpy()
+            for name in self.common
+        }
 
     def _relabelled(self, name: str, values: pd.Series) -> pd.Categorical:
         codes, found = pd.factorize(values)

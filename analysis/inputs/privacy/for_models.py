@@ -17,11 +17,10 @@ def disguise_for(
     holders: Holders,
     *,
     pool: bool = False,
-    also: Collection[str] = (),
     typed: Collection[str] = (),
     fewest: int = FEWEST_SUBJECTS,
 ) -> Disguise:
-    """Disguise the columns whose levels the formulas would name, and ``also`` some others.
+    """Disguise the columns whose levels the formulas would name.
 
     With ``pool``, a column that only a dot brought in has its rare levels pooled.
     """
@@ -34,8 +33,6 @@ def disguise_for(
         for node in ast.walk(factor.tree)
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     ]
-    read = {name for formula in formulas for name in formula.columns}
-    columns = list(dict.fromkeys([*columns, *(name for name in also if name not in read)]))
     pooled = [name for name in columns if pool and name not in written]
     return find_disguise(holders, columns, pool=pooled, typed=[*typed, *quoted], fewest=fewest)
 

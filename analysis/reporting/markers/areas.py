@@ -17,7 +17,8 @@ def auc_table(panel: Panel) -> pd.DataFrame:
     table = pd.concat([auc.to_frame() for auc in panel.aucs.values()])[[*INTERVAL, "std_error"]]
     table.index = pd.Index(panel.aucs, name="score")
     own = [panel.unpaired[name] for name in table.index]
-    if any(len(curve.sample) > len(panel.sample) for curve in own):
+    has_more = any(len(curve.sample) > len(panel.sample) for curve in own)
+    if has_more and not panel.flow.has_small_loss(panel.settings.min_cell):
         table["own_rows"] = [len(curve.sample) for curve in own]
         table["auc_on_own_rows"] = [curve.auc for curve in own]
     return table

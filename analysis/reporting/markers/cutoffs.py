@@ -1,6 +1,7 @@
 """The cut-offs that the report gives for each score, with their intervals and optimism."""
 
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from analysis.discrimination.cutoffs.measures import locate
 from analysis.discrimination.explorer.thresholds import LEAST_PEOPLE, round_threshold, rule_text
 from analysis.discrimination.explorer.widget import CutoffExplorer, explore_cutoffs
 from analysis.reporting.markers.panel import Panel, n_values
+from analysis.reporting.small_cells import can_show_cutoffs
 
 STATED, ONLY = "Stated", "The only one"
 MOST_TIES = 5
@@ -39,6 +41,8 @@ class Choices:
     n_best : int
         How many cut-offs tie for best: 0 if none beats treating everybody alike.
     optimism : CutoffOptimism or None
+    withheld : bool
+        Whether some were left out for a small count.
     """
 
     curve: RocCurve
@@ -46,6 +50,7 @@ class Choices:
     criterion: str
     n_best: int
     optimism: CutoffOptimism | None
+    withheld: bool = False
 
     def leading(self) -> pd.DataFrame:
         """Give the row that sums the score up, if any: the first stated, or else the first best."""
@@ -74,6 +79,8 @@ class Choices:
         """Give an explorer that starts at the leading cut-off, if there is room to move."""
         start = next(iter(self.leading()["threshold"]), None)
         curve = self.curve
+        if panel.settings.min_cell is not None:
+            return None
         if curve.name not in panel.featured or n_values(curve) <= 2 or curve.n < 3 * LEAST_PEOPLE:
             return None
         return explore_cutoffs(curve, start, prevalence=panel.settings.prevalence)
@@ -140,7 +147,11 @@ def _choose(curve: RocCurve, panel: Panel) -> Choices:
             optimism = curve.cutoff_optimism(method, **weighing, **panel.resampling)
     elif not stated:
         cutoffs += [(ONLY, value) for value in _rounded(curve, curve.to_frame())]
-    return Choices(curve, _measured(curve, cutoffs, panel), criterion, len(best), optimism)
+    shown = can_show_cutoffs(curve, [value for _, value in cutoffs], settings.min_cell)
+    if not can_show_cutoffs(curve, best, settings.min_cell).all():
+        optimism = None
+    table = _measured(curve, list(compress(cutoffs, shown)), panel)
+    return Choices(curve, table, criterion, len(best), optimism, withheld=not shown.all())
 
 
 def _measured(curve: RocCurve, cutoffs: list[tuple[str, Any]], panel: Panel) -> pd.DataFrame:

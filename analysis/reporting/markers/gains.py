@@ -1,9 +1,11 @@
 """What working down a list of people, in order of score, would find."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from analysis.discrimination.curves.empirical import RocCurve
+from analysis.inputs.privacy.cells import is_small
 from analysis.reporting.markers.panel import Panel, n_values
 
 RARE = 0.2
@@ -15,6 +17,10 @@ def ranked_curves(panel: Panel) -> list[RocCurve]:
     people = panel.sample.people
     helps = people[0] >= LEAST_EVENTS and (panel.prevalence < RARE or sum(people) >= LEAST_LIST)
     curves = list(panel.featured.values())
+    if helps and panel.settings.min_cell is not None:
+        found = [people[0] * curve.gains().table["captured"].iloc[0] for curve in curves]
+        cells = [found, people[0] - np.array(found), sum(people) / 10 - np.array(found)]
+        helps = not is_small(cells, panel.settings.min_cell).any()
     return curves if helps and max(map(n_values, curves)) > 2 else []
 
 

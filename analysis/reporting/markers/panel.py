@@ -1,6 +1,6 @@
 """The scores of a marker report as ROC curves on one set of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -17,9 +17,11 @@ from analysis.inputs.codebook.markers import as_marker
 from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.columns import get_column
 from analysis.inputs.outcome import PLAIN_PAIRS, meaning_of, value_label
+from analysis.inputs.privacy.disguise import find_disguise
 from analysis.inputs.readers import DataFile
 from analysis.reporting.flow import Flow
 from analysis.reporting.markers.settings import Settings
+from analysis.reporting.screening import holders_of, with_whole_key
 
 MOST_FEATURED = 6
 # By default a bootstrap of all the featured scores draws about this many rows.
@@ -114,11 +116,14 @@ def n_values(curve: RocCurve) -> int:
 
 def read_panel(source: DataFile, settings: Settings) -> Panel:
     """Build every score's curve, and keep the rows that all of them can use."""
-    settings = settings.with_subjects(source.data, settings.score)
+    asked, settings = settings.cluster, settings.with_subjects(source.data, settings.score)
+    if settings.cluster and not asked:
+        source = replace(source, data=with_whole_key(source.data, settings.cluster))
     design: dict[str, Any] = {"event": settings.event, **settings.sampling()}
     data, orders, unpaired = source.data, settings.orders(), {}
     for name, direction in settings.directions().items():
         values = _ordered(get_column(name, data, "score"), orders.get(name))
+        values = _disguised(values, data, settings)
         unpaired[name] = roc(
             settings.outcome, values, data, direction=direction, kind="apparent", **design
         )
@@ -133,6 +138,7 @@ def read_panel(source: DataFile, settings: Settings) -> Panel:
             "outcomes. Scores are compared on the same rows, so make a report for each."
         )
 
+    flow.check_cells(settings.min_cell)
     paired = pair_curves(list(unpaired.values()), True).curves
     curves = {curve.name: cast(RocCurve, curve) for curve in paired}
     stated = {
@@ -140,6 +146,16 @@ def read_panel(source: DataFile, settings: Settings) -> Panel:
         for name, texts in settings.thresholds().items()
     }
     return Panel(settings, curves, unpaired, stated, flow)
+
+
+def _disguised(values: pd.Series, data: pd.DataFrame, settings: Settings) -> pd.Series:
+    """Put placeholders for a score's rare grades, but for those that the settings name."""
+    if settings.name_rare_levels or values.dtype != "category":
+        return values
+    name, table = str(values.name), data.assign(**{str(values.name): values})
+    typed = [*settings.orders().get(name, []), *settings.thresholds().get(name, [])]
+    holders = holders_of(table, settings.outcome, settings.sampling())
+    return find_disguise(holders, [name], typed=typed).apply(table)[name]
 
 
 def _ordered(values: pd.Series, grades: list[str] | None) -> pd.Series:

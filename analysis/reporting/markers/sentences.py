@@ -18,6 +18,7 @@ from analysis.discrimination.comparison.compare import Comparison
 from analysis.reporting.markers.areas import INTERVAL, PartialAreas
 from analysis.reporting.markers.cutoffs import MOST_TIES, ONLY, STATED, Choices, rule_at
 from analysis.reporting.markers.panel import Panel, n_values
+from analysis.reporting.small_cells import withheld_cutoffs
 
 
 def question(panel: Panel) -> str:
@@ -136,6 +137,8 @@ def partial_verdict(areas: PartialAreas, level: float) -> str:
 def at_cutoff(choices: Choices, panel: Panel) -> str:
     """Say what the leading cut-off would do, or that there is none."""
     name = choices.curve.name
+    if choices.leading().empty and choices.withheld:
+        return f"The leading cut-off of {name} is not shown, since it has a small count."
     if choices.leading().empty:
         by = "at the stated cost" if panel.settings.cost else "in the stated direction"
         return f"No cut-off of {name} does better, {by}, than treating everybody alike."
@@ -215,8 +218,10 @@ def cutoff_key(panel: Panel, choices: Mapping[str, Choices]) -> str:
         f"rule in clears at least {target} of those without. "
     )
     has_choice = any(n_values(chosen.curve) > 2 for chosen in choices.values())
-    counts = " Counts are sums of sampling weights." * bool(settings.weights)
-    return f"{kinds * has_choice}PPV and NPV are for {where}{counts}"
+    counts = " Counts are sums of sampling weights." if settings.weights else ""
+    if any(chosen.withheld for chosen in choices.values()):
+        counts += f" {withheld_cutoffs(settings.min_cell)}"
+    return f"{kinds if has_choice else ''}PPV and NPV are for {where}{counts}"
 
 
 def top_tenth(found: pd.DataFrame) -> str:

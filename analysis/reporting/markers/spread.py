@@ -10,6 +10,7 @@ from analysis.core.formatting import MISSING
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.explorer.thresholds import LEAST_PEOPLE
 from analysis.discrimination.sample import Sample
+from analysis.inputs.privacy.cells import hidden_parts
 from analysis.inputs.summaries import quantiles
 from analysis.plots.markers import draw_bands
 from analysis.reporting.markers.panel import Panel, n_values
@@ -60,11 +61,12 @@ def _label(sample: Sample, value: float) -> str:
     return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
 
 
-def band_shares(curve: RocCurve) -> tuple[pd.DataFrame, list[str]]:
+def band_shares(curve: RocCurve, least: int | None = None) -> tuple[pd.DataFrame, list[str]]:
     """Give each outcome's share in each band of the score, lowest first, and the bands' labels.
 
     A score with few values has a band and a label for each. Any other has round limits, a label
-    for each limit, and open bands at both ends, so that no extreme value shows.
+    for each limit, and open bands at both ends, so that no extreme value shows. Bands with
+    counts under ``least`` are left empty.
     """
     sample = curve.sample
     values, mass = sample.sign * sample.scores, sample.sampling.mass(len(sample))
@@ -75,10 +77,19 @@ def band_shares(curve: RocCurve) -> tuple[pd.DataFrame, list[str]]:
     else:
         marks = _round_limits(values, sample.events, curve.n)
         bands, n_bands = np.searchsorted(marks, values, side="right"), len(marks) + 1
+    if least is not None:
+        people = sample.sampling.people(len(sample))
+        cells = [
+            np.bincount(bands, people * rows, n_bands) for rows in (sample.events, ~sample.events)
+        ]
+        hidden = np.column_stack([hidden_parts(own, least) for own in cells])
+        shown = ~hidden[bands, (~sample.events).astype(int)]
+    else:
+        shown = np.ones(len(sample), dtype=bool)
     outcome, shares = sample.outcome, {}
     for value, rows in ((outcome.event, sample.events), (outcome.non_event, ~sample.events)):
-        totals = np.bincount(bands[rows], mass[rows], n_bands)
-        shares[f"{outcome.name} = {value}"] = totals / totals.sum()
+        totals = np.bincount(bands[rows & shown], mass[rows & shown], n_bands)
+        shares[f"{outcome.name} = {value}"] = totals / mass[rows].sum()
     if sample.grades is not None:
         return pd.DataFrame(shares), [_label(sample, mark) for mark in marks]
     # Limits are round already, and close ones must not be rounded into one another.
@@ -113,6 +124,6 @@ def _round_limits(values: Floats, events: Bools, n_people: int) -> Floats:
     return limits[1:-1] if len(limits) > 2 else limits
 
 
-def plot_spread(curve: RocCurve) -> Axes:
+def plot_spread(curve: RocCurve, least: int | None = None) -> Axes:
     """Draw a score's distribution in the events above an axis, and in the others below it."""
-    return draw_bands(*band_shares(curve), curve.name)
+    return draw_bands(*band_shares(curve, least), curve.name)

@@ -10,8 +10,8 @@ from analysis.core.formatting import format_count
 from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
-from analysis.inputs.roles.identifiers import FEW_LEVELS
-from analysis.reporting.model_report.cohort import read_cohort
+from analysis.inputs.roles.keys import FEW_LEVELS
+from analysis.reporting.model_report.cohort import Cohort, read_cohort
 from analysis.reporting.model_report.profiles import check_profiles
 from analysis.reporting.model_report.second_file import read_second_file
 from analysis.reporting.model_report.settings import Settings
@@ -28,6 +28,7 @@ def check_report(settings: Settings) -> None:
         entry.specification.prepare(entry.text, cohort.rows_for(entry), **cohort.options)
         for entry in cohort.entries
     ]
+    cohort.flow.check_cells(settings.min_cell)
     for dataset in datasets:
         _check_outcomes(dataset)
         _check_levels(dataset)
@@ -42,13 +43,13 @@ def check_report(settings: Settings) -> None:
         if subgroups_of(cohort, name).isna().all():
             raise SettingError(f"The subgroup {name!r} has no value in any row that is analysed.")
     if settings.validation:
-        read_second_file(cohort, [partial(_unusable, dataset) for dataset in datasets])
+        read_second_file(cohort, [partial(_unusable, cohort, dataset) for dataset in datasets])
 
 
-def _unusable(dataset: Dataset, data: pd.DataFrame) -> dict[str, Bools]:
+def _unusable(cohort: Cohort, dataset: Dataset, data: pd.DataFrame) -> dict[str, Bools]:
     """Find the new rows that a model will not score, as far as that is known before its fit."""
     if isinstance(dataset, Design):
-        return dataset.encoding.encode(data).unusable
+        return dataset.encoding.encode(cohort.disguise.apply(data)).unusable
     for name in dataset.headers:
         get_column(name, data, "predictor")
     return {}

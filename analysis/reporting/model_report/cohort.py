@@ -1,6 +1,6 @@
 """What the settings amount to: one set of rows, and the formulas to fit on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -10,12 +10,16 @@ from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.dataset import usable_rows
 from analysis.inputs.formulas.parsing import Formula
 from analysis.inputs.outcome import Outcome, find_outcome
-from analysis.inputs.roles.default_predictors import STRAY_WORDS, screen_columns
+from analysis.inputs.privacy.disguise import Disguise
+from analysis.inputs.privacy.for_models import disguise_for
+from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
+from analysis.inputs.roles.default_predictors import STRAY_WORDS
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.formulas import read_models
 from analysis.reporting.model_report.lineup import Entry, line_up
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.specification import LinearSpecification
+from analysis.reporting.screening import default_predictors, holders_of, with_whole_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,8 @@ class Cohort:
         The columns that any model reads.
     passed_over : dict of str to str
         The columns that the default model or ``.`` left out, and why.
+    disguise : Disguise
+        How the rare levels of ``rows`` and ``complete`` were relabelled.
     """
 
     settings: Settings
@@ -46,6 +52,7 @@ class Cohort:
     entries: list[Entry]
     predictors: list[str]
     passed_over: dict[str, str]
+    disguise: Disguise = field(default_factory=Disguise)
 
     @property
     def data(self) -> pd.DataFrame:
@@ -82,15 +89,17 @@ def read_cohort(settings: Settings) -> Cohort:
     source, sampling = settings.read(), settings.sampling()
     data, roles = source.data, [settings.outcome, *sampling.values()]
     coded = [*settings.categories, *settings.reference]
-    for name in (*roles, *coded, *settings.exclude, *settings.subgroup):
+    for name in (*roles, *coded, *settings.exclude, *settings.include, *settings.subgroup):
         if name not in data.columns:
             raise SettingError(unknown("column", name, data.columns))
         if roles.count(name) > 1:
             raise SettingError(f"The column {name!r} is given twice.")
+    if both := set(settings.include) & {*roles, *settings.exclude}:
+        raise SettingError(f"The column {min(both)!r} is under include, but has another role too.")
     outcome = find_outcome(data[settings.outcome], settings.event)
     data = data.astype({name: "category" for name in coded if name not in roles})
 
-    models, passed_over = _read_formulas(settings, data, [*roles, *settings.exclude])
+    models, passed_over = _read_formulas(settings, data)
     for name, why in passed_over.items():
         # A slip in one cell must not quietly cost the model a predictor.
         if why == STRAY_WORDS and (slip := stray_words(data[name], only_slips=True)):
@@ -101,10 +110,17 @@ def read_cohort(settings: Settings) -> Cohort:
         raise DataError("No model has a predictor." + (f" Left out: {reasons}." if reasons else ""))
 
     settings = settings.with_subjects(data, predictors)
+    if settings.cluster and "cluster" not in sampling:
+        source = replace(source, data=with_whole_key(source.data, settings.cluster))
+        data = with_whole_key(data, settings.cluster)
     flow = Flow(source, outcome, settings.sampling(), {})
     rows = _usable(data, flow)
     cohort = Cohort(settings, flow, rows, rows, line_up(settings, models), predictors, passed_over)
-    return _with_gaps_settled(cohort, data) if rows[predictors].isna().any(axis=None) else cohort
+    if rows[predictors].isna().any(axis=None):
+        cohort = _with_gaps_settled(cohort, data)
+    disguise = _disguise(settings, data, cohort.flow, list(models.values()))
+    rows, complete = disguise.apply(cohort.rows), disguise.apply(cohort.complete)
+    return replace(cohort, rows=rows, complete=complete, disguise=disguise)
 
 
 def _with_gaps_settled(cohort: Cohort, data: pd.DataFrame) -> Cohort:
@@ -124,22 +140,46 @@ def _with_gaps_settled(cohort: Cohort, data: pd.DataFrame) -> Cohort:
     return replace(cohort, flow=flow, rows=cohort.complete)
 
 
+def _disguise(
+    settings: Settings, data: pd.DataFrame, flow: Flow, formulas: list[Formula]
+) -> Disguise:
+    """Pool the default model's rare levels, and number those of a column that a model names."""
+    if settings.name_rare_levels:
+        return Disguise()
+    typed = [*settings.reference.values(), *(v for own in settings.profile for v in own.values())]
+    return disguise_for(
+        formulas,
+        holders_of(data, settings.outcome, settings.sampling(), flow.used),
+        pool=True,
+        typed=typed,
+        fewest=max(FEWEST_SUBJECTS, settings.min_cell or 0),
+    )
+
+
 def _usable(data: pd.DataFrame, flow: Flow) -> pd.DataFrame:
     usable, left_out = usable_rows(len(data), flow.reasons)
     return data[usable] if left_out.rows else data
 
 
 def _read_formulas(
-    settings: Settings, data: pd.DataFrame, unwanted: list[str]
+    settings: Settings, data: pd.DataFrame
 ) -> tuple[dict[str, Formula], dict[str, str]]:
     """Give the models, and the reason for each column that screening kept out of a ``.``."""
-    listed, headers = settings.listed_models(), list(data.columns)
-    unscreened = read_models(listed, settings.outcome, headers, unwanted)
-    if not any("." in (m if isinstance(m, str) else m.get("terms", ".")) for m in listed):
-        return unscreened, {}
-    unsuitable = screen_columns(data, unwanted).left_out
-    models = read_models(listed, settings.outcome, headers, [*unwanted, *unsuitable])
-    if models == unscreened:
+    listed, headers, sampling = settings.listed_models(), list(data.columns), settings.sampling()
+    unwanted = [*sampling.values(), *settings.exclude]
+    models = read_models(listed, settings.outcome, headers, unwanted)
+    dotted = {name for model in models.values() for name in model.dotted}
+    if not dotted:
         return models, {}
+    written = {n for model in models.values() for n in model.columns if n not in model.dotted}
+    unsuitable = default_predictors(
+        data,
+        settings.outcome,
+        sampling,
+        include={*settings.include, *(written - dotted)},
+        exclude=[*settings.exclude, *(set(headers) - dotted - written)],
+        name_rare_levels=settings.name_rare_levels,
+    ).left_out
+    models = read_models(listed, settings.outcome, headers, [*unwanted, *unsuitable])
     used = {name for model in models.values() for name in model.columns}
     return models, {name: why for name, why in unsuitable.items() if name not in used}

@@ -5,10 +5,13 @@ import pandas as pd
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_percent
 from analysis.inputs.description import characteristics, missing_values
+from analysis.inputs.privacy.disguise import POOLED
+from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.roles.default_predictors import INFINITE, STRAY_WORDS
-from analysis.inputs.roles.dependence import dependence_signs
+from analysis.inputs.roles.dependence import dependence_signs, signs_of_copies
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.report import Report
+from analysis.reporting.small_cells import hide_gaps
 
 MOST_NAMED = 5
 # Whole numbers with this few values are often codes for levels.
@@ -28,7 +31,8 @@ def state_question(report: Report, cohort: Cohort) -> None:
         f"({format_percent(flow.event_rate())}{weighted}) had the event.",
         lead=True,
     )
-    left_out = len(cohort.data) - len(cohort.rows)
+    hidden = flow.has_small_loss(cohort.settings.min_cell)
+    left_out = None if hidden else len(cohort.data) - len(cohort.rows)
     report.record(outcome=outcome.name, event=outcome.event, n=n, events=events, left_out=left_out)
 
 
@@ -40,8 +44,8 @@ def show_flow(report: Report, cohort: Cohort) -> None:
         return
     rows, outcome = cohort.rows, settings.outcome
     # One subject's rows may differ in a column that no model reads, such as the visit.
-    signs = dependence_signs(rows, outcome=outcome)
-    for sign in signs or dependence_signs(rows[[outcome, *cohort.predictors]], outcome=outcome):
+    signs = dependence_signs(rows, cohort.predictors, outcome)
+    for sign in signs or signs_of_copies(rows[[outcome, *cohort.predictors]], outcome):
         report.worry(sign)
 
 
@@ -50,22 +54,24 @@ def show_columns(report: Report, cohort: Cohort) -> None:
     columns = [cohort.outcome.name, *cohort.predictors]
     gaps = missing_values(cohort.data, columns, frequency=cohort.settings.frequency)
     if gaps["missing"].any():
+        shown, hidden = hide_gaps(gaps[gaps["missing"] > 0], cohort.settings.min_cell)
         report.table(
-            gaps[gaps["missing"] > 0].rename(columns={"only_gap": "missing_only_this"}),
+            shown.rename(columns={"only_gap": "missing_only_this"}),
             "Missing values by column.",
-            note="Other columns of the models have none. "
-            "The last figure counts the records that would be regained without that column.",
+            note="Other columns of the models have none. The last figure counts the records "
+            f"that would be regained without that column.{hidden}",
             name="missing",
             decimals=1,
         )
     else:
         report.say("No value of the outcome or of a predictor is missing.")
+    _explain_disguise(report, cohort)
     if not cohort.passed_over:
         return
     report.table(
         pd.DataFrame(cohort.passed_over.items(), columns=["column", "reason"]),
         "Columns that were not used as predictors.",
-        note="A model that names a column uses it.",
+        note="A model that names a column uses it, and so does include (--include).",
         name="columns_left_out",
     )
     for reason in (STRAY_WORDS, INFINITE):
@@ -74,6 +80,18 @@ def show_columns(report: Report, cohort: Cohort) -> None:
                 f"Left out of the model for holding {reason}: {listing(names)}. Mend those cells, "
                 "or declare them missing (--missing). The command workbook inspect shows them."
             )
+
+
+def _explain_disguise(report: Report, cohort: Cohort) -> None:
+    disguise, fewest = cohort.disguise, max(FEWEST_SUBJECTS, cohort.settings.min_cell or 0)
+    if not disguise.columns:
+        return
+    words = f"No text that fewer than {fewest} subjects hold is shown."
+    if disguise.common:
+        words += f" In {listing(disguise.common)}, such levels are pooled as {POOLED}."
+    if numbered := [name for name in disguise.columns if name not in disguise.common]:
+        words += f" In {listing(numbered)}, they are called (rare 1) and so on."
+    report.say(f"{words} To see them, give name_rare_levels (--name-rare-levels).")
 
 
 def show_characteristics(report: Report, cohort: Cohort) -> None:
@@ -87,6 +105,8 @@ def show_characteristics(report: Report, cohort: Cohort) -> None:
         frequency=settings.frequency,
         weights=settings.weights,
         categories=coded,
+        name_rare_levels=settings.name_rare_levels,
+        min_cell=settings.min_cell,
     )
     report.table(
         described.table(),

@@ -21,6 +21,7 @@ from analysis.models.model import Model
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
+from analysis.reporting.small_cells import can_show_cutoffs, withheld_cutoffs
 
 # The default cut-offs flag about these shares of the records.
 FLAGGED = (0.9, 0.75, 0.5, 0.25, 0.1, 0.05)
@@ -53,7 +54,8 @@ def show_net_benefit(report: Report, refits: Resampled) -> None:
             f"{opening(title(name))} is not clearly better than the simple policies at any "
             "threshold."
         )
-    report.record(decision_curve=curve)
+    if report.settings.min_cell is None:
+        report.record(decision_curve=curve)
 
 
 def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[float]) -> None:
@@ -74,6 +76,11 @@ def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[
         stable, remarks = set(), ""
     curve = RocCurve(sample, name)
     table = curve.at(sorted(set(cutoffs) or stable or _usual_cutoffs(sample)))[MEASURES]
+    least = report.settings.min_cell
+    shown = can_show_cutoffs(curve, table["threshold"], least)
+    if not shown.all():
+        cutoffs = [cut for cut in cutoffs if can_show_cutoffs(curve, [cut], least).all()]
+        table, remarks = table[shown], f"{remarks} {withheld_cutoffs(least)}"
     if sample.sampling.weights is not None:
         remarks += " Counts are weighted."
         if ROUNDED_TOTALS[0] <= table[list(CELLS)].iloc[0].sum() < ROUNDED_TOTALS[1]:
@@ -101,7 +108,9 @@ def show_cutoffs(report: Report, model: Model, refits: Resampled, cutoffs: list[
             f"{format_percent(1 - row['specificity'])} of those without."
             + (right if row["tp"] + row["fp"] else "")
         )
-    display(explore_cutoffs(curve, cutoffs[0] if cutoffs else None, label="cross-validated risk"))
+    if least is None:
+        start = cutoffs[0] if cutoffs else None
+        display(explore_cutoffs(curve, start, label="cross-validated risk"))
 
 
 def _stable_cutoffs(dataset: Dataset, risks: Floats, sample: Sample) -> set[float]:

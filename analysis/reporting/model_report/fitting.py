@@ -1,6 +1,6 @@
 """The report's slow work: fitting the models, and refitting them in folds and resamples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from analysis.core.errors import FitError
@@ -23,12 +23,13 @@ SLOW_FIT = 2e8
 def fit_models(cohort: Cohort) -> list[Model]:
     """Fit every model, the main one first."""
     seed, options = cohort.settings.seed, cohort.options
-    return [
+    models = [
         entry.specification.fit(
             entry.text, cohort.rows_for(entry), seed, name=entry.name, **options
         )
         for entry in cohort.entries
     ]
+    return [replace(model, disguise=cohort.disguise.of_columns(model.headers)) for model in models]
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,6 +89,9 @@ def _show_notes(report: Report, refits: Resampled) -> None:
     for name, corrected in refits.corrected.items():
         whose = f"Bootstrap of {title(name)}. "
         notes += [prefixed(whose, note) for note in corrected.notes if note not in notes]
+    if report.settings.min_cell and any(code_of(note) == "unscored_rows" for note in notes):
+        notes = [note for note in notes if code_of(note) != "unscored_rows"]
+        notes.append("Some rows could not be scored in their fold, as the others lack their level.")
     for note in notes:
         # The section on the data has already pointed out repeated subjects.
         if code_of(note) != "repeated_rows":

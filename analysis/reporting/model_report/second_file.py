@@ -35,6 +35,7 @@ def read_second_file(cohort: Cohort, unscored: Sequence[Unscored]) -> Flow:
                 gaps |= {why: rows | gaps.get(why, False) for why, rows in reasons.items()}
         flow = Flow(source, outcome, sampling, gaps)
         usable, _ = usable_rows(len(data), flow.reasons)
+        flow.check_cells(settings.min_cell)
         for value, rows in ((outcome.event, flow.events), (outcome.non_event, ~flow.events)):
             if not rows[usable].any():
                 raise DataError(f"No usable row has {outcome.name} = {value}, so it has no AUC.")

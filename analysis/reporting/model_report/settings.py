@@ -42,6 +42,8 @@ class Settings(StudySettings):
     """The label of the model that the findings are about. The default is the first."""
     exclude: list[str] = Field([])
     """A column to keep out of the default model, and out of "." in a formula."""
+    include: list[str] = Field([])
+    """A column to put in the default model, although it looks like a key or a date."""
     categories: list[str] = Field([])
     """A column of numbers that are codes for levels."""
     reference: dict[str, str] = Field({})

@@ -9,8 +9,11 @@ import pandas as pd
 from analysis.core.errors import DataError, SettingError
 from analysis.core.formatting import format_p
 from analysis.inputs.outcome import value_label
+from analysis.inputs.privacy.disguise import find_disguise
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.wording import title
+from analysis.reporting.screening import holders_of
+from analysis.reporting.small_cells import hide_groups
 
 if TYPE_CHECKING:
     from analysis.reporting.report import Report
@@ -22,6 +25,7 @@ MOST_SUBGROUPS = 40
 # A smaller subgroup says nothing, and could give a person's outcome away.
 FEWEST_PEOPLE = 10
 SMALL = "(small groups)"
+SHOWN = ["n", "events", "auc", "ci_low", "ci_high", "observed_expected", "slope"]
 NOTE = (
     f"95% intervals of the AUC. Levels with under {FEWEST_PEOPLE} records are merged or left out."
 )
@@ -30,6 +34,9 @@ NOTE = (
 def subgroups_of(cohort: Cohort, name: str) -> pd.Series:
     """Give each analysed row's subgroup: its level or its quarter, with small levels merged."""
     values = cohort.rows[name]
+    if name not in cohort.disguise.columns and not cohort.settings.name_rare_levels:
+        holders = holders_of(cohort.rows, cohort.outcome.name, cohort.settings.sampling())
+        values = find_disguise(holders, [name], pool=[name]).apply(cohort.rows)[name]
     if name == cohort.outcome.name:
         raise SettingError("A subgroup of the outcome itself has only one outcome, and no AUC.")
     if values.dtype.kind in "iuf" and values.nunique() > FEW_VALUES:
@@ -58,12 +65,12 @@ def show_subgroups(report: "Report", cohort: Cohort, folds: "CrossValidation") -
     """Show the main model's cross-validated performance within each subgroup."""
     for name in cohort.settings.subgroup:
         found = folds.by_subgroup(subgroups_of(cohort, name))
-        table = found.table[found.table["n"] >= FEWEST_PEOPLE]
-        table = table[["n", "events", "auc", "ci_low", "ci_high", "observed_expected", "slope"]]
+        table, hidden = hide_groups(found.table[SHOWN], cohort.settings.min_cell)
+        table = table[found.table["n"] >= FEWEST_PEOPLE]
         report.table(
             table.rename(columns={"observed_expected": "Observed/expected"}),
             f"Cross-validated performance of {title(folds.name)} by {name}.",
-            note=" ".join([NOTE, *found.notes]),
+            note=" ".join(filter(None, [NOTE, hidden, *found.notes])),
             name=f"subgroups {name}",
         )
         if table["auc"].notna().any():

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from pydantic import Field
+
 from analysis.core.errors import SettingError
 from analysis.core.yaml_text import parse_yaml
 from analysis.inputs.read_options import ReadOptions
@@ -32,9 +34,13 @@ class _Question(NotebookSettings):
     """The column of sampling weights."""
     cluster: str | None = None
     """The column whose value is shared by rows that are not independent, such as a subject's.
-    The default is a subject's identifier, such as patient_id, if it repeats."""
+    The default is a subject's key, if one repeats."""
     independent: bool = False
-    """Treat rows as independent, although an identifier repeats."""
+    """Treat rows as independent, although a subject's key repeats."""
+    min_cell: int | None = Field(None, ge=2)
+    """Hide every count under this, and the figures from which it would follow."""
+    name_rare_levels: bool = False
+    """Show text that fewer than five subjects hold, which is otherwise pooled or relabelled."""
     title: str | None = None
     """The report's title."""
     seed: Seed = 0
@@ -59,7 +65,7 @@ class StudySettings(ReadOptions, _Question):
 
     def with_subjects(self, data: "pd.DataFrame", analysed: Collection[str]) -> Self:
         """Take a repeated subject for the cluster, unless told how the rows stand for people."""
-        from analysis.inputs.roles.dependence import repeated_subject
+        from analysis.reporting.screening import subject_of
 
         if self.cluster and self.independent:
             raise SettingError(
@@ -67,7 +73,7 @@ class StudySettings(ReadOptions, _Question):
             )
         if self.cluster or self.independent or self.frequency:
             return self
-        subject = repeated_subject(data, [self.outcome, *analysed])
+        subject = subject_of(data, self.outcome, analysed)
         return self.model_copy(update={"cluster": subject}) if subject else self
 
     def sampling(self) -> dict[str, str]:

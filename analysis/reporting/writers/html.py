@@ -115,12 +115,16 @@ def _written_table(table: b.WrittenTable) -> str:
     return f'<div class="table"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
 
+def _size(data: dict[str, Any]) -> str:
+    columns = format_count(data["columns"], "column")
+    return columns if data["rows"] is None else f"{format_count(data['rows'], 'row')}, {columns}"
+
+
 def _provenance(record: dict[str, Any], advice: str) -> str:
     facts = [
         (
             "Data",
-            f"{escape(data['name'])}: {format_count(data['rows'], 'row')}, "
-            f"{format_count(data['columns'], 'column')}<br>"
+            f"{escape(data['name'])}: {_size(data)}<br>"
             f'<code class="checksum">SHA-256 {data["sha256"]}</code>',
         )
         for data in record["data"]

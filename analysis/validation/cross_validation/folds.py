@@ -12,6 +12,7 @@ import pandas as pd
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import DataError, FitError, listing
 from analysis.core.formatting import format_count
+from analysis.core.notes import Note
 from analysis.discrimination.area import area
 from analysis.inputs.columns import Column
 from analysis.inputs.dataset import Dataset
@@ -125,10 +126,11 @@ class FoldScheme:
             )
         if gaps := {r.number: r.measured.unscored for r in refits.done if len(r.measured.unscored)}:
             rows = np.unique(np.concatenate(list(gaps.values())))
-            notes.append(
+            words = (
                 f"{format_count(len(rows), 'row')} could not be scored in {self._name(list(gaps))}"
                 f", because the other folds have no {self._unseen(dataset, gaps)}."
             )
+            notes.append(Note(words, "unscored_rows"))
         return tuple(notes)
 
     def _name(self, numbers: list[int]) -> str:

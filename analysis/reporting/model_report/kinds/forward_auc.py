@@ -18,5 +18,11 @@ class Kind(Selection):
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Search the terms."""
         return forward_select(
-            formula, rows, max_terms=self.max_terms, force=self.force, seed=seed, **options
+            formula,
+            rows,
+            max_terms=self.max_terms,
+            force=self.force,
+            seed=seed,
+            groups=False,
+            **options,
         )
