@@ -22,8 +22,9 @@ Word = Literal["good", "poor", "unclear"]
 LEVEL = 0.95
 # A clear departure of this ratio makes calibration poor. A smaller one keeps it from being good.
 MATTERS, SLIGHT = 1.2, 1.1
-# Good calibration rules this ratio out, and so an error of a third, in every fifth of the people.
-RULED_OUT = 1.3
+# Good calibration rules this ratio out in every fifth of the people. It is less than the error of
+# a third that must be caught, since people whose risks are wrong mix with their neighbours.
+RULED_OUT = 1.25
 
 # Ranges are shares of the people in order of risk. These are searched for a departure.
 _TAILS = (0.025, 0.05, 0.1, 0.5)
