@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.inputs.codebook.amounts import LARGEST_FRACTION
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.codebook.entry import Entry, Mark
 from analysis.regression.coefficients import estimates
@@ -52,7 +53,9 @@ def _codebook(model: LinearModel) -> Codebook:
             is_whole = low.is_integer() and high.is_integer() and high >= 1000
             typical = math.sqrt(max(low, high / 100)) * math.sqrt(high) if high > 0 else None
             decimal: Mark | None = None if is_whole else "."
-            entries[factor.variable] = Entry(type="amount", typical=typical, decimal=decimal)
+            entry = Entry(type="amount", typical=typical, decimal=decimal)
+            is_fraction = max(-low, high) <= LARGEST_FRACTION
+            entries[factor.variable] = entry.but(scale="fraction") if is_fraction else entry
     values = (model.outcome.non_event, model.outcome.event)
     entries[model.outcome.name] = Entry(type="category", role="outcome", levels=values)
     return Codebook(columns=entries)

@@ -23,6 +23,8 @@ EXACT_WHOLE = 2**53
 NEAR = 10
 # Numbers of this usual size can be percentages, and among the larger of them few are under 1.
 PERCENTAGES, WELL_ABOVE_ONE = (2, 100), 10
+# No number in a column of fractions is larger than this.
+LARGEST_FRACTION = 2
 SHARE_OF_LIMIT = {"half": 0.5, "sqrt2": 0.5**0.5, "limit": 1.0}
 
 
@@ -38,6 +40,10 @@ def resolve_numerals(entry: Entry, numerals: Numerals) -> tuple[Floats, Problems
             if entry.scale == "percent" or entry.currency not in (None, unit):
                 problems[f"has an unexpected {unit} sign"] = where & ~numerals.words
         elif entry.scale == "fraction":
+            if entry.type == "amount":
+                # Nothing records whether this column's 0.5 was a half or half a percent.
+                is_small = (numbers != 0) & (np.abs(numbers) <= LARGEST_FRACTION)
+                problems["could be a fraction or a percentage"] = where & is_small
             numbers[where] = _hundredths(numbers[where])
         elif not _takes_percentages(entry):
             problems["has an unexpected % sign"] = where & ~numerals.words

@@ -15,6 +15,7 @@ from analysis.core.errors import DataError, listing
 from analysis.core.limits import MAX_LEVELS
 from analysis.inputs.codebook.amounts import (
     EXACT_WHOLE,
+    LARGEST_FRACTION,
     all_whole,
     blank_codes,
     resolve_numerals,
@@ -52,8 +53,6 @@ from analysis.inputs.columns import as_numbers
 from analysis.inputs.outcome import value_label
 
 SAMPLE = 1_000
-# No number in a column of fractions is larger than this.
-LARGEST_FRACTION = 2
 # More values than this, mostly distinct, are identifiers or free text rather than levels.
 FEWEST_KEYS = 20
 # A few cells, or this share of a column, are exceptions rather than a level of their own.

@@ -24,6 +24,7 @@ MOST_CODES = 12
 # (12.50) and 12.50-, as accounts write a negative amount.
 LEDGER_NEGATIVE = rf"^([{UNITS}]?) *(?:\((.*[0-9].*)\)|([0-9].*)-)$"
 BELOW, ABOVE = r"^(?:<=?|≤) *", r"^(?:>=?|≥) *"
+FULL_WIDTH_DIGIT = "[\uff10-\uff19]"
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -90,6 +91,9 @@ def is_number(cell: str) -> bool:
 
 def split_numerals(cells: pa.ChunkedArray, missing: Sequence[str] = ()) -> Numerals:
     """Take each cell apart into its limit, its unit and its digits."""
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        is_wide = pc.match_substring_regex(cells, FULL_WIDTH_DIGIT)
+        cells = pc.if_else(is_wide, pc.utf8_normalize(cells, "NFKC"), cells)
     cells = _without_gaps(pc.utf8_trim(cells, BLANKS), missing)
     gaps = cells.is_null().to_numpy()
     below, above = matching(cells, BELOW, "<≤"), matching(cells, ABOVE, ">≥")

@@ -219,3 +219,17 @@ def test_polars_frames_serve_as_pandas_ones_do():
     for call in calls:
         assert_allclose(call(theirs), call(ours))
     assert an.logistic("y ~ age", theirs.lazy()).n == len(ours)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("percent", "UTILISATION\n90%\n90\nnone\n", [0.8120147, 0.8120147, np.nan]),
+        ("fraction", "utilisation\n90%\n0.9\n0.9%\n", [0.8120147, 0.8120147, np.nan]),
+        ("dates", "day,sex\n2022-06-01,F\nunknown,F\n", [0.6103346, np.nan]),
+    ],
+)
+def test_models_of_format_version_1_read_each_cell_alone(score, save, name, text, expected):
+    model = an.load_model(Path(__file__).parent / "version_1" / f"{name}.json")
+    assert_allclose(score(model, save(text))["probability"], expected, rtol=1e-6)
+    assert_allclose(risks(model, an.read_data(save(text))), expected, rtol=1e-6)
