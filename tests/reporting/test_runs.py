@@ -67,8 +67,8 @@ def test_a_failed_run_says_why_and_leaves_the_earlier_page(tmp_path, write_noteb
         "death": "import os\nos._exit(1)",
     }
     out = tmp_path / "out"
-    out.mkdir()
-    (out / "fault.html").write_text("earlier")
+    an.run_report(write_notebook(tmp_path / "fault.ipynb", "1"), out / "fault.html")
+    earlier = {path.name: path.read_bytes() for path in out.iterdir()}
     sources = [
         write_notebook(tmp_path / f"{name}.ipynb", code, "2") for name, code in cells.items()
     ]
@@ -79,7 +79,7 @@ def test_a_failed_run_says_why_and_leaves_the_earlier_page(tmp_path, write_noteb
     assert errors["input"] == "There is no example 'smokin'. Did you mean 'smoking'?"
     assert "before its last cell" in errors["exit"]
     assert "kernel running death.ipynb stopped" in errors["death"]
-    assert [(path.name, path.read_text()) for path in out.iterdir()] == [("fault.html", "earlier")]
+    assert {path.name: path.read_bytes() for path in out.iterdir()} == earlier
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
