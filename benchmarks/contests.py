@@ -157,8 +157,8 @@ def cross_validation() -> Contest:
 
 
 def forward() -> Contest:
-    data = an.load_example("caravan")
-    x, y = arrays(data.assign(y=data["Purchase"] == "Yes").drop(columns="Purchase"))
+    data = caravan_with_y()
+    x, y = arrays(data)
 
     def area(columns):
         return roc_auc_score(
@@ -174,10 +174,39 @@ def forward() -> Contest:
         return path
 
     def ours():
-        return an.forward_select("Purchase ~ .", data, n_terms=15).steps["training_auc"]
+        return an.forward_select("y ~ .", data, n_terms=15).steps["training_auc"]
 
     peers = {"scikit-learn loop": with_sklearn}
     return Contest("Forward selection by AUC, caravan, 15 steps", 20, ours, peers, 1e-4)
+
+
+def caravan_with_y() -> pd.DataFrame:
+    """Give the caravan data with its outcome as 0 and 1 in ``y``."""
+    data = an.load_example("caravan")
+    return data.assign(y=(data["Purchase"] == "Yes").astype(int)).drop(columns="Purchase")
+
+
+def lasso(name: str, make_data: Callable[[], pd.DataFrame]) -> Contest:
+    data = make_data()
+    x, y = arrays(data)
+    fold = np.argmax([held_out for _, held_out in Folds.plan(y == 1, np.ones(len(y)))], axis=0)
+
+    def ours():
+        model = an.penalized("y ~ .", data)
+        return np.log(model.strength), model.path["cross_validated_deviance"].min()
+
+    def with_adelie():
+        import adelie
+
+        standardized = np.asfortranarray((x - x.mean(axis=0)) / x.std(axis=0))
+        outcome = adelie.glm.binomial(y.astype(float))
+        tuned = adelie.cv_grpnet(
+            standardized, outcome, n_folds=10, min_ratio=1e-4, seed=0, progress_bar=False
+        )
+        return np.log(tuned.lmdas[tuned.best_idx]), np.nan
+
+    peers = {"cv.glmnet": partial(run_r, "lasso", data.assign(fold=fold)), "adelie": with_adelie}
+    return Contest(f"Lasso tuned by ten folds, {name}", 2, ours, peers, [0.1, 1e-4])
 
 
 def optimism() -> Contest:
@@ -238,6 +267,8 @@ CONTESTS: dict[str, Callable[[], Contest]] = {
     "fit": fit,
     "cross-validation": cross_validation,
     "forward": forward,
+    "lasso": partial(lasso, "caravan", caravan_with_y),
+    "lasso-large": partial(lasso, "100,000 x 20", partial(predictors, 100_000, 20)),
     "optimism": optimism,
     "report": report,
     "reading": reading,

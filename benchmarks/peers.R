@@ -41,6 +41,16 @@ optimism <- function() {
   })
 }
 
+# The column "fold" holds our folds, so that both sides choose the same strength.
+lasso <- function() {
+  need("glmnet")
+  x <- as.matrix(data[setdiff(columns, c("y", "fold"))])
+  best_of(function() {
+    tuned <- cv.glmnet(x, data$y, family = "binomial", foldid = data$fold + 1)
+    c(log(tuned$lambda.min), min(tuned$cvm))
+  })
+}
+
 # A fresh R for each run, since the time is from the command to the HTML.
 report <- function() {
   need("rmarkdown", "pROC", "rms")
