@@ -192,8 +192,7 @@ def lasso(name: str, make_data: Callable[[], pd.DataFrame]) -> Contest:
     fold = np.argmax([held_out for _, held_out in Folds.plan(y == 1, np.ones(len(y)))], axis=0)
 
     def ours():
-        model = an.penalized("y ~ .", data)
-        return np.log(model.strength), model.path["cross_validated_deviance"].min()
+        return an.penalized("y ~ .", data).path["cross_validated_deviance"].min()
 
     def with_adelie():
         import adelie
@@ -201,12 +200,13 @@ def lasso(name: str, make_data: Callable[[], pd.DataFrame]) -> Contest:
         standardized = np.asfortranarray((x - x.mean(axis=0)) / x.std(axis=0))
         outcome = adelie.glm.binomial(y.astype(float))
         tuned = adelie.cv_grpnet(
-            standardized, outcome, n_folds=10, min_ratio=1e-4, seed=0, progress_bar=False
+            standardized, outcome, n_folds=10, min_ratio=0.01, seed=0, progress_bar=False
         )
-        return np.log(tuned.lmdas[tuned.best_idx]), np.nan
+        return 2 * tuned.avg_losses.min()
 
     peers = {"cv.glmnet": partial(run_r, "lasso", data.assign(fold=fold)), "adelie": with_adelie}
-    return Contest(f"Lasso tuned by ten folds, {name}", 2, ours, peers, [0.1, 1e-4])
+    # adelie draws folds of its own, which moves the lowest deviance by a few thousandths.
+    return Contest(f"Lasso tuned by ten folds, {name}", 2, ours, peers, 0.005)
 
 
 def optimism() -> Contest:

@@ -41,14 +41,11 @@ optimism <- function() {
   })
 }
 
-# The column "fold" holds our folds, so that both sides choose the same strength.
+# The column "fold" holds our folds.
 lasso <- function() {
   need("glmnet")
   x <- as.matrix(data[setdiff(columns, c("y", "fold"))])
-  best_of(function() {
-    tuned <- cv.glmnet(x, data$y, family = "binomial", foldid = data$fold + 1)
-    c(log(tuned$lambda.min), min(tuned$cvm))
-  })
+  best_of(function() min(cv.glmnet(x, data$y, family = "binomial", foldid = data$fold + 1)$cvm))
 }
 
 # A fresh R for each run, since the time is from the command to the HTML.

@@ -16,7 +16,8 @@ FURTHEST = 1e6
 
 def draw_forest(table: pd.DataFrame, level: float, ax: Axes | None = None) -> Axes:
     """Draw ``estimate, ci_low, ci_high`` on a log scale. A row with no interval is drawn hollow."""
-    label = f"Odds ratio and {format_level(level)} interval (log scale)"
+    interval = f" and {format_level(level)} interval" if table["ci_low"].notna().any() else ""
+    label = f"Odds ratio{interval} (log scale)"
     ax = styled_axes(ax, label, size=(WIDE[0], 1.0 + 0.3 * max(len(table), 2)))
     rows = np.arange(len(table))
     estimate, low, high = (

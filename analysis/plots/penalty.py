@@ -12,6 +12,8 @@ from analysis.plots.style import BLUE, INK, MUTED, RED, add_legend, series_style
 
 # More lines than this cannot be told apart, so the rest are grey.
 MOST_NAMED = 8
+# The axis reaches at most this many times as far as the named lines do.
+ROOM = 1.25
 GREY = "#c4c9d0"
 STRENGTH = "Strength of the penalty (log scale, weaker to the right)"
 SIZE = "Log-odds per standard deviation"
@@ -36,6 +38,11 @@ def draw_penalty_path(sizes: pd.DataFrame, fits: pd.DataFrame, ax: Axes | None =
     if len(others.columns):
         lines.append(ax.plot(sizes.index, others.to_numpy(), color=GREY, linewidth=0.8)[0])
         labels.append(f"{len(others.columns):,} more")
+    # Under a weak penalty, the slopes of rare columns run off and would flatten all the rest.
+    reach = ROOM * named.abs().max(axis=None)
+    if reach > 0:
+        bottom, top = ax.get_ylim()
+        ax.set_ylim(max(bottom, -reach), min(top, reach))
     _mark_strength(ax, fits)
     ax.legend(
         lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handlelength=2.8

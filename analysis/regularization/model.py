@@ -257,7 +257,7 @@ def _notes(
                 "The predictors all but separate the outcomes, and the weakest penalty that was "
                 "tried predicted best, so the size of the coefficients is arbitrary. Check that no "
                 "predictor gives the outcome away.",
-                "separation",
+                "near_separation",
                 Severity.CAUTION,
             )
     yield SHRINKAGE

@@ -7,7 +7,6 @@ import pandas as pd
 
 from analysis.inputs.design import Design
 from analysis.kernels.blas import one_thread
-from analysis.kernels.penalized_path import path_losses
 from analysis.regularization.recipe import PenalizedFit, PenalizedRecipe
 
 
@@ -34,8 +33,7 @@ def trace_path(design: Design, recipe: PenalizedRecipe, fit: PenalizedFit) -> Pa
 
     columns = {
         "n_terms": np.sum(in_model, axis=0),
-        "training_deviance": 2
-        * path_losses(problem.rows.xt, problem.rows.y, problem.weights, path),
+        "training_deviance": problem.deviances(path),
     }
     if fit.curve is not None:
         columns["cross_validated_deviance"] = fit.curve.deviances

@@ -17,7 +17,7 @@ from analysis.core.errors import FitError
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import linear_score
 from analysis.kernels.elastic_net import add_penalty_curvature
-from analysis.kernels.penalized_path import FAILED, follow_path
+from analysis.kernels.penalized_path import FAILED, follow_path, path_losses
 from analysis.regression.solver.newton import Likelihood, inverse_root
 from analysis.regularization.standardization import standardize
 
@@ -48,7 +48,8 @@ class Problem:
         self.columns = standardize(design, counts)
         self.rows, self.weights = self.columns.rows, self.columns.weights
         self.edges, self.l1_ratio = self.columns.edges, l1_ratio
-        self.is_wide = counts.sum() < len(design.xt) - 1
+        self.n_people = float(counts.sum())
+        self.is_wide = self.n_people < len(design.xt) - 1
 
         # glmnet makes its penalty factors add up to the number of columns, forced ones included.
         n_slopes = len(design.xt) - 1
@@ -96,6 +97,14 @@ class Problem:
     def refined(self, strength: float, start: Floats) -> Floats:
         """Take coefficients that are near the minimum to full precision."""
         return self._solve(np.array([strength]), start, EXACT, 0.0)[0]
+
+    def deviances(self, path: Floats) -> Floats:
+        """Give the mean deviance of each row of coefficients."""
+        return 2 * path_losses(self.rows.xt, self.rows.y, self.weights, path)
+
+    def aics(self, path: Floats) -> Floats:
+        """Give each row's AIC, counting every coefficient that is not 0 in full."""
+        return self.n_people * self.deviances(path) + 2 * np.count_nonzero(path, axis=1)
 
     def term_sizes(self, coefficients: Floats) -> Floats:
         """Give the length of each term's coefficients, with its sign where there is only one."""

@@ -13,7 +13,7 @@ from analysis.models.recipe import Cite, Recipe
 from analysis.regression.degeneracy import separating_terms
 from analysis.regression.fit import LinearFit, fit_terms
 from analysis.regularization.problem import Problem
-from analysis.regularization.tuning import TuningCurve, tuning_curve
+from analysis.regularization.tuning import TuningCurve, tune
 from analysis.resampling.folds import Folds
 
 # On the way to a given strength, every so many strengths of the grid give the next its start.
@@ -83,10 +83,9 @@ class PenalizedRecipe(Recipe[Design]):
         strengths = problem.grid()
         if self.strength is None:
             path = problem.path(strengths, until_saturated=True)
-            strengths = strengths[: len(path)]
-            folds = self._plan_folds(dataset, counts)
-            curve = tuning_curve(dataset, folds, strengths, partial(self.pose, dataset))
-            place = curve.choose(self.rule)
+            folds, pose = self._plan_folds(dataset, counts), partial(self.pose, dataset)
+            curve = tune(dataset, folds, strengths[: len(path)], problem.aics(path), pose)
+            strengths, place = strengths[: len(curve.deviances)], curve.choose(self.rule)
             strength, start = float(strengths[place]), path[place]
         else:
             strength = self.strength
@@ -122,6 +121,12 @@ class PenalizedRecipe(Recipe[Design]):
                 f"With no penalty on them, the outcomes are separated by {names}, so no finite "
                 f"estimate exists. {remedy}, or merge rare levels."
             ) from None
+
+    def cost(self, dataset: Design, fitted: PenalizedFit) -> float:
+        """Count the multiplications roughly, as for a plain fit to every column."""
+        n_paths = 1 if fitted.curve is None else 1 + fitted.curve.n_folds
+        n_columns, n_rows = dataset.patterns.xt.shape
+        return float(n_paths * n_rows * n_columns * (n_columns + len(fitted.strengths)))
 
     def bootstrap_obstacle(self, dataset: Design) -> str:
         """Refuse a design so wide that a weak penalty can rank its own rows almost perfectly."""

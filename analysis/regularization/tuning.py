@@ -13,6 +13,10 @@ from analysis.resampling.batches import run_locally
 from analysis.resampling.folds import Folds
 
 RULES = ("best", "one_se")
+# A strength whose AIC is this far above the lowest has no real chance in cross-validation.
+HOPELESS_AIC = 20
+# The tuning curve goes on for at least this many strengths past its lowest point, where it can.
+BEYOND_THE_BEST = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,25 @@ class TuningCurve:
         best = int(np.argmin(self.deviances))
         margin = self.std_errors[best] if rule == "one_se" else 0.0
         return int(np.argmax(self.deviances <= self.deviances[best] + margin))
+
+
+def tune(
+    design: Design,
+    folds: Folds,
+    strengths: Floats,
+    aics: Floats,
+    pose: Callable[[Floats], Problem],
+) -> TuningCurve:
+    """Cross-validate the strengths, but for the weakest if the whole sample's AIC rules them out.
+
+    Those take the longest to fit. They are tried after all if the curve is lowest near its end.
+    """
+    last_hope = int(np.flatnonzero(aics <= aics.min() + HOPELESS_AIC)[-1])
+    tried = strengths[: last_hope + 1 + BEYOND_THE_BEST]
+    curve = tuning_curve(design, folds, tried, pose)
+    if curve.choose("best") <= last_hope or len(tried) == len(strengths):
+        return curve
+    return tuning_curve(design, folds, strengths, pose)
 
 
 def tuning_curve(

@@ -40,10 +40,10 @@ def test_coefficients_at_a_given_strength(samples, case):
 def test_grid_curve_and_choices_on_the_same_folds(samples):
     data, options = samples["weighted"]
     model, expected = an.penalized("Purchase ~ .", data, **options), GLMNET["tuned"]
-    grid = model.path["strength"].to_numpy(copy=True)
+    design, recipe = model.training.dataset, model.training.recipe
+    grid = recipe.pose(design, design.counts).grid()
     np.testing.assert_allclose(grid[: len(expected["grid"])], expected["grid"], rtol=1e-6)
 
-    design, recipe = model.training.dataset, model.training.recipe
     folds = Folds.given(np.arange(len(data)) % 5, design.counts)
     curve = tuning_curve(design, folds, grid[:35], lambda counts: recipe.pose(design, counts))
     np.testing.assert_allclose(curve.deviances, expected["deviance"], atol=2e-5)

@@ -8,6 +8,7 @@ import pytest
 
 import analysis as an
 from analysis.regularization import recipe as recipes
+from analysis.regularization import tuning
 
 FORMULA = "y ~ ns(age, 3) + stage + sex + site + noise"
 
@@ -43,6 +44,24 @@ def test_the_rules_choose_from_the_path(cohort):
     np.testing.assert_allclose(best.path_coefficients.loc[sparse.strength], given, atol=2e-3)
 
 
+@pytest.mark.parametrize("hopeless_aic", [0, tuning.HOPELESS_AIC])
+def test_passing_over_the_weakest_strengths_changes_no_choice(monkeypatch, hopeless_aic):
+    random = np.random.default_rng(1)
+    x = random.normal(size=(400, 60))
+    # The difference of two near-copies matters, and only a weak penalty lets it in.
+    x[:, 1] = x[:, 0] + 0.05 * x[:, 1]
+    frames = [
+        pd.DataFrame(x).add_prefix("x").assign(y=signal + random.logistic(size=400) > 0)
+        for signal in (x[:, 2], x[:, 2] + 50 * (x[:, 1] - x[:, 0]))
+    ]
+    monkeypatch.setattr(tuning, "HOPELESS_AIC", hopeless_aic)
+    short = [an.penalized("y ~ .", data, folds=5) for data in frames]
+    monkeypatch.setattr(tuning, "HOPELESS_AIC", np.inf)
+    whole = [an.penalized("y ~ .", data, folds=5) for data in frames]
+    assert [model.strength for model in short] == [model.strength for model in whole]
+    assert len(short[0].path) < len(whole[0].path) and {"x0", "x1"} <= set(short[1].terms)
+
+
 def test_frequencies_are_expanded_rows(cohort):
     times = np.arange(len(cohort)) % 3 + 1
     counted = an.penalized(FORMULA, cohort, frequency=times)
@@ -71,10 +90,8 @@ def test_a_resample_learns_from_its_own_rows_alone(cohort):
 
 @pytest.mark.parametrize("repeats_by", ["cluster", "subject", "bootstrap"])
 def test_copies_stay_in_one_inner_fold(wide, monkeypatch, repeats_by):
-    plans, tune = [], recipes.tuning_curve
-    monkeypatch.setattr(
-        recipes, "tuning_curve", lambda *given: plans.append(given[1]) or tune(*given)
-    )
+    plans, tune = [], recipes.tune
+    monkeypatch.setattr(recipes, "tune", lambda *given: plans.append(given[1]) or tune(*given))
     data = wide(0).iloc[:, 140:]
     formula = "y ~ " + " + ".join(data.columns[:-1])
     if repeats_by == "bootstrap":
@@ -106,7 +123,7 @@ def test_the_lasso_finds_the_signal_among_more_columns_than_rows(wide):
 def test_separated_outcomes(cohort):
     data = cohort.assign(leak=cohort["y"])
     model = an.penalized("y ~ leak + age", data)
-    assert model.terms == ["leak"] and "separation" in codes(model)
+    assert model.terms == ["leak"] and "near_separation" in codes(model)
     assert model.predict()["estimate"].between(1e-6, 1 - 1e-6).all()
     for options in ({"force": "leak"}, {"strength": 0}):
         with pytest.raises(an.AnalysisError, match="separated by leak"):
@@ -185,12 +202,12 @@ def test_one_event_cannot_tune(cohort):
 
 def test_the_path_plot_draws_standardized_slopes_and_the_curve(cohort):
     model = an.penalized("y ~ age + noise + stage", cohort)
-    terms, tuning = model.plot_path().figure.axes
+    terms, curve = model.plot_path().figure.axes
     drawn = [line.get_ydata() for line in terms.lines if len(line.get_ydata()) > 2]
     expected = model.path_coefficients["age"] * cohort["age"].std(ddof=0)
     assert len(drawn) == 3 and any(np.allclose(line, expected) for line in drawn)
     np.testing.assert_array_equal(
-        tuning.lines[0].get_ydata(), model.path["cross_validated_deviance"]
+        curve.lines[0].get_ydata(), model.path["cross_validated_deviance"]
     )
     with pytest.raises(an.AnalysisError, match="strength was given"):
         an.penalized("y ~ age", cohort, strength=0.01).plot_tuning()

@@ -33,18 +33,20 @@ def show_odds_ratios(report: Report, model: LinearModel, table: pd.DataFrame) ->
     wald = f"95% Wald intervals ({model.errors})."
     profile = "95% profile-likelihood intervals, and likelihood-ratio p-values."
     notes = [profile if model.practical_ci == "profile" else wald]
+    if model.inference is None:
+        notes = ["The penalty has pulled them towards 1, so they have no intervals or p-values."]
     if any(not factor.levels for factor in model.encoding.factors):
         notes.append("A number's odds ratio is for a rise of 1, unless another step is given.")
     if isinstance(model, SelectedModel):
         notes.append("The intervals and p-values take no account of the selection.")
     if any(factor.knots or factor.centres for factor in model.encoding.factors):
-        notes.append("A curve has no single odds ratio: see its effect below.")
+        notes.append("A curve has no single odds ratio: see the figure of its effect.")
     if any(len(term.factors) > 1 for term in model.encoding.terms):
         notes.append(
             "For a term in an interaction, it holds where the other is 0 or at its reference level."
         )
     report.table(
-        table.rename(columns={"estimate": "odds_ratio"}),
+        table.dropna(axis=1, how="all").rename(columns={"estimate": "odds_ratio"}),
         f"Odds ratios of {title(model)}.",
         note=" ".join(notes),
         name=f"odds ratios {model.name}",
