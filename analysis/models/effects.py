@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Bools
+from analysis.core.arrays import Bools, Floats
 from analysis.core.errors import SettingError, unknown
 from analysis.inputs.columns import Column, as_numbers
 from analysis.inputs.dataset import Dataset
@@ -98,9 +98,19 @@ def _values(dataset: Dataset, name: str, shares: list[float], *, fill: bool = Fa
     numbers, counts = as_numbers(values), dataset.counts[known]
     points = quantiles(numbers, counts, shares)
     if not fill:
-        return np.unique(points)
+        return _in_units_of(values, np.unique(points))
     low, high = points if points[0] < points[1] else quantiles(numbers, counts, [0, 1])
-    return np.linspace(low, high, GRID_POINTS)
+    return _in_units_of(values, np.linspace(low, high, GRID_POINTS))
+
+
+def _in_units_of(values: pd.Series, numbers: Floats) -> Any:
+    """Turn numbers of days back into dates or durations, where the column holds those."""
+    if values.dtype.kind not in "mM":
+        return numbers
+    durations = pd.to_timedelta(numbers, unit="D").round("s")
+    if values.dtype.kind == "m":
+        return durations
+    return pd.Timestamp(0, tz=values.dt.tz) + durations
 
 
 def typical_value(dataset: Dataset, name: str) -> Any:
@@ -112,5 +122,7 @@ def typical_value(dataset: Dataset, name: str) -> Any:
     if _has_levels(dataset, name, values):
         return pd.Series(mass).groupby(values.reset_index(drop=True)).sum().idxmax()
     if dataset.sampling.weights is not None:
-        return np.quantile(as_numbers(values), 0.5, weights=mass, method="inverted_cdf")
-    return quantiles(as_numbers(values), mass, [0.5])[0]
+        median = np.quantile(as_numbers(values), [0.5], weights=mass, method="inverted_cdf")
+    else:
+        median = quantiles(as_numbers(values), mass, [0.5])
+    return _in_units_of(values, median)[0]
