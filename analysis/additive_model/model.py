@@ -1,7 +1,7 @@
 """A fitted additive model: its curves, what matters in it, and the reasons for a risk."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -30,6 +30,7 @@ from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import value_label
+from analysis.inputs.privacy.for_models import disguise_of
 from analysis.models.model import Model
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.recipe import Scores, Training
@@ -278,6 +279,26 @@ class AdditiveModel(Model):
     def plain_terms(self) -> PlainTerms:
         """Give the model as levels, straight pieces and their products."""
         return plain_terms(self.predictor.effects)
+
+    def disguised(self) -> Self:
+        """Give the same model with placeholders for levels whose many rows are a few subjects'."""
+        disguise = disguise_of(self.require_training("Hiding rare levels").dataset)
+        predictor = self.predictor.relabelled(disguise.label)
+        # A level that was pooled needs no placeholder, so the file need not hold its digest.
+        placeholders = {}
+        for name, labels in disguise.placeholders.items():
+            kept = predictor.levels(name)
+            if own := {digest: label for digest, label in labels.items() if label in kept}:
+                placeholders[name] = own
+        if not placeholders:
+            return self
+        return replace(
+            self,
+            predictor=predictor,
+            reference={name: disguise.label(name, text) for name, text in self.reference.items()},
+            saved_codebook=self.codebook,
+            disguise=replace(disguise, placeholders=placeholders),
+        )
 
     def to_saved(self) -> SavedAdditiveModel:
         """Give the model as the plain data that its file holds."""

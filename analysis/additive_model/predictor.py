@@ -1,13 +1,14 @@
 """Risks from fitted effects. Every row gets one."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from analysis.additive_model.axes import LevelAxis, NumberAxis
+from analysis.additive_model.axes import Axis, LevelAxis, NumberAxis
 from analysis.additive_model.dataset import AdditiveDataset
 from analysis.additive_model.effects import Effect
 from analysis.additive_model.matrix import Hats
@@ -37,6 +38,24 @@ class AdditivePredictor(Predictor):
     def interactions(self) -> list[Effect]:
         """The effects of pairs."""
         return [effect for effect in self.effects if len(effect.axes) == 2]
+
+    def levels(self, column: str) -> tuple[str, ...]:
+        """Give the levels that have effects of their own. A number has none."""
+        axes = self.main_effects[column].axes if column in self.main_effects else ()
+        return next((axis.levels for axis in axes if isinstance(axis, LevelAxis)), ())
+
+    def relabelled(self, label: Callable[[str, str], str]) -> Self:
+        """Rename the levels by a function of a column and a level."""
+
+        def renamed(axis: Axis) -> Axis:
+            if isinstance(axis, NumberAxis):
+                return axis
+            return LevelAxis(axis.name, tuple(label(axis.name, level) for level in axis.levels))
+
+        effects = [
+            replace(effect, axes=tuple(map(renamed, effect.axes))) for effect in self.effects
+        ]
+        return replace(self, effects=tuple(effects))
 
     def log_odds(self, columns: pd.DataFrame) -> Floats:
         """Give each row's log odds."""

@@ -25,6 +25,8 @@ PANELS_ACROSS, PANEL_HEIGHT = 3, 2.35
 FEWEST_KNOTS_FOR_A_LINE = 3
 # The room for each code or gap beside a curve, as a share of the curve's width.
 ROOM_FOR_A_GAP = 0.16
+# Axes that are fewer characters wide than this get fewer and shorter labels.
+SMALL_ROOM = 40
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,10 @@ def draw_curves(curves: Sequence[Curve]) -> Figure:
     for place, curve in enumerate(curves):
         shared = figure.axes[0] if place else None
         ax = styled_axes(figure.add_subplot(down, across, place + 1, sharey=shared))
-        against = "" if curve.reference is None else f", against {curve.reference}"
-        ax.set_title(wrapped(curve.name + against, 78 // across), color=INK, fontsize=10)
+        title = wrapped(curve.name, 78 // across)
+        if curve.reference is not None:
+            title += "\n" + wrapped(f"against {curve.reference}", 78 // across, 1)
+        ax.set_title(title, color=INK, fontsize=10)
         ax.tick_params(labelsize=8.5, labelleft=place % across == 0)
         limits.append(_draw(ax, curve, MOST_LEVELS_IN_A_PANEL, room=78 // across))
     _set_scale(figure.axes[0], limits)
@@ -99,18 +103,23 @@ def _draw_number(
     ax.plot(x, line, color=BLUE, linewidth=1.8)
 
     span, bar = edges[-1] - edges[0], edges[1] - edges[0]
-    step = span * ROOM_FOR_A_GAP * (1 if room > 40 else 1.8)
-    beside = edges[-1] + step * (np.arange(len(gaps)) + 0.8)
+    is_small = room < SMALL_ROOM
+    step = span * (ROOM_FOR_A_GAP if not is_small else 2.5 * ROOM_FOR_A_GAP)
+    beside = edges[-1] + step * (np.arange(len(gaps)) + 0.7)
     _draw_points(ax, beside, gaps)
     centres = np.append(edges[:-1] + bar / 2, beside)
     _draw_shares(ax, centres, np.append(curve.bins, gaps["share"]), min(bar, step))
     if len(gaps):
         ax.axvline(edges[-1] + step * 0.15, color=FAINT, linewidth=1.5)
 
-    n_ticks = 7 if room > 40 else 4 - (len(gaps) > 0)
-    ticks, words = _ticks(edges[0], edges[-1], n_ticks, is_date, (values == values.round()).all())
+    is_whole = bool((values == values.round()).all())
+    ticks, words = _ticks(edges[0], edges[-1], 4 if is_small else 7, is_date, is_whole)
+    if sum(len(word) + 2 for word in words) > room * span / (span + step * len(gaps)):
+        ticks, words = ticks[::2], words[::2]
     clear = [tick < edges[-1] - 0.1 * step or not len(gaps) for tick in ticks]
-    labels = [level.strip("()").replace(" ", "\n") for level in gaps["level"]]
+    labels = [level.strip("()") for level in gaps["level"]]
+    if is_small:
+        labels = [label.removeprefix("code ") for label in labels]
     ax.set_xticks([*ticks[clear], *beside], [*np.array(words)[clear], *labels])
     ax.set_xlim(edges[0] - 0.02 * span, beside[-1] + step / 2 if len(gaps) else edges[-1])
     return min([low.min(), *gaps["ci_low"]]), max([high.max(), *gaps["ci_high"]])
@@ -149,7 +158,8 @@ def _draw_levels(ax: Axes, levels: pd.DataFrame, most: int, room: int) -> tuple[
     if longest_word <= each:
         ax.set_xticks(x, [wrapped(level, each) for level in levels["level"]])
     else:
-        labels = [wrapped(level, 24 if room > 40 else 16, 1) for level in levels["level"]]
+        width, lines = 18 if room < SMALL_ROOM else 24, 2 if each > 5 else 1
+        labels = [wrapped(level, width, lines) for level in levels["level"]]
         angle = 40 if each > 2 else 60
         ax.set_xticks(x, labels, rotation=angle, ha="right", rotation_mode="anchor")
     ax.set_xlim(-0.6, len(levels) - 0.4)

@@ -84,6 +84,28 @@ def test_a_saved_model_scores_to_the_bit_and_names_no_rare_level(rich, strangers
     assert (tmp_path / "again.json").read_bytes() == (tmp_path / "model.json").read_bytes()
 
 
+def test_a_level_that_one_patient_has_at_many_visits_is_not_named(cohort, tmp_path):
+    rows = cohort.head(600).assign(patient_id=np.arange(600) // 10)
+    rows.loc[:9, "site"] = "Quillfeather Lane"
+    model = an.additive("y ~ age + site + age:site", rows)
+    assert "Quillfeather Lane" in model.curve("site")["level"].tolist()
+    model.save(tmp_path / "model.json")
+    assert "Quillfeather" not in (tmp_path / "model.json").read_text(encoding="utf-8")
+    assert an.load_model(tmp_path / "model.json").predict(rows).equals(model.predict(rows))
+
+
+@pytest.mark.parametrize("start", [pd.Timestamp("2020-01-01"), pd.Timestamp(0, tz="Asia/Tokyo")])
+def test_effects_are_shown_across_dates_and_with_a_date_held_still(cohort, start):
+    by_age = an.additive("y ~ age + dose", cohort)
+    dated = cohort.assign(age=start + pd.to_timedelta(cohort["age"], unit="D"))
+    by_date = an.additive("y ~ age + dose", dated)
+    for column in ("age", "dose"):
+        found, expected = by_date.effect(column), by_age.effect(column)
+        assert_allclose(found["estimate"], expected["estimate"], atol=1e-5)
+        assert found["age"].dtype.kind == "M"
+    plt.close(by_date.plot_effect("age").figure)
+
+
 @pytest.mark.parametrize("part", ["values", "unseen", "axes"])
 def test_parts_that_disagree_are_refused(model, part):
     content = json.loads(model.to_saved().model_dump_json())
