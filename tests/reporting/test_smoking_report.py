@@ -41,6 +41,10 @@ def test_its_figures_match_r(files):
     test = next(row for row in tables["tests"] if (row["first"], row["second"]) == ("A", "C"))
     assert (test["statistic"], test["df"]) == (approx(194.0295, abs=1e-4), 3)
     assert values["cross_validated_auc"]["A"]["estimate"] == approx(aucs[0], abs=0.005)
+    ours, theirs = (
+        [row[k] for row in tables["libraries"]] for k in ("This package", "The library")
+    )
+    assert len(ours) == 4 and ours == approx(theirs, abs=1e-4)
 
 
 def test_it_reads_offline_on_a_phone(files):
