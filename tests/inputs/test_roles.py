@@ -159,3 +159,11 @@ def test_subjects_are_found_in_a_sample_of_a_long_table():
     data, who = visits(rng, 20_000)
     data = data.assign(k=KEYS["eight digits"](rng, 20_000)[who]).sample(frac=1, random_state=0)
     assert roles(data) == {"y": "outcome", "k": "subject"}
+
+
+def test_a_dozen_names_with_many_visits_are_never_a_plain_predictor():
+    for seed in SEEDS:
+        rng = np.random.default_rng(seed)
+        who = np.repeat(np.arange(12), 12)
+        data = people(rng, 144)[0].assign(a=rng.integers(30, 80, 12)[who])
+        assert roles(data.assign(k=KEYS["text"](rng, 12)[who]))["k"] in ("subject", "unsure")

@@ -91,6 +91,9 @@ def _judge_category(name: Hashable, shape: Shape, witnesses: Witnesses) -> Verdi
         return SUBJECT
     if shape.is_planned and shape.count >= FEW_LEVELS and ties.mean >= CLEAR_TIE:
         return SUBJECT if shape.is_sorted else SUBJECT_OR_PREDICTOR
+    # A dozen names with a dozen visits each, or as many small sites of one size.
+    if shape.is_text and shape.is_planned and shape.rows_each < ROWS_A_LEVEL and ties.fixed:
+        return SUBJECT_OR_PREDICTOR
     return PREDICTOR
 
 
