@@ -88,7 +88,7 @@ def test_a_study_file_keeps_text_and_anchors_its_paths(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("version: 2\nfile: d.csv", "version 2"),
+        ("version: 3\nfile: d.csv", "version 3"),
         ("outcome: !!python/name:os.getcwd", "could not determine a constructor"),
         ("outcome: a\noutcome: b", "'outcome' is given twice"),
         ("model: &a [x]\nmissing: *a", "aliases"),
@@ -106,7 +106,7 @@ def test_a_bad_study_file_is_refused(tmp_path, text, message):
 def test_the_settings_that_a_report_shows_give_the_same_settings(event, model, cutoff):
     settings = study(event=event, model=model, cutoff=cutoff, n_terms=None)
     shown = parse_yaml(to_yaml(settings.shareable()), "the closing block")
-    assert shown.pop("version") == "1"
+    assert shown.pop("version") == "2"
     assert Study.checked(shown).model_dump() == settings.model_dump()
 
 

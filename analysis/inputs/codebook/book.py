@@ -100,7 +100,7 @@ class Codebook(BaseModel):
         values: object = source
         if isinstance(source, str | Path):
             name, values = Path(source).name, _read_yaml(Path(source).expanduser())
-        if isinstance(values, Mapping) and {"file", "codebook"} <= set(values):
+        if isinstance(values, Mapping) and isinstance(values.get("codebook"), Mapping):
             values = values["codebook"]
         if not isinstance(values, Mapping):
             raise SettingError(f"{name} must list columns, as in 'age: {{missing: 999}}'.")

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.core.errors import DataError, SettingError, listing, unknown
+from analysis.inputs.codebook.codes import refuse_codes
 from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.dataset import usable_rows
 from analysis.inputs.formulas.parsing import Formula
@@ -116,6 +117,10 @@ def read_cohort(settings: Settings) -> Cohort:
     flow = Flow(source, outcome, settings.sampling(), {})
     rows = _usable(data, flow)
     cohort = Cohort(settings, flow, rows, rows, line_up(settings, models), predictors, passed_over)
+    for entry in cohort.entries if settings.model else ():
+        if isinstance(entry.specification, LinearSpecification):
+            for name in (outcome.name, *entry.formula.columns):
+                refuse_codes(source.data[name])
     if rows[predictors].isna().any(axis=None):
         cohort = _with_gaps_settled(cohort, data)
     disguise = _disguise(settings, data, cohort.flow, list(models.values()))

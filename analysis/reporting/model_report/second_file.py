@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.core.arrays import Bools
 from analysis.core.errors import AnalysisError, DataError
+from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import usable_rows
 from analysis.reporting.flow import Flow
@@ -21,7 +22,10 @@ def read_second_file(cohort: Cohort, unscored: Sequence[Unscored]) -> Flow:
     A main model that takes gaps loses no row to one that does not.
     """
     settings, outcome = cohort.settings, cohort.outcome
-    source = settings.read_validation()
+    needed = {outcome.name, *cohort.predictors}
+    entries = cohort.flow.source.codebook.columns
+    shared = {name: e for name, e in entries.items() if name in needed or e.role == "subject"}
+    source = settings.read_validation(Codebook(columns=shared))
     data, gaps = source.data, dict[str, Bools]()
     # The two files need not have been sampled in the same way.
     absent = {role: None for role, name in settings.sampling().items() if name not in data}

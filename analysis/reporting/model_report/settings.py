@@ -12,6 +12,7 @@ from analysis.reporting.parameters.base import Fraction, Resamples
 from analysis.reporting.parameters.study import StudySettings
 
 if TYPE_CHECKING:
+    from analysis.inputs.codebook.book import Codebook
     from analysis.inputs.readers import DataFile
 
 MAX_MODELS = 12
@@ -121,14 +122,16 @@ class Settings(StudySettings):
     def _idle_options(self) -> list[str]:
         return [name for name, methods in SELECTION_OPTIONS.items() if self.select not in methods]
 
-    def read_validation(self) -> "DataFile":
-        """Read the validation file."""
+    def read_validation(self, codebook: "Codebook") -> "DataFile":
+        """Read the validation file through the first file's codebook."""
         from analysis.inputs.readers import read_file
 
         assert self.validation is not None
         shared = {name: value for name, value in self.reading().items() if name not in OF_ONE_FILE}
         try:
-            return read_file(self.validation, **shared | self.validation_reading)
+            return read_file(
+                self.validation, **shared | {"codebook": codebook} | self.validation_reading
+            )
         except DataError as error:
             advice = (
                 " For the validation file, write such an option as --validation-reading NAME=VALUE."

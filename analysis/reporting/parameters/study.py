@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from analysis.inputs.readers import DataFile
 
-STUDY_VERSION = 1
+STUDY_VERSION = 2
 STUDY_SUFFIXES = (".yml", ".yaml")
 
 
@@ -93,11 +93,13 @@ class StudySettings(ReadOptions, _Question):
 
     def advice(self) -> str:
         """Say how to make the report again from its closing block."""
-        command = f"workbook {self.command} study.yml"
+        holds_codebook = self.codebook is not None and self.codebook.name == "study.yml"
+        study = "again.yml" if holds_codebook else "study.yml"
+        command = f"workbook {self.command} {study}"
         for name in self.runs_code:
             if path := self.shareable().get(name):
                 command += f" --{name} {shlex.quote(path)}"
-        return f"To make it again, save these lines as study.yml beside the data and run: {command}"
+        return f"To make it again, save these lines as {study} beside the data and run: {command}"
 
 
 def read_study(
@@ -114,10 +116,11 @@ def read_study(
     if not isinstance(values, dict):
         raise SettingError(f"{path.name} must hold lines such as 'outcome: died'.")
     version = values.pop("version", STUDY_VERSION)
-    if str(version) != str(STUDY_VERSION):
+    # Version 2 only adds settings, so a file of version 1 reads as it is.
+    if str(version) not in ("1", str(STUDY_VERSION)):
         raise SettingError(
             f"{path.name} is a study file of version {version}; "
-            f"this release reads version {STUDY_VERSION}."
+            f"this release reads up to version {STUDY_VERSION}."
         )
     for name in getattr(model, "runs_code", ()):
         if (code := values.pop(name, None)) and name not in given:
@@ -125,6 +128,9 @@ def read_study(
                 f"{path.name} names Python code to run ({name}: {code}), and a study file never "
                 f"runs code. If you trust that file, name it on the command line with --{name}."
             )
+    if isinstance(values.get("codebook"), dict):
+        # It is read from this file again, so that no report or notebook has to quote its levels.
+        values["codebook"] = path.name
     for name, field in model.model_fields.items():
         if Path in alternatives(field.annotation) and isinstance(values.get(name), str):
             values[name] = values[name] and path.parent / expand_home(values[name])
