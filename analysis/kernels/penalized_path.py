@@ -29,14 +29,29 @@ ROUNDING = 1e-11
 SMALL_LOSS = 1e-4
 LEAST_ADMITTED = 16
 
+# Past these log-odds, the smaller risk is under 1e-17.
+CERTAIN = 40.0
+SQUARINGS = 6
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(14, -1, -1))
+_ATANH_SERIES = tuple(1 / power for power in range(29, 0, -2))
+
 
 @summing_kernel
 def log_loss(log_odds: Floats, y: Floats, weights: Floats) -> float:
-    """Give minus the weighted log-likelihood."""
+    """Give minus the weighted log-likelihood, by series that can use the vector units."""
     total = 0.0
     for i in range(len(y)):
         against = -log_odds[i] if y[i] > 0 else log_odds[i]
-        total += weights[i] * (math.log1p(math.exp(-abs(against))) + max(against, 0.0))
+        exponent, odds = -min(abs(against), CERTAIN) / 2**SQUARINGS, 0.0
+        for term in _EXP_SERIES:
+            odds = odds * exponent + term
+        for _ in range(SQUARINGS):
+            odds *= odds
+        # log(1 + odds) is 2 atanh(ratio).
+        ratio, series = odds / (2 + odds), 0.0
+        for term in _ATANH_SERIES:
+            series = series * ratio * ratio + term
+        total += weights[i] * (2 * ratio * series + max(against, 0.0))
     return total
 
 
