@@ -74,6 +74,11 @@ def _choose_marks(entry: Entry, numerals: Numerals) -> tuple[Floats, Bools]:
             numbers[cells] = large
         else:
             is_small, is_large = (_is_usual(entry, reading) for reading in (small, large))
+            if entry.range:
+                (low, high), is_open = entry.range, ~(is_small | is_large)
+                fits_small, fits_large = ((low <= x) & (x <= high) for x in (small, large))
+                is_small |= is_open & fits_small & ~fits_large
+                is_large |= is_open & fits_large & ~fits_small
             numbers[cells] = np.where(is_large, large, small)
             unsure[cells] = ~(is_small | is_large)
     return numbers, unsure

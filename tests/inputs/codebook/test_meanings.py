@@ -103,8 +103,10 @@ def test_the_models_record_settles_the_decimal_mark(score, save):
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"income": random.integers(900, 90_000, 200), "y": [0, 1] * 100})
     lines = [f"{income:,};{y}".replace(",", ".") for income, y in frame.to_numpy()]
-    expected = risks(an.logistic("y ~ income", frame), pd.DataFrame({"income": [45_000, 950]}))
-    new = save("id,income\n1,45.000\n2,950\n")
+    expected = risks(
+        an.logistic("y ~ income", frame), pd.DataFrame({"income": [45_000, 950, 1_500]})
+    )
+    new = save("id,income\n1,45.000\n2,950\n3,1.500\n")
     for data in (an.read_data(save("income;y\n" + "\n".join(lines)), decimal=","), frame):
         model = an.logistic("y ~ income", data)
         assert_allclose(score(model, new)["probability"], expected)
