@@ -11,6 +11,7 @@ from pytest import approx
 import analysis as an
 from analysis.core.bundled import bundled
 from analysis.core.yaml_text import parse_yaml
+from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.readers import DataFile
 from analysis.reporting.markers import areas, cautions, gains, sentences, spread
 from analysis.reporting.markers.cutoffs import choose_cutoffs
@@ -24,7 +25,7 @@ def settings_of(**given):
 
 
 def panel_of(data, **given):
-    return read_panel(DataFile(data, {}, (), {}), settings_of(**given))
+    return read_panel(DataFile(data, Codebook(), {}, (), {}), settings_of(**given))
 
 
 def everything_said(data, **given):
@@ -126,7 +127,7 @@ def test_every_printed_rule_reproduces_its_counts_and_is_nobodys_score(data, dir
 def test_frequencies_equal_repeated_rows(data):
     panels = (
         panel_of(data, score="a", frequency="n"),
-        panel_of(data.loc[data.index.repeat(data["n"])].reset_index(), score="a"),
+        panel_of(data.loc[data.index.repeat(data["n"])].reset_index(drop=True), score="a"),
     )
     for step in (areas.auc_table, spread.quartile_table, lambda p: choose_cutoffs(p)["a"].table):
         pd.testing.assert_frame_equal(*map(step, panels))
@@ -202,3 +203,12 @@ def test_many_scores_are_all_tested_and_the_best_are_featured(data):
 def test_bad_settings_are_refused(data, given, message):
     with pytest.raises(an.AnalysisError, match=message):
         panel_of(data, **given)
+
+
+def test_a_rare_grade_keeps_its_place_but_not_its_name():
+    grades = ["low", "secret", "high"]
+    stage = pd.Categorical(["low"] * 20 + ["secret"] * 2 + ["high"] * 18, grades, ordered=True)
+    data = pd.DataFrame({"y": [0] * 15 + [1, 0] * 5 + [1] * 15, "a": stage})
+    curve = panel_of(data, score=["a"]).curves["a"]
+    assert list(curve.sample.grades) == ["low", "(rare 1)", "high"]
+    assert curve.auc == an.roc(data["y"], stage.codes).auc
