@@ -35,6 +35,7 @@ from .ranking.model import maximize_auc as maximize_auc
 from .regression.comparison import compare_models as compare_models
 from .regression.logistic import logistic as logistic
 from .regression.model import LinearModel as LinearModel
+from .regression.published import from_coefficients as from_coefficients
 from .regularization.fitting import penalized as penalized
 from .regularization.model import PenalizedModel as PenalizedModel
 from .reporting.report import Report as Report

@@ -12,6 +12,7 @@ from analysis.additive_model.explanation import Explanation, explain
 from analysis.additive_model.notes import fit_notes
 from analysis.additive_model.plain_terms import plain_terms
 from analysis.additive_model.predictor import AdditivePredictor
+from analysis.additive_model.recalibration import recalibrated
 from analysis.additive_model.recipe import AdditiveRecipe
 from analysis.additive_model.saved import SavedAdditiveModel
 from analysis.additive_model.settings import Interactions, read_settings
@@ -33,6 +34,7 @@ from analysis.inputs.outcome import value_label
 from analysis.inputs.privacy.for_models import disguise_of
 from analysis.models.model import Model
 from analysis.models.plain_terms import PlainTerms
+from analysis.models.recalibration import Recalibration
 from analysis.models.recipe import Scores, Training
 
 if TYPE_CHECKING:
@@ -109,6 +111,13 @@ class AdditiveModel(Model):
 
     def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
         return self.predictor.score(columns, with_errors=with_errors)
+
+    def _recalibrated(self, line: Recalibration, dataset: Dataset) -> Model:
+        return replace(self, predictor=recalibrated(self.predictor, line))
+
+    def _refit_to(self, dataset: Dataset) -> Model:
+        rows = AdditiveDataset.of(replace(dataset, reference=self.reference))
+        return self.fit(rows, AdditiveRecipe(read_settings(rows, self.monotone, "auto")), self.name)
 
     def importance(self) -> pd.DataFrame:
         """Say how much each term matters, from the most down.

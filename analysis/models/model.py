@@ -1,7 +1,7 @@
 """A fitted model of any kind: the way in to its risks, its ROC curve and its effects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from analysis.core.checks import check_choice
+from analysis.core.arrays import Floats
+from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError, listing
 from analysis.core.estimate import Estimate, critical_z
@@ -23,6 +24,7 @@ from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.kernels.blas import one_thread
+from analysis.models.closed_test import UPDATES, ClosedTest, Fullest, closed_test
 from analysis.models.contrasts import (
     SCALES,
     AverageEffect,
@@ -35,6 +37,7 @@ from analysis.models.inference import Inference
 from analysis.models.linear_predictor import LinearPredictor
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.prediction import prediction_table, score_complete_rows, without_rows
+from analysis.models.recalibration import Recalibrated, Recalibration, describe_line, recalibrate
 from analysis.models.recipe import Cite, Predictor, Recipe, Scores, Training
 
 if TYPE_CHECKING:
@@ -94,26 +97,23 @@ class Model(Result):
     disguise: Disguise | None = None
 
     @classmethod
-    def from_training(cls, training: Training[Any, Any], **fields: Any) -> Self:
-        """Build a model from what a recipe found on all its rows, setting any other ``fields``."""
+    def from_training(cls, training: Training[Any, Any], **given: Any) -> Self:
+        """Build a model from what a recipe found on all its rows, setting any fields ``given``."""
         dataset, recipe = training.dataset, training.recipe
         usual: dict[str, Any] = {
             "method": recipe.method,
             "outcome": dataset.outcome,
             "headers": dataset.headers,
-            "n": int(dataset.counts.sum()),
-            "events": int(np.einsum("i,i", dataset.counts, dataset.events)),
-            "left_out": dataset.left_out,
-            "sampling_columns": dataset.sampling_columns,
+            **facts_of(dataset),
             "predictor": training.predictor,
             "takes_gaps": recipe.takes_gaps,
             "training": training,
         }
-        fields["name"] = fields.get("name") or recipe.method
+        given["name"] = given.get("name") or recipe.method
         if dataset.passed_over:
             words = f'The "." passes over keys: {listing(dataset.passed_over)}. Name one to use it.'
-            fields["notes"] = (Note(words, "keys_passed_over"), *fields.get("notes", ()))
-        return cls(**usual | fields)
+            given["notes"] = (Note(words, "keys_passed_over"), *given.get("notes", ()))
+        return cls(**usual | given)
 
     def refitted(self, dataset: Dataset) -> "Model":
         """Rerun the recipe on some of its rows, as a comparison with another model may need."""
@@ -469,6 +469,129 @@ class Model(Result):
             raise SettingError(f"The values cannot be used: {listing(reasons)}.")
         return read.data
 
+    @one_thread()
+    def update(
+        self,
+        data: pd.DataFrame,
+        how: str | None = None,
+        *,
+        frequency: Column = None,
+        weights: Column = None,
+        cluster: Column = None,
+        name: str | None = None,
+    ) -> "Model":
+        """Adapt the model to new rows. The result reads the same predictors, and can be saved.
+
+        Parameters
+        ----------
+        data : DataFrame
+            With the outcome and the predictors. Rows that the model cannot score are left out.
+        how : {"intercept", "slope", "refit"}, optional
+            A new intercept; a new intercept and one factor on all the coefficients; or new
+            coefficients for the same terms. The default is the choice of ``closed_test``.
+        frequency, weights, cluster : str or array, optional
+            By default the model's own, where ``data`` has columns of those names.
+        name : str, optional
+
+        Returns
+        -------
+        Model
+            This very model, if the closed test finds that it needs no update.
+
+        Examples
+        --------
+        >>> import analysis as an
+        >>> old, new = an.split(an.load_example("admissions"), "admit", test_size=0.5)
+        >>> updated = an.logistic("admit ~ gre + gpa", old).update(new, "intercept")
+        >>> round(float(updated.predict(new)["estimate"].sum())) == int(new["admit"].sum())
+        True
+        """
+        sampling = {"frequency": frequency, "weights": weights, "cluster": cluster}
+        if how is None:
+            how = self.closed_test(data, **sampling).choice
+        check_choice("update", how, UPDATES)
+        if how == "none":
+            return self
+        # Which levels are rare can be told only from the rows that the model came from.
+        model = self.without_rare_names()
+        dataset, log_odds = model._rows_to_update(data, sampling)
+        kept: dict[str, Any] = {
+            "name": name or self.name,
+            "saved_codebook": model.codebook,
+            "disguise": model.disguise,
+        }
+        if how == "refit":
+            return replace(model._refit_to(dataset), **kept)
+        line = recalibrate(dataset, log_odds, with_slope=how == "slope")
+        return replace(
+            model._recalibrated(line, dataset),
+            method=f"{self.method}, recalibrated",
+            notes=(describe_line(line, dataset),),
+            training=None,
+            tuned_on=None,
+            **facts_of(dataset),
+            **kept,
+        )
+
+    @one_thread()
+    def closed_test(
+        self,
+        data: pd.DataFrame,
+        alpha: float = 0.05,
+        *,
+        frequency: Column = None,
+        weights: Column = None,
+        cluster: Column = None,
+    ) -> ClosedTest:
+        """Find the least update that new rows call for. Its ``choice`` is a ``how`` of ``update``.
+
+        Parameters
+        ----------
+        data, frequency, weights, cluster
+            As for ``update``.
+        alpha : float
+            The chance of choosing more than is needed.
+
+        Returns
+        -------
+        ClosedTest
+        """
+        check_fraction("alpha", alpha)
+        sampling = {"frequency": frequency, "weights": weights, "cluster": cluster}
+        dataset, log_odds = self._rows_to_update(data, sampling)
+        return closed_test(dataset, log_odds, self._refit_for_test(dataset), alpha)
+
+    def _rows_to_update(
+        self, data: pd.DataFrame, sampling: dict[str, Column]
+    ) -> tuple[Dataset, Floats]:
+        """Give the rows that have an outcome and a risk, and their log-odds."""
+        log_odds, data = self.score_rows(data).log_odds, self.read_with_outcome(data)
+        options: dict[str, Any] = {
+            role: header for role, header in self.sampling_columns.items() if header in data
+        }
+        options |= {role: column for role, column in sampling.items() if column is not None}
+        # Checks that the two values are the model's own.
+        self.outcome.code(data[self.outcome.name])
+        dataset = read_dataset(
+            self.formula, data, event=self.outcome.event, keep_gaps=True, **options
+        )
+        dataset = dataset.take(~np.isnan(log_odds[dataset.rows]), "the model gives no risk")
+        return dataset, log_odds[dataset.rows]
+
+    def _recalibrated(self, line: Recalibration, dataset: Dataset) -> "Model":
+        """Give the same risks under a line. A kind that can be saved keeps its own form."""
+        shared = {field.name: getattr(self, field.name) for field in fields(Model)}
+        return replace(
+            Model(**shared), predictor=Recalibrated(self.predictor, line), inference=None
+        )
+
+    def _refit_to(self, dataset: Dataset) -> "Model":
+        return self.refitted(dataset)
+
+    def _refit_for_test(self, dataset: Dataset) -> Fullest | None:
+        """Give the refit, for a kind of which every lesser update is a special case."""
+        return None
+
     def plain_terms(self) -> PlainTerms:
         """Give the model as levels, polynomial pieces and their products."""
         raise SettingError(f"{self.name} ({self.method}) cannot be written out as an equation.")
@@ -495,8 +618,12 @@ class Model(Result):
         """
         from analysis.models.model_file import write_model_file
 
-        is_settled = name_rare_levels or self.disguise is not None or self.training is None
-        write_model_file((self if is_settled else self.disguised()).to_saved(), Path(path))
+        model = self if name_rare_levels else self.without_rare_names()
+        write_model_file(model.to_saved(), Path(path))
+
+    def without_rare_names(self) -> Self:
+        """Give the model as it may be shared. One that was loaded or disguised already is."""
+        return self if self.disguise is not None or self.training is None else self.disguised()
 
     def disguised(self) -> Self:
         """Give the model without the names of rare levels. A kind that keeps any overrides this."""
@@ -515,9 +642,10 @@ class Model(Result):
 
     def facts(self) -> dict[str, str]:
         """Give what is printed above the figures."""
-        return {
-            "Formula": self.formula,
-            "Event": str(self.outcome),
+        facts = {"Formula": self.formula, "Event": str(self.outcome)}
+        if not self.n:
+            return facts
+        return facts | {
             "Used": f"{self.n:,}, with {format_count(self.events, 'event')}",
             "Left out": str(self.left_out),
         }
@@ -525,6 +653,16 @@ class Model(Result):
     def summary(self) -> Summary:
         """Gather what printing shows."""
         return Summary(self.method, self.facts(), notes=self.notes)
+
+
+def facts_of(dataset: Dataset) -> dict[str, Any]:
+    """Give the fields in which a model records the rows that it was fitted to."""
+    return {
+        "n": int(dataset.counts.sum()),
+        "events": int(np.einsum("i,i", dataset.counts, dataset.events)),
+        "left_out": dataset.left_out,
+        "sampling_columns": dataset.sampling_columns,
+    }
 
 
 def from_recipe(

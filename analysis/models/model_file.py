@@ -68,8 +68,8 @@ class SavedModel(Schema):
     formula: str
     method: str
     outcome: SavedOutcome
-    n: int = Field(gt=1)
-    events: int = Field(gt=0)
+    n: int = Field(ge=0)
+    events: int = Field(ge=0)
     left_out: SavedLeftOut
     sampling_columns: dict[str, str]
     notes: list[str]

@@ -1,6 +1,6 @@
 """A model whose log-odds are a sum of columns times coefficients."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -8,26 +8,29 @@ import pandas as pd
 
 from analysis.core.checks import check_choice
 from analysis.core.display import Summary
-from analysis.core.errors import SettingError, listing
+from analysis.core.errors import FitError, SettingError, listing
 from analysis.core.formatting import format_number
 from analysis.core.notes import Note, Severity
-from analysis.inputs.dataset import with_text_headers
+from analysis.inputs.dataset import Dataset, with_text_headers
 from analysis.inputs.design import Design
 from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.patterns import linear_score
 from analysis.inputs.privacy.for_models import disguise_of
 from analysis.kernels.blas import one_thread
+from analysis.models.closed_test import Fullest
 from analysis.models.model import Model
 from analysis.models.plain_terms import PlainTerms
+from analysis.models.recalibration import Recalibration
 from analysis.models.recipe import Cite, Scores, Training
 from analysis.regression import coefficients
 from analysis.regression.covariance import inference_of
 from analysis.regression.degeneracy import redundancy_notes, renamed_notes, separating_terms
-from analysis.regression.fit import LinearFit, fit_cost
+from analysis.regression.fit import Firth, LinearFit, LogisticRecipe, fit_cost, fit_terms
 from analysis.regression.lowering import plain_terms_of
 from analysis.regression.solver.firth import BY_FIRTH
-from analysis.regression.solver.newton import deviance, independent_columns
+from analysis.regression.solver.newton import EXACT, deviance, independent_columns, null_deviance
+from analysis.regression.updating import design_with, recalibrated_fit, recalibrated_inference
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -66,7 +69,7 @@ class LinearModel(Model):
         name: str | None = None,
         notes: tuple[str, ...] = (),
         with_inference: bool = True,
-        **fields: Any,
+        **given: Any,
     ) -> Self:
         """Build a model from a fit to the whole design.
 
@@ -85,9 +88,7 @@ class LinearModel(Model):
             words += "."
             notes += (Note(words, "separation", Severity.CAUTION),)
         if with_inference:
-            fields["inference"] = inference_of(design, fit)
-        events = float(np.einsum("i,i", weights, patterns.y))
-        totals = np.array([events, weights.sum() - events])
+            given["inference"] = inference_of(design, fit)
         method = training.recipe.method
         return super().from_training(
             training,
@@ -96,10 +97,10 @@ class LinearModel(Model):
             headers=predictor.encoding.headers,
             predictor=predictor,
             deviance=deviance(linear_score(patterns.xt, fit.coefficients), patterns.y, weights),
-            null_deviance=float(-2 * totals @ np.log(totals / totals.sum())),
+            null_deviance=null_deviance(patterns.y, weights),
             separating=tuple(separating),
             notes=(*notes, *redundancy_notes(design, fit)),
-            **fields,
+            **given,
         )
 
     def refitted(self, dataset: Any) -> "LinearModel":
@@ -349,6 +350,39 @@ class LinearModel(Model):
 
         table = coefficients.readable_odds_ratios(self.encoding, self.odds_ratios(ci, level))
         return draw_forest(table, level, ax)
+
+    def _recalibrated(self, line: Recalibration, dataset: Dataset) -> "LinearModel":
+        shared = {field.name: getattr(self, field.name) for field in fields(Model)}
+        shared["predictor"] = recalibrated_fit(self.predictor, line)
+        if self.inference is not None:
+            shared["inference"] = recalibrated_inference(self.predictor, self.inference, line)
+        null = null_deviance(dataset.events, dataset.mass(dataset.counts))
+        return LinearModel(**shared, deviance=line.deviance, null_deviance=null, separating=())
+
+    def _refit_to(self, dataset: Dataset, firth: Firth = "auto") -> "LinearModel":
+        """Fit the same columns, with the same levels and knots, by maximum likelihood."""
+        design, terms = design_with(self.encoding, dataset), self.predictor.terms
+        fit = fit_terms(design, design.counts, terms, firth=firth, tolerance=EXACT)
+        return LinearModel.from_training(Training(design, LogisticRecipe(terms, firth), fit))
+
+    def _refit_for_test(self, dataset: Dataset) -> Fullest | None:
+        try:
+            refit = self._refit_to(dataset, firth=False)
+        except FitError:
+            return None
+        fit, inference = refit.predictor, refit.require_inference("The closed test")
+        # A column that is redundant in these rows hands its part to those that it follows from.
+        original, redundant = self.predictor.coefficients, np.flatnonzero(~fit.estimated)
+        shares = original[redundant] / fit.unidentified[:, redundant].diagonal()
+        original = original - shares @ fit.unidentified
+        covariance = inference.covariance[np.ix_(fit.free, fit.free)]
+        return Fullest(
+            "refit",
+            fit.coefficients[fit.free],
+            original[fit.free],
+            replace(inference, covariance=covariance),
+            refit.deviance,
+        )
 
     def plain_terms(self) -> PlainTerms:
         """Give the model as levels, polynomial pieces and their products."""

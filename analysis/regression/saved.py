@@ -4,7 +4,7 @@ import math
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from analysis.core.limits import MAX_DESIGN_COLUMNS
 from analysis.inputs.formulas.encoding import EncodedTerm, Encoding
@@ -73,8 +73,9 @@ class SavedLinearModel(SavedModel):
     kind: Literal["linear"] = "linear"
     # For people and other programs. Predictions are computed from the centred ones.
     coefficients: dict[str, float]
-    deviance: float
-    null_deviance: float
+    # Unknown for a model from a paper.
+    deviance: float | None
+    null_deviance: float | None
     firth: bool
     separating: tuple[str, ...]
     errors: str
@@ -86,6 +87,11 @@ class SavedLinearModel(SavedModel):
     centred_covariance: list[list[float]] | None
     estimated: list[bool]
     unidentified: list[list[float]]
+
+    @field_validator("deviance", "null_deviance", mode="before")
+    @classmethod
+    def _unknown(cls, given: object) -> object:
+        return None if isinstance(given, float) and math.isnan(given) else given
 
     @model_validator(mode="after")
     def _check_agreement(self) -> Self:
@@ -144,7 +150,9 @@ class SavedLinearModel(SavedModel):
             )
         return {
             **self.shared_attributes(),
-            **self.model_dump(include={"deviance", "null_deviance", "separating"}),
+            "deviance": math.nan if self.deviance is None else self.deviance,
+            "null_deviance": math.nan if self.null_deviance is None else self.null_deviance,
+            "separating": self.separating,
             "headers": encoding.headers,
             "predictor": fit,
             "inference": inference,

@@ -12,10 +12,12 @@ from analysis.core.display import Summary
 from analysis.core.errors import SettingError, listing
 from analysis.core.formatting import format_number
 from analysis.core.notes import Note, Severity
+from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.recipe import Training
+from analysis.regression.fit import Firth
 from analysis.regression.model import LinearModel
 from analysis.regularization.path import PathTables, trace_path
 from analysis.regularization.recipe import PenalizedFit, PenalizedRecipe
@@ -198,6 +200,15 @@ class PenalizedModel(LinearModel):
         if "cross_validated_deviance" not in self._path.fits:
             raise SettingError("There is no tuning curve, since the strength was given.")
         return draw_tuning(self._path.fits, ax)
+
+    def _refit_to(self, dataset: Dataset, firth: Firth = "auto") -> LinearModel:
+        raise SettingError(
+            "A penalized model is refitted from all its candidates: call penalized() on the new "
+            'rows. It can also be given a new "intercept" or "slope".'
+        )
+
+    def _refit_for_test(self, dataset: Dataset) -> None:
+        return None
 
     def to_saved(self) -> SavedPenalizedModel:
         """Give the model as the plain data that its file holds."""

@@ -99,6 +99,13 @@ def deviance(log_odds: Floats, y: Floats, weights: Floats) -> float:
     return 2 * sum(map_parts(part, range(0, len(y), PART_ROWS), 2 * len(y)))
 
 
+def null_deviance(y: Floats | Bools, weights: Floats) -> float:
+    """Give the deviance of the intercept alone."""
+    events = float(np.einsum("i,i", weights, y))
+    totals = np.array([events, weights.sum() - events])
+    return float(-2 * totals @ np.log(totals / totals.sum()))
+
+
 def inverse_root(information: Floats) -> tuple[Floats, Bools]:
     """Give R with ``R.T @ R`` the inverse, and the redundant columns; see the ``whiten`` kernel."""
     root, redundant = np.zeros(information.shape), np.zeros(len(information), dtype=bool)
