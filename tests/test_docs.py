@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import json
 import re
 import shlex
 import sys
@@ -79,3 +80,24 @@ def test_conda_supplies_every_dependency_but_the_file_readers():
     conda = {str(line).replace("-base", "").replace("_", "-") for line in listed}
     left_to_pip = {line.split(">")[0] for line in set(pip) - conda}
     assert left_to_pip == {"chardet", "clevercsv", "python-calamine"}
+
+
+def test_the_new_kind_of_model_is_short_and_appears_in_a_report(tmp_path):
+    source = blocks(ROOT / "docs" / "architecture.md", "python")[0]
+    assert len(source.splitlines()) < 40
+    (tmp_path / "neighbours.py").write_text(source)
+    files = an.run_report(
+        "model_report",
+        tmp_path / "r.html",
+        file=ROOT / "data" / "admissions.csv",
+        outcome="admit",
+        model="gre + gpa + rank",
+        recipe=tmp_path / "neighbours.py",
+        main="neighbours",
+        n_boot=10,
+        side_files=False,
+    )
+    assert "40 nearest neighbours" in files.html.read_text(encoding="utf-8")
+    found = json.loads(files.json.read_bytes())["values"]["cross_validated_auc"]
+    assert list(found) == ["neighbours", "A"]
+    assert 0.6 < found["neighbours"]["estimate"] < 0.72
