@@ -105,6 +105,14 @@ def format_percent(share: float) -> str:
     return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
+def format_share(share: float, low: float, high: float, level: float = 0.95) -> str:
+    """Show a share as ``31.8% (95% CI 27.4% to 36.5%)``, or alone if it has no interval."""
+    if math.isnan(low):
+        return format_percent(share)
+    interval = f"{format_percent(low)} to {format_percent(high)}"
+    return f"{format_percent(share)} ({format_level(level)} CI {interval})"
+
+
 def format_level(level: float) -> str:
     """Show a confidence level as ``95%``."""
     return f"{100 * level:g}%"

@@ -23,6 +23,7 @@ from analysis.inputs.columns import Column, get_column
 from analysis.inputs.outcome import value_label
 from analysis.validation.calibration.assessment import observed_over_expected
 from analysis.validation.calibration.regressions import calibration_line, with_log_odds
+from analysis.validation.calibration.risk_groups import rates_by_group
 from analysis.validation.calibration.verdict import Verdict, judge
 from analysis.validation.measures import brier_score, class_shares, placements_of, weighted_mean
 from analysis.validation.risks import Risks, read_risks, risk_column
@@ -60,6 +61,8 @@ class Subgroups(Result):
         The AUC of all the rows together.
     test : Estimate
         Wald's test that the AUCs are equal on the logit scale.
+    tested : list of str
+        The subgroups that are large enough to enter that test.
     kind : str or None
     """
 
@@ -67,6 +70,7 @@ class Subgroups(Result):
     judgements: dict[str, Verdict]
     overall: Estimate
     test: Estimate
+    tested: list[str]
     kind: str | None
     facts: dict[str, str]
     notes: tuple[str, ...]
@@ -177,6 +181,7 @@ def measure_subgroups(
         judgements=judgements,
         overall=overall,
         test=test,
+        tested=list(table.index[tested]),
         kind=kind,
         facts=risks.facts() | {f"{overall.label}, all rows": f"{overall}", "Equal AUCs": words},
         notes=(() if all(testable) else (untested,)) + with_log_odds(risks, "slopes")[1],
@@ -221,7 +226,8 @@ def _measure(part: Risks, area: Estimate) -> dict[str, float]:
     if events:
         ratio = observed_over_expected(part, area.level)
     elif part.sample.scores.any():
-        ratio = Estimate(label="", estimate=0.0)
+        none = rates_by_group(part, np.zeros(len(part.sample), np.int64), area.level).iloc[0]
+        ratio = Estimate(label="", estimate=0.0, ci_low=0.0, ci_high=none["ci_high"] / none["risk"])
     # Risks that do not vary within a fold have no slope, however they differ between folds.
     if area.std_error > 1e-12:
         slope = calibration_line(with_log_odds(part)[0], area.level)[1]

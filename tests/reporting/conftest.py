@@ -1,5 +1,8 @@
+import html
 import json
+import re
 
+import pandas as pd
 import pytest
 
 
@@ -59,3 +62,24 @@ def page_of(shown, tmp_path):
         return write_page(document), document.record
 
     return render
+
+
+@pytest.fixture
+def written(page_of, monkeypatch):
+    """Run a section on a report with these settings. Give its record, and the page as ``text``."""
+    from analysis.reporting.notebook.protocol import FILES_VARIABLE
+    from analysis.reporting.report import Report
+
+    # A command checks the file before it starts a kernel, and these sections read none.
+    monkeypatch.setenv(FILES_VARIABLE, "unused")
+
+    def write(section, settings="model_report", **given):
+        report = Report(
+            {"file": "data.csv", "outcome": "y", "side_files": False, **given}, settings
+        )
+        page, record = page_of("# Title", lambda: section(report), report.close)
+        text = re.sub(r"<(style|script|svg).*?</\1>|<[^>]+>", " ", page, flags=re.DOTALL)
+        tables = {name: pd.DataFrame(table) for name, table in record["tables"].items()}
+        return record | {"text": " ".join(html.unescape(text).split()), "tables": tables}
+
+    return write

@@ -16,7 +16,7 @@ def show_calibration(report: Report, refits: Resampled) -> None:
     """Show the calibration of out-of-fold risks, with a verdict on the main model's."""
     measured = [result.calibration() for result in refits.folds.values()]
     main, corrected = measured[0], refits.corrected.get(refits.main.name)
-    report.finding(f"In cross-validation, {verdict(main)}", lead=True)
+    report.finding(f"In cross-validation, {verdict(main, report.settings.min_cell)}", lead=True)
     caption = "Calibration of cross-validated risks"
     show_measures(report, measured, caption, "calibration", same_rows=refits.on_same_rows)
     report.record(calibration_verdict=main.verdict)
@@ -69,9 +69,9 @@ def show_measures(
     )
 
 
-def verdict(measured: Calibration) -> str:
+def verdict(measured: Calibration, min_cell: int | None = None) -> str:
     """Give the verdict with its evidence and the slope, in words that follow a comma."""
-    words = measured.finding(f"the risks from {title(measured.name)}")
+    words = measured.finding(f"the risks from {title(measured.name)}", min_cell)
     if math.isnan(measured.slope.estimate):
         return words
     slope = f"The calibration slope is {with_interval(measured.slope)}, where 1 is ideal."

@@ -37,3 +37,8 @@ def show_note(report: Report, model: Model | str, note: str) -> None:
 def with_interval(figure: Estimate, decimals: int = 2) -> str:
     """Write ``0.95 (95% CI 0.80 to 1.10)``."""
     return format_estimate(figure.estimate, figure.ci_low, figure.ci_high, figure.level, decimals)
+
+
+def sentences(*parts: str) -> str:
+    """Join those that are not empty."""
+    return " ".join(filter(None, parts))

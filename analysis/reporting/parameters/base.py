@@ -6,7 +6,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from analysis.core.errors import SettingError, unknown
 from analysis.core.limits import MAX_RESAMPLES
@@ -15,6 +15,15 @@ from analysis.core.yaml_text import parse_yaml
 Fraction = Annotated[float, Field(gt=0, lt=1)]
 Resamples = Annotated[int, Field(ge=2, le=MAX_RESAMPLES)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+def _low_then_high(ends: tuple[float, ...]) -> tuple[float, ...]:
+    if len(ends) != 2 or ends[0] >= ends[1]:
+        raise ValueError("give the lowest and then the highest, as in 0.05,0.2")
+    return ends
+
+
+ThresholdRange = Annotated[tuple[Fraction, ...], AfterValidator(_low_then_high)]
 
 
 class NotebookSettings(BaseModel):

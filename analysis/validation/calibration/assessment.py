@@ -95,9 +95,10 @@ class Calibration(Result):
         """Whether the risks are shown to be right, shown to be wrong, or neither."""
         return self.judgement.word
 
-    def finding(self, risks: str = "the risks") -> str:
+    def finding(self, risks: str = "the risks", min_cell: int | None = None) -> str:
         """Give the verdict and its evidence in words that follow a comma, calling the risks so."""
-        return f"{wording.claim(self.judgement, risks)}. {wording.evidence(self.judgement)}".strip()
+        figures = wording.evidence(self.judgement, min_cell)
+        return f"{wording.claim(self.judgement, risks)}. {figures}".strip()
 
     @property
     def title(self) -> str:

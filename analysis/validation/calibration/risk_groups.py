@@ -1,11 +1,16 @@
 """Observed and expected events in groups of similar risk, and Hosmer and Lemeshow's test."""
 
+from collections.abc import Callable, Iterable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, chdtrc
 
-from analysis.core.arrays import Floats
-from analysis.core.estimate import Estimate
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.estimate import Estimate, critical_z
+from analysis.discrimination.intervals.few_clusters import critical_t
+from analysis.inputs.sampling import Sampling
 from analysis.inputs.summaries import quantiles
 from analysis.validation.risks import Risks, error_of_mean
 
@@ -14,41 +19,85 @@ HISTOGRAM_BINS = 50
 
 def group_table(risks: Risks, bins: int, level: float) -> pd.DataFrame:
     """Cut at quantiles of risk, keeping equal risks together. A few risks are a group each."""
-    sample, sampling = risks.sample, risks.sample.sampling
-    people, mass = sampling.people(len(sample)), risks.mass
+    sample = risks.sample
     cuts = np.unique(sample.scores)
     if len(cuts) > bins:
+        people = sample.sampling.people(len(sample))
         cuts = quantiles(sample.scores, people, np.arange(1, bins) / bins)
-    group = np.searchsorted(cuts, sample.scores)
+    table = rates_by_group(risks, np.searchsorted(cuts, sample.scores), level).drop(columns="share")
+    return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="group"))
+
+
+def rates_by_group(risks: Risks, group: Ints, level: float) -> pd.DataFrame:
+    """Give the rate of events in each numbered group that has a row."""
     found = np.flatnonzero(np.bincount(group))
+    members = (group == number for number in found)
+    return _rates(risks, lambda values: np.bincount(group, values)[found], members, level)
 
-    def total(values: np.ndarray) -> np.ndarray:
-        return np.bincount(group, values)[found]
 
-    n, rate = total(people), total(mass * sample.events) / total(mass)
-    worth = total(mass) ** 2 / total(mass**2 / people)
+def rates_around(
+    risks: Risks, thresholds: Floats, level: float
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Give the rates of events under each of some rising thresholds, and at or above it."""
+    passed = np.searchsorted(thresholds, risks.sample.scores, side="right")
+    steps = range(len(thresholds))
+
+    def under(values: Floats) -> Floats:
+        return np.bincount(passed, values, len(thresholds) + 1).cumsum()[:-1]
+
+    def above(values: Floats) -> Floats:
+        return np.bincount(passed, values, len(thresholds) + 1)[::-1].cumsum()[-2::-1]
+
+    return (
+        _rates(risks, under, (passed <= step for step in steps), level),
+        _rates(risks, above, (passed > step for step in steps), level),
+    )
+
+
+def _rates(
+    risks: Risks, total: Callable[[Floats], Any], members: Iterable[Bools], level: float
+) -> pd.DataFrame:
+    """Measure sets of rows, given how to add a value up in each. An empty set has no rate."""
+    sample, sampling, mass = risks.sample, risks.sample.sampling, risks.mass
+    people, weight = sampling.people(len(sample)), total(mass)
+    with np.errstate(invalid="ignore"):
+        rate = np.minimum(total(mass * sample.events) / weight, 1)
+        risk, worth = total(mass * sample.scores) / weight, weight**2 / total(mass**2 / people)
     if sampling.cluster is not None:
-        for position, number in enumerate(found):
-            rows = np.flatnonzero(group == number)
-            error = error_of_mean(sample.events[rows].astype(float), sampling.take(rows))
-            if error > 0:
-                worth[position] = min(
-                    worth[position], rate[position] * (1 - rate[position]) / error**2
-                )
+        for position, rows in enumerate(members):
+            if rows.any():
+                own = sample.events[rows], sampling.take(rows)
+                worth[position] = _worth_in_clusters(*own, rate[position], worth[position], level)
     # Clopper and Pearson's limits, on the effective number of people as in Korn and Graubard.
-    low, high = exact_limits(worth * rate, worth * (1 - rate), level)
+    low, high = np.where(weight > 0, exact_limits(worth * rate, worth * (1 - rate), level), np.nan)
     return pd.DataFrame(
         {
-            "n": n.astype(np.int64),
+            "n": total(people).astype(np.int64),
             "events": total(people * sample.events).astype(np.int64),
+            "share": weight / mass.sum(),
             "expected": total(people * sample.scores),
-            "risk": total(mass * sample.scores) / total(mass),
+            "risk": risk,
             "estimate": rate,
             "ci_low": low,
             "ci_high": high,
-        },
-        pd.RangeIndex(1, len(found) + 1, name="group"),
+        }
     )
+
+
+def _worth_in_clusters(
+    events: Bools, sampling: Sampling, rate: float, unclustered: float, level: float
+) -> float:
+    """Give how many independent people the rows are worth, and less where clusters are few."""
+    error = error_of_mean(events.astype(float), sampling)
+    if np.isnan(error):
+        return 0.0
+    everyone = np.ones(len(events), dtype=bool)
+    if events.all() or not events.any():
+        # Nothing here shows that a cluster is worth more than one person.
+        return sampling.effective_size(everyone)
+    worth = rate * (1 - rate) / error**2 if error > 0 else unclustered
+    for_df = (critical_z(level) / critical_t(level, sampling.df([everyone]))) ** 2
+    return min(worth, unclustered) * for_df
 
 
 def exact_limits(events: Floats, non_events: Floats, level: float) -> tuple[Floats, Floats]:

@@ -131,6 +131,7 @@ class _RiskOrder:
         return {
             "share": mass.sum() / self.mass.sum(),
             "n": n,
+            "smallest_count": self._smallest_count(rows),
             "is_bottom": first == 0,
             "is_top": end == len(self.mass),
             "risk_from": risk[0],
@@ -140,6 +141,13 @@ class _RiskOrder:
             "effective_n": worth,
             "df": df,
         }
+
+    def _smallest_count(self, rows: slice) -> float:
+        """Give the least count, other than 0, of either outcome inside or outside the range."""
+        sample = self.risks.sample
+        inside = np.bincount(sample.events[rows], self.people[rows], 2)
+        counts = np.r_[inside, sample.people[::-1] - inside]
+        return float(counts[counts > 0].min())
 
     def _effective_size(self, rows: Ints, residuals: Floats) -> tuple[float, float]:
         """Give how many independent people the rows are worth, and the design's df."""

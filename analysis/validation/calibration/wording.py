@@ -30,8 +30,8 @@ def claim(verdict: Verdict, risks: str) -> str:
     return f"{risks} are too high in some ranges and too low in others"
 
 
-def evidence(verdict: Verdict) -> str:
-    """Give the figures that decided the verdict, as a sentence."""
+def evidence(verdict: Verdict, min_cell: int | None = None) -> str:
+    """Give the figures that decided the verdict, unless a count under ``min_cell`` would follow."""
     if verdict.reason == "apparent":
         return ""
     if verdict.reason == "supported":
@@ -40,10 +40,13 @@ def evidence(verdict: Verdict) -> str:
             "In every fifth of the records by risk, the whole 95% interval of the observed rate "
             f"is within {margin}% of the predicted one."
         )
+    least = min_cell or 0
+    sides = [side[side["smallest_count"] >= least] for side in _by_direction(verdict)]
+    ranges = [largest(side, "least_ratio") for side in sides if len(side)] or [verdict.deciding]
+    if ranges[0]["smallest_count"] < least:
+        return f"The figures behind this are hidden, as they would give away a count under {least}."
     if verdict.reason == "imprecise":
         return f"{_figures(verdict.deciding)}, which leaves room for an error that matters."
-    sides = [side for side in _by_direction(verdict) if len(side)]
-    ranges = [largest(side, "least_ratio") for side in sides] or [verdict.deciding]
     return " ".join(f"{_figures(own)}." for own in ranges)
 
 
