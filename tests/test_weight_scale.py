@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.naive_bayes import GaussianNB
 
 import analysis as an
 from analysis.ranking.problems import solve_two_matrices
@@ -47,6 +48,7 @@ CALLS = {
     "penalized": lambda d: an.penalized(FORMULA, d, weights="w", folds=3).path,
     "maximized": lambda d: an.maximize_auc(FORMULA, d, weights="w").roc().auc,
     "two matrices": two_matrices,
+    "estimator": lambda d: an.from_estimator(GaussianNB(), FORMULA, d, weights="w").roc().auc,
     "cross-validation": lambda d: an.cross_validate(model(d), folds=3, repeats=2).auc,
     "optimism": lambda d: an.optimism(model(d), n_boot=20),
     "calibration": lambda d: an.calibration("y", "risk", d, weights="w"),

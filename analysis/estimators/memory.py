@@ -14,11 +14,14 @@ from analysis.validation.bootstrap.refits import BootstrapScheme, measure_fit
 from analysis.validation.refits import run_refits
 
 TRIAL_RESAMPLES = 20
-MOST_EXCESS = 0.02
+# The corrected AUC less the .632+ estimate, which in simulations is close to its bias.
+MOST_EXCESS = 0.04
+# The AUC on the rows drawn less that on the others. It catches nearest neighbours.
+MOST_GAP = 0.2
 
 
-def bootstrap_excess(recipe: Recipe[Dataset], dataset: Dataset) -> float:
-    """Give the optimism-corrected AUC less the .632+ estimate, from a few resamples."""
+def memory_obstacle(recipe: Recipe[Dataset], dataset: Dataset) -> str:
+    """Try a few resamples, and say if they show that the correction would fall short."""
     plan = Bootstrap.plan(
         len(dataset), frequency=dataset.sampling.frequency, cluster=dataset.groups
     )
@@ -26,9 +29,12 @@ def bootstrap_excess(recipe: Recipe[Dataset], dataset: Dataset) -> float:
     whole = measure_fit(dataset, recipe.fit(dataset, dataset.counts), [dataset.counts])
     areas = np.array([measured.figures[:, 0] for measured in refits])
     estimates = correct(whole.figures[0, 0], areas, 0.5)
-    return float(estimates["corrected"] - estimates["plus_632"])
-
-
-def remembers_rows(excess: float) -> bool:
-    """Tell whether an excess is too large for the bootstrap to be trusted."""
-    return excess > MOST_EXCESS
+    excess = estimates["corrected"] - estimates["plus_632"]
+    seen, unseen = estimates["training"], estimates["out_of_bag"]
+    if not (excess > MOST_EXCESS or seen - unseen > MOST_GAP):
+        return ""
+    return (
+        f"{recipe.method} partly learns its rows by heart: its AUC is {seen:.2f} on the rows of a "
+        f"resample and {unseen:.2f} on the others. The bootstrap tests a model on rows that it has "
+        "mostly seen, so it would flatter this one."
+    )

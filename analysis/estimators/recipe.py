@@ -12,7 +12,7 @@ from analysis.core.errors import AnalysisError, FitError, LimitError
 from analysis.estimators.calls import calling
 from analysis.estimators.features import Features
 from analysis.estimators.inner_folds import beyond_reach, keep_units_whole
-from analysis.estimators.memory import bootstrap_excess, remembers_rows
+from analysis.estimators.memory import memory_obstacle
 from analysis.estimators.parts import class_names, name_of, parts_of, settings_of
 from analysis.estimators.predictor import FittedEstimator
 from analysis.estimators.weights import fit_weighted
@@ -79,13 +79,7 @@ class EstimatorRecipe(Recipe[Dataset]):
                 f"The bootstrap repeats rows, and {class_names(parts)} would test itself on "
                 "copies of its own training rows."
             )
-        excess = bootstrap_excess(self, dataset)
-        if remembers_rows(excess):
-            return (
-                f"{self.method} partly learns its rows by heart, and the bootstrap tests a model "
-                f"on rows that it has mostly seen, so its AUC would be some {excess:.2f} too high."
-            )
-        return ""
+        return memory_obstacle(self, dataset)
 
     def describe(self, title: str, cite: Cite) -> str:
         """Name the estimator, with every setting that is not scikit-learn's default."""

@@ -20,6 +20,8 @@ from analysis.reporting.notebook.protocol import (
 )
 
 MAX_SHOWN_WHOLE = 200
+# Python's 700 has it search for garbage all through a notebook's own imports.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _tell_terminal(words: str) -> None:
@@ -54,6 +56,7 @@ def main() -> None:
     assert app.shell is not None
     send_results_as_blocks(app.shell.display_formatter)
     gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     # Last, so that a notebook finds its own modules but none of them hides a package.
     sys.path.append("")
