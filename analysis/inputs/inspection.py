@@ -91,7 +91,8 @@ def inspect_data(path: str | Path, **options: object) -> Inspection:
     outcome, advice = _suggest_outcome(data, stated or binary)
     outcome_name = dict(outcome)["outcome"] if binary else None
     given = {outcome_name: Role.OUTCOME} if outcome_name else {}
-    roles, left_out = find_roles(data, given), screen_columns(data, given=given).left_out
+    roles = find_roles(data, given)
+    left_out = screen_columns(data, given=given, keep_gaps=True).left_out
     entries = {
         name: _for_correction(entry, _written_role(roles[name].role, name in left_out))
         for name, entry in file.codebook.columns.items()

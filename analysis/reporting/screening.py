@@ -31,10 +31,11 @@ def default_predictors(
     include: Collection[str] = (),
     exclude: Collection[str] = (),
     name_rare_levels: bool = False,
+    keep_gaps: bool = False,
 ) -> Screening:
     """Choose the columns of a default model, stopping at one that may or may not be a key."""
     given = given_roles(outcome, sampling, include)
-    screening = screen_columns(data, exclude, given)
+    screening = screen_columns(data, exclude, given, keep_gaps=keep_gaps)
     doubts = {name: Verdict(Role.UNSURE, why) for name, why in screening.left_out.items()}
     refuse_doubt(doubts, CANDIDATE_WAYS_OUT)
     if name_rare_levels:

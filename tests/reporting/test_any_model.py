@@ -117,7 +117,7 @@ def test_a_users_own_model_leads_every_section(folder):
 
 
 def test_beside_a_logistic_model_it_gets_the_same_rows(folder):
-    models = fit_models(read_cohort(settings(folder, recipe=folder / "bands.py")))
+    models = fit_models(read_cohort(settings(folder, model=".", recipe=folder / "bands.py")))
     assert [(model.name, model.n) for model in models] == [("A", 270), ("bands", 270)]
 
 
@@ -206,7 +206,7 @@ def test_estimators_keep_the_gaps_that_they_can_take(folder):
         "from sklearn.tree import DecisionTreeClassifier\n"
         "recipe = {'tree': DecisionTreeClassifier(), 'bayes': GaussianNB()}\n"
     )
-    given = {"recipe": folder / "two.py", "main": "tree", "reference": "rank=4"}
+    given = {"recipe": folder / "two.py", "main": "tree", "model": ".", "reference": "rank=4"}
     cohort = read_cohort(settings(folder, folds=3, n_boot=5, **given))
     models = fit_models(cohort)
     assert [(model.name, model.n) for model in models] == [

@@ -46,7 +46,7 @@ def test_a_validation_file_is_read_through_the_first_files_codebook(tmp_path):
         )
     )
     model = an.logistic("died ~ nyha + age", cohort.rows)
-    flow = read_second_file(cohort, [lambda data: model.score_rows(data).unscored])
+    flow = read_second_file(cohort, {"A": lambda data: model.score_rows(data).unscored})
     assert flow.reasons["age is not a number"].sum() == 1 and flow.used.sum() == 299
     read, stored = (
         data.iloc[1:].reset_index(drop=True) for data in (flow.source.data, cohort.data)

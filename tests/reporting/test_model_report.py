@@ -90,6 +90,7 @@ def test_a_careless_file_raises_the_worries_and_leaks_nothing(tmp_path):
         tmp_path / "r.html",
         file=tmp_path / "trial.csv",
         outcome="died",
+        additive=False,
         repeats=1,
         n_boot=10,
     )
@@ -158,6 +159,9 @@ def test_a_label_is_told_from_an_interaction(text, name, terms):
         ({"outcome": "rank"}, "exactly two values"),
         ({"outcome": "rare"}, "Only 1 usable row has rare = 1"),
         ({"cluster": "shcool"}, "no column 'shcool'"),
+        ({"monotone": "gree=up"}, "Did you mean 'gre'"),
+        ({"monotone": "gre=rising"}, "'up' or 'down'"),
+        ({"monotone": "gre=up", "model": "gre"}, "no effect without an additive model"),
         ({"enter": 0.05}, "no effect unless"),
         ({"profile": ["gpa=high"]}, "must be a number"),
         ({"profile": ["rank=5"], "categories": ["rank"]}, "no level '5'"),
@@ -180,9 +184,10 @@ def second_file(folder, first, second, **given):
     first.to_csv(folder / "a.csv", index=False)
     second.to_csv(folder / "b.csv", index=False)
     given |= {"file": folder / "a.csv", "validation": folder / "b.csv", "outcome": "admit"}
+    given["additive"] = False
     cohort = read_cohort(Settings.checked(given))
-    scorers = [model.score_rows for model in fit_models(cohort)]
-    return read_second_file(cohort, [lambda data, s=s: s(data).unscored for s in scorers])
+    scorers = {m.name: lambda data, m=m: m.score_rows(data).unscored for m in fit_models(cohort)}
+    return read_second_file(cohort, scorers)
 
 
 def test_training_rows_are_recognized_whatever_their_order_types_and_numbers(admissions, smoking):
@@ -286,6 +291,7 @@ def test_a_repeated_subject_does_not_leak_across_folds(tmp_path):
     people = people.assign(patient_id=range(100), died=rng.integers(0, 2, 100))
     people.loc[np.repeat(range(100), 5)].to_csv(tmp_path / "visits.csv", index=False)
     given = {"file": tmp_path / "visits.csv", "outcome": "died", "repeats": 2, "n_boot": 10}
+    given["additive"] = False
 
     def auc(**options):
         cohort = read_cohort(Settings(**given, **options))
@@ -303,6 +309,7 @@ def test_cutoffs_of_a_two_valued_model_are_those_of_its_table(tmp_path):
     counts = {"died": [1, 0, 1, 0], "smoker": [0, 0, 1, 1], "n": [20, 80, 73, 27]}
     pd.DataFrame(counts).to_csv(tmp_path / "t.csv", index=False)
     given = {"outcome": "died", "frequency": "n", "cutoff": [0.199, 0.729], "n_boot": 10}
+    given["model"] = "smoker"
     an.run_report("model_report", tmp_path / "r.html", file=tmp_path / "t.csv", **given)
     assert table(tmp_path, "cutoffs")[["tp", "fp"]].to_numpy().tolist() == [[93, 107], [73, 27]]
 

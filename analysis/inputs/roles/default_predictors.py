@@ -11,7 +11,7 @@ from analysis.inputs.columns import check_frame, get_column
 from analysis.inputs.roles import kinds
 from analysis.inputs.roles.judging import Given, find_keys, find_roles, settled_roles
 from analysis.inputs.roles.keys import SHORT_SERIES
-from analysis.inputs.roles.kinds import KEYS, Role, Verdict
+from analysis.inputs.roles.kinds import KEYS, Role
 from analysis.inputs.roles.names import hints_at_key
 
 LEAST_COMPLETE = 0.5
@@ -43,7 +43,11 @@ class Screening(Result):
 
 
 def screen_columns(
-    data: pd.DataFrame, exclude: Collection[str] = (), given: Given | None = None
+    data: pd.DataFrame,
+    exclude: Collection[str] = (),
+    given: Given | None = None,
+    *,
+    keep_gaps: bool = False,
 ) -> Screening:
     """Choose the sensible predictors.
 
@@ -55,6 +59,8 @@ def screen_columns(
     given : mapping of str to Role, optional
         The roles that are settled: the outcome, the cluster as ``subject``, a column forced in as
         ``predictor``, and so on.
+    keep_gaps : bool
+        Keep the columns with many gaps, for a model that does not need complete rows.
 
     Returns
     -------
@@ -69,25 +75,28 @@ def screen_columns(
     roles = find_roles(data, given)
     shown = [name for name in roles if given.get(name, Role.PREDICTOR) == Role.PREDICTOR]
     forced = [name for name, role in settled_roles(data, given).items() if role == Role.PREDICTOR]
-    return _screening(data, {name: roles[name] for name in shown}, forced)
-
-
-def _screening(data: pd.DataFrame, roles: Mapping[str, Verdict], forced: list[str]) -> Screening:
-    """Keep the predictors, but for those with so many gaps that few rows would be complete."""
-    shown = list(roles)
     reasons = {name: roles[name].reason for name in shown if roles[name].role != Role.PREDICTOR}
-    gaps = {name: data[name].isna().to_numpy() for name in shown if name not in reasons}
-    lost = np.zeros(len(data), dtype=bool)
+    if not keep_gaps:
+        reasons |= with_many_gaps(data, [name for name in shown if name not in reasons], forced)
+    return Screening(
+        tuple(name for name in shown if name not in reasons),
+        {name: reasons[name] for name in shown if name in reasons},
+    )
+
+
+def with_many_gaps(
+    data: pd.DataFrame, predictors: Sequence[str], forced: Collection[str]
+) -> dict[str, str]:
+    """Name the predictors with so many gaps that few rows would be complete, and say so of each."""
+    gaps = {name: data[name].isna().to_numpy() for name in predictors}
+    lost, reasons = np.zeros(len(data), dtype=bool), {}
     for name in sorted(gaps, key=lambda name: (name not in forced, gaps[name].sum())):
         if name not in forced and (lost | gaps[name]).mean() > 1 - LEAST_COMPLETE:
             share = f"{100 * gaps[name].mean():.3g}%"
             reasons[name] = f"{share} missing: with it, under half of the rows would be complete"
         else:
             lost |= gaps[name]
-    return Screening(
-        tuple(name for name in shown if name not in reasons),
-        {name: reasons[name] for name in shown if name in reasons},
-    )
+    return reasons
 
 
 def kept_out_of_dot(

@@ -11,26 +11,28 @@ from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
 from analysis.inputs.roles.keys import FEW_LEVELS
+from analysis.reporting.model_report.baseline import check_outcomes
 from analysis.reporting.model_report.cohort import Cohort, read_cohort
 from analysis.reporting.model_report.profiles import check_profiles
 from analysis.reporting.model_report.second_file import read_second_file
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.subgroups import subgroups_of
 
-# Each of two folds needs one to test on, and each training half needs more than one.
-FEWEST_OF_AN_OUTCOME = 4
-
 
 def check_report(settings: Settings) -> None:
     """Raise an AnalysisError for the first thing that would stop the report."""
     cohort = read_cohort(settings)
-    datasets = [
-        entry.specification.prepare(entry.text, cohort.rows_for(entry), **cohort.options)
+    prepared = {
+        entry.name: entry.specification.prepare(
+            entry.text, cohort.rows_for(entry), **cohort.options
+        )
         for entry in cohort.entries
-    ]
+        if not entry.is_baseline
+    }
+    datasets = list(prepared.values())
     cohort.flow.check_cells(settings.min_cell)
     for dataset in datasets:
-        _check_outcomes(dataset)
+        check_outcomes(dataset)
         _check_levels(dataset)
     if settings.criterion != "p" and cohort.settings.cluster != settings.cluster:
         raise SettingError(
@@ -43,7 +45,8 @@ def check_report(settings: Settings) -> None:
         if subgroups_of(cohort, name).isna().all():
             raise SettingError(f"The subgroup {name!r} has no value in any row that is analysed.")
     if settings.validation:
-        read_second_file(cohort, [partial(_unusable, cohort, dataset) for dataset in datasets])
+        unscored = {name: partial(_unusable, cohort, own) for name, own in prepared.items()}
+        read_second_file(cohort, unscored)
 
 
 def _unusable(cohort: Cohort, dataset: Dataset, data: pd.DataFrame) -> dict[str, Bools]:
@@ -53,16 +56,6 @@ def _unusable(cohort: Cohort, dataset: Dataset, data: pd.DataFrame) -> dict[str,
     for name in dataset.headers:
         get_column(name, data, "predictor")
     return {}
-
-
-def _check_outcomes(dataset: Dataset) -> None:
-    outcome = dataset.outcome
-    for value, rows in ((outcome.event, dataset.events), (outcome.non_event, ~dataset.events)):
-        if (count := dataset.counts[rows].sum()) < FEWEST_OF_AN_OUTCOME:
-            raise DataError(
-                f"Only {format_count(count, 'usable row has', 'usable rows have')} {outcome.name} "
-                f"= {value}. A model cannot be validated with fewer than {FEWEST_OF_AN_OUTCOME}."
-            )
 
 
 def _check_levels(dataset: Dataset) -> None:

@@ -14,7 +14,7 @@ from analysis.inputs.outcome import Outcome, find_outcome
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.privacy.for_models import disguise_for
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
-from analysis.inputs.roles.default_predictors import STRAY_WORDS
+from analysis.inputs.roles.default_predictors import STRAY_WORDS, with_many_gaps
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.formulas import read_models
 from analysis.reporting.model_report.lineup import Entry, line_up
@@ -77,6 +77,17 @@ class Cohort:
         formulas = " ".join(entry.text for entry in self.entries).replace("`", "")
         return [n for n in self.predictors if f"factor({n})" in formulas or f"C({n})" in formulas]
 
+    def entry(self, name: str) -> Entry:
+        """Find a model by its label."""
+        return next(entry for entry in self.entries if entry.name == name)
+
+    def lacking(self, name: str) -> list[str]:
+        """Name the predictors that the default's linear model leaves out for their many gaps."""
+        entry = self.entry(name)
+        if not entry.is_baseline:
+            return []
+        return [column for column in self.predictors if column not in entry.formula.columns]
+
     def rows_for(self, entry: Entry) -> pd.DataFrame:
         """Give the rows to fit a model on. One that reads raw columns gets codes as categories."""
         rows = self.rows if entry.specification.takes_gaps else self.complete
@@ -100,12 +111,14 @@ def read_cohort(settings: Settings) -> Cohort:
     outcome = find_outcome(data[settings.outcome], settings.event)
     data = data.astype({name: "category" for name in coded if name not in roles})
 
-    models, passed_over = _read_formulas(settings, data)
+    models, narrowed, passed_over = _read_formulas(settings, data)
+    entries = line_up(settings, models, narrowed)
+    predictors = list(dict.fromkeys(name for entry in entries for name in entry.formula.columns))
+    passed_over = {name: why for name, why in passed_over.items() if name not in predictors}
     for name, why in passed_over.items():
         # A slip in one cell must not quietly cost the model a predictor.
         if why == STRAY_WORDS and (slip := stray_words(data[name], only_slips=True)):
             raise DataError(f"{slip} To do without it, name it under exclude (--exclude).")
-    predictors = list(dict.fromkeys(name for model in models.values() for name in model.columns))
     if not predictors:
         reasons = listing(f"{name} ({why})" for name, why in passed_over.items())
         raise DataError("No model has a predictor." + (f" Left out: {reasons}." if reasons else ""))
@@ -116,7 +129,7 @@ def read_cohort(settings: Settings) -> Cohort:
         data = with_whole_key(data, settings.cluster)
     flow = Flow(source, outcome, settings.sampling(), {})
     rows = _usable(data, flow)
-    cohort = Cohort(settings, flow, rows, rows, line_up(settings, models), predictors, passed_over)
+    cohort = Cohort(settings, flow, rows, rows, entries, predictors, passed_over)
     for entry in cohort.entries if settings.model else ():
         if isinstance(entry.specification, LinearSpecification):
             for name in (outcome.name, *entry.formula.columns):
@@ -139,7 +152,9 @@ def _with_gaps_settled(cohort: Cohort, data: pd.DataFrame) -> Cohort:
     needed = dict.fromkeys(name for entry in strict for name in entry.formula.columns)
     gaps = {f"{name} is missing": data[name].isna().to_numpy() for name in needed}
     flow = replace(cohort.flow, gaps=gaps)
-    cohort = replace(cohort, entries=entries, complete=_usable(data, flow))
+    can_do_without = all(entry.is_baseline for entry in strict)
+    complete = data[flow.used] if can_do_without else _usable(data, flow)
+    cohort = replace(cohort, entries=entries, complete=complete)
     if entries[0].specification.takes_gaps:
         return cohort
     return replace(cohort, flow=flow, rows=cohort.complete)
@@ -155,7 +170,7 @@ def _disguise(
     return disguise_for(
         formulas,
         holders_of(data, settings.outcome, settings.sampling(), flow.used),
-        pool=True,
+        pool=settings.pool_rare_levels,
         typed=typed,
         fewest=max(FEWEST_SUBJECTS, settings.min_cell or 0),
     )
@@ -168,23 +183,28 @@ def _usable(data: pd.DataFrame, flow: Flow) -> pd.DataFrame:
 
 def _read_formulas(
     settings: Settings, data: pd.DataFrame
-) -> tuple[dict[str, Formula], dict[str, str]]:
-    """Give the models, and the reason for each column that screening kept out of a ``.``."""
+) -> tuple[dict[str, Formula], dict[str, Formula], dict[str, str]]:
+    """Give the models, the same without the columns with many gaps, and why any is left out."""
     listed, headers, sampling = settings.listed_models(), list(data.columns), settings.sampling()
     unwanted = [*sampling.values(), *settings.exclude]
     models = read_models(listed, settings.outcome, headers, unwanted)
     dotted = {name for model in models.values() for name in model.dotted}
     if not dotted:
-        return models, {}
+        return models, models, {}
     written = {n for model in models.values() for n in model.columns if n not in model.dotted}
-    unsuitable = default_predictors(
+    forced = {*settings.include, *(written - dotted)}
+    screening = default_predictors(
         data,
         settings.outcome,
         sampling,
-        include={*settings.include, *(written - dotted)},
+        include=forced,
         exclude=[*settings.exclude, *(set(headers) - dotted - written)],
         name_rare_levels=settings.name_rare_levels,
-    ).left_out
-    models = read_models(listed, settings.outcome, headers, [*unwanted, *unsuitable])
-    used = {name for model in models.values() for name in model.columns}
-    return models, {name: why for name, why in unsuitable.items() if name not in used}
+        keep_gaps=True,
+    )
+    unwanted += screening.left_out
+    gappy = with_many_gaps(data, screening.predictors, forced)
+    models = read_models(listed, settings.outcome, headers, unwanted)
+    narrowed = read_models(listed, settings.outcome, headers, [*unwanted, *gappy])
+    reasons = {**screening.left_out, **gappy}
+    return models, narrowed, {name: reasons[name] for name in headers if name in reasons}

@@ -55,11 +55,15 @@ def show_columns(report: Report, cohort: Cohort) -> None:
     gaps = missing_values(cohort.data, columns, frequency=cohort.settings.frequency)
     if gaps["missing"].any():
         shown, hidden = hide_gaps(gaps[gaps["missing"] > 0], cohort.settings.min_cell)
+        if cohort.entries[0].specification.takes_gaps:
+            meaning = "that lack only that column. The main model keeps them all"
+        else:
+            meaning = "that would be regained without that column"
         report.table(
             shown.rename(columns={"only_gap": "missing_only_this"}),
             "Missing values by column.",
             note="Other columns of the models have none. The last figure counts the records "
-            f"that would be regained without that column.{hidden}",
+            f"{meaning}.{hidden}",
             name="missing",
             decimals=1,
         )
@@ -115,7 +119,9 @@ def show_characteristics(report: Report, cohort: Cohort) -> None:
         name="characteristics",
     )
     if doubtful := [n for n in cohort.predictors if n not in coded and _like_codes(cohort.rows[n])]:
-        (report.say if settings.model else report.worry)(
+        # A curve can bend at each value, so codes do an additive model little harm.
+        is_risky = not settings.model and not settings.has_default_lineup
+        (report.worry if is_risky else report.say)(
             f"Treated as amounts, though they hold only a few whole numbers: {listing(doubtful)}. "
             "If the numbers are codes for groups, name the column under categories (--categories)."
         )

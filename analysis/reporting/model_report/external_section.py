@@ -31,7 +31,7 @@ def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
     settings = cohort.settings
     assert settings.validation is not None
     file_name = settings.validation_name()
-    flow = read_second_file(cohort, [partial(_unscored, model) for model in models])
+    flow = read_second_file(cohort, {model.name: partial(_unscored, model) for model in models})
     report.data(flow.source.data, settings.validation)
     flow.show(report, file_name)
     rows = flow.source.data[flow.used]

@@ -1,11 +1,16 @@
 """The report's slow work: fitting the models, and refitting them in folds and resamples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from analysis.core.errors import FitError
+from analysis.additive_model.model import AdditiveModel
+from analysis.core.errors import AnalysisError, FitError
+from analysis.inputs.dataset import read_dataset
 from analysis.models.model import Model
+from analysis.reporting.model_report.baseline import check_baseline
 from analysis.reporting.model_report.cohort import Cohort
+from analysis.reporting.model_report.lineup import Entry
 from analysis.reporting.model_report.settings import Settings
 from analysis.validation.bootstrap.optimism import BootstrapRefusedError, Optimism, optimism
 from analysis.validation.cross_validation.paired import (
@@ -18,18 +23,31 @@ from analysis.validation.cross_validation.single import CrossValidation, cross_v
 MANY_ROWS = 100_000
 # Work is counted in multiplications, so that the same settings give the same report anywhere.
 SLOW_FIT = 2e8
+# An additive model takes many more Newton steps, and then searches for interactions.
+SLOW_ADDITIVE_FIT = 1e7
+SPARED = "Refitting is slow here, so the bootstrap is run only if asked for (--n-boot)."
 
 
-def fit_models(cohort: Cohort) -> list[Model]:
-    """Fit every model, the main one first."""
-    seed, options = cohort.settings.seed, cohort.options
-    models = [
-        entry.specification.fit(
-            entry.text, cohort.rows_for(entry), seed, name=entry.name, **options
-        )
-        for entry in cohort.entries
-    ]
-    return [replace(model, disguise=cohort.disguise.of_columns(model.headers)) for model in models]
+def fit_models(cohort: Cohort, say: Callable[[str], object] = print) -> list[Model]:
+    """Fit every model, the main one first. If the default's linear model cannot be, ``say`` why."""
+    models = []
+    for entry in cohort.entries:
+        try:
+            models.append(_fit(cohort, entry))
+        except AnalysisError as error:
+            if not entry.is_baseline:
+                raise
+            say(f"No linear model is shown for comparison. {error}")
+    return models
+
+
+def _fit(cohort: Cohort, entry: Entry) -> Model:
+    rows, options = cohort.rows_for(entry), cohort.options
+    if entry.is_baseline:
+        check_baseline(read_dataset(entry.text, rows, **options))
+    seed = cohort.settings.seed
+    model = entry.specification.fit(entry.text, rows, seed, name=entry.name, **options)
+    return replace(model, disguise=cohort.disguise.of_columns(model.headers))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +83,29 @@ class Resampled:
         return len({len(result.dataset) for result in self.folds.values()}) == 1
 
 
+def is_slow(model: Model) -> bool:
+    """Tell whether hundreds of refits would keep the user waiting."""
+    own = model.require_training("")
+    most = SLOW_ADDITIVE_FIT if isinstance(model, AdditiveModel) else SLOW_FIT
+    return len(own.dataset) > MANY_ROWS or own.recipe.cost(own.dataset, own.predictor) > most
+
+
 def default_effort(models: list[Model]) -> tuple[int, int]:
     """Give the repeats of cross-validation and the resamples: fewer where each one is slow."""
-    trainings = [model.require_training("") for model in models]
-    slow = any(
-        len(own.dataset) > MANY_ROWS or own.recipe.cost(own.dataset, own.predictor) > SLOW_FIT
-        for own in trainings
-    )
-    return (1, 50) if slow else (5, 200)
+    return (1, 50) if any(map(is_slow, models)) else (5, 200)
+
+
+def _spared(settings: Settings, models: list[Model]) -> list[str]:
+    """Name the models whose bootstrap, which is only a second opinion, is not worth the wait."""
+    if settings.n_boot:
+        return []
+    if settings.has_default_lineup and isinstance(models[0], AdditiveModel) and is_slow(models[0]):
+        return [model.name for model in models]
+    return [
+        model.name
+        for model in models
+        if is_slow(model) and (settings.has_default_lineup or isinstance(model, AdditiveModel))
+    ]
 
 
 def resample(settings: Settings, models: list[Model]) -> Resampled:
@@ -83,7 +116,8 @@ def resample(settings: Settings, models: list[Model]) -> Resampled:
     drawing: dict[str, Any] = {"groups": False, "seed": settings.seed}
     scheme: dict[str, Any] = drawing | {"folds": settings.folds, "repeats": repeats}
     comparison = compare_cross_validated(*models, **scheme) if len(models) > 1 else None
-    folds, corrected, uncorrected = {}, {}, {}
+    folds, corrected = {}, {}
+    uncorrected = dict.fromkeys(_spared(settings, models), SPARED)
     for model in models:
         training = model.require_training("")
         compared = comparison.results[model.name] if comparison else None
@@ -91,6 +125,8 @@ def resample(settings: Settings, models: list[Model]) -> Resampled:
             folds[model.name] = compared
         else:
             folds[model.name] = cross_validate(model, **scheme)
+        if model.name in uncorrected:
+            continue
         try:
             corrected[model.name] = optimism(model, n_boot=n_boot, **drawing)
         except (FitError, BootstrapRefusedError) as error:

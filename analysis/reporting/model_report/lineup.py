@@ -1,6 +1,7 @@
 """The report's models in order: those listed, and those that flags such as ``select`` stand for."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from analysis.core.errors import SettingError, unknown
 from analysis.inputs.formulas.expressions import quote
@@ -17,6 +18,8 @@ class Entry:
     name: str
     formula: Formula
     specification: Specification
+    # The default's linear model, which is left out with a sentence if it cannot be fitted.
+    is_baseline: bool = False
 
     @property
     def text(self) -> str:
@@ -24,32 +27,52 @@ class Entry:
         return write_formula(self.formula.outcome, self.formula.terms)
 
 
-def line_up(settings: Settings, formulas: dict[str, Formula]) -> list[Entry]:
-    """List every model, the main one first. ``formulas`` are those of the listed ones."""
+def line_up(
+    settings: Settings, formulas: dict[str, Formula], narrowed: dict[str, Formula]
+) -> list[Entry]:
+    """List every model, the main one first.
+
+    ``formulas`` are those of the listed models. In ``narrowed``, which is for the kinds that need
+    complete rows, a ``.`` passes over the columns with many gaps.
+    """
     entries = []
-    for model, (name, formula) in zip(settings.listed_models(), formulas.items(), strict=True):
-        values = {"kind": "logistic"} if isinstance(model, str) else model
-        if values["kind"] == "logistic":
-            values = {"firth": settings.firth} | values
-        entries.append(Entry(name, formula, read_specification(values)))
-    first = entries[0]
+    for model, name in zip(settings.listed_models(), formulas, strict=True):
+        kind = _specification(settings, {"kind": "logistic"} if isinstance(model, str) else model)
+        entries.append(Entry(name, (formulas if kind.takes_gaps else narrowed)[name], kind))
+    label = entries[0].name
+    whole, narrow = formulas[label], narrowed[label]
+    if settings.has_default_lineup:
+        name = f"{label} (linear)"
+        linear = replace(entries[0], name=name, is_baseline=settings.main != name)
+        entries = [Entry(label, whole, _specification(settings, {"kind": "additive"})), linear]
+    elif settings.additive:
+        additive = _specification(settings, {"kind": "additive"})
+        entries.append(Entry(f"{label} (additive)", _plain_columns(whole), additive))
     if settings.select:
-        entries.insert(0, Entry(f"{first.name} (selected)", first.formula, _selection(settings)))
+        entries.insert(0, Entry(f"{label} (selected)", narrow, _selection(settings)))
     if settings.maximize_auc:
         highest = read_specification({"kind": "highest_auc"})
-        entries.append(replace(first, name=f"{first.name} (highest AUC)", specification=highest))
+        entries.append(Entry(f"{label} (highest AUC)", narrow, highest))
     if settings.recipe:
-        columns = _plain_columns(first.formula)
         entries += [
-            Entry(name, columns, own) for name, own in read_recipes(settings.recipe).items()
+            Entry(name, _plain_columns(whole if own.takes_gaps else narrow), own)
+            for name, own in read_recipes(settings.recipe).items()
         ]
 
+    if settings.monotone and not any(hasattr(e.specification, "monotone") for e in entries):
+        raise SettingError("monotone has no effect without an additive model (--additive).")
     names = [entry.name for entry in entries]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise SettingError(f"Two models are called {twice!r}. Give each its own label.")
     if settings.main is not None and settings.main not in names:
         raise SettingError("In main: " + unknown("model", settings.main, names))
     return sorted(entries, key=lambda entry: entry.name != settings.main)
+
+
+def _specification(settings: Settings, values: dict[str, Any]) -> Specification:
+    """Fill in the options of a kind that a flag of the same name gives."""
+    flags = {"logistic": {"firth"}, "additive": {"monotone"}}.get(values["kind"], set())
+    return read_specification(settings.model_dump(include=flags) | values)
 
 
 def _selection(settings: Settings) -> Specification:

@@ -8,21 +8,25 @@ from analysis.models.model import Model
 from analysis.models.recipe import Cite
 from analysis.regression.model import LinearModel
 from analysis.reporting.citations import Methods
+from analysis.reporting.model_report.challenger import Challenge
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.fitting import Resampled
-from analysis.reporting.model_report.wording import opening, titles
+from analysis.reporting.model_report.sample_size_section import judged_by_riley
+from analysis.reporting.model_report.wording import opening, title, titles
 
 # Holds the place of a model's title, so that models with the same sentence can share it.
 ANY_TITLE = "\ue000"
 INTERVALS = {"profile": "profile-likelihood", "wald": "Wald"}
 
 
-def write_methods(cohort: Cohort, models: list[Model], refits: Resampled) -> Methods:
+def write_methods(
+    cohort: Cohort, models: list[Model], refits: Resampled, challenge: Challenge | None = None
+) -> Methods:
     """Write how the models were fitted and assessed."""
     methods = Methods()
     methods.paragraphs = [
         " ".join(_fitting(cohort, models, methods.cite)),
-        " ".join(_assessing(cohort, models, refits, methods.cite)),
+        " ".join(_assessing(cohort, models, refits, challenge, methods.cite)),
         f"These are the analysis items of TRIPOD+AI {methods.cite('tripod')}. The source of the "
         "data, who was eligible, how and when each column was measured, and the intended use are "
         "for the authors to add.",
@@ -43,6 +47,11 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
             "the outcome."
         )
     sentences += _recipes(models, cite)
+    sentences += [
+        f"{opening(title(model))} did without {listing(lacking, len(lacking))}, for missing values."
+        for model in models
+        if (lacking := cohort.lacking(model.name))
+    ]
     linear = [model for model in models if isinstance(model, LinearModel)]
     splines = dict.fromkeys(
         f"{factor.variable} (knots at {', '.join(f'{knot:.4g}' for knot in factor.knots)})"
@@ -63,16 +72,19 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
         )
     independent = main.require_training("").dataset.independent
     intervals = {model.practical_ci for model in linear if model.inference}
+    tested = any(model.inference and not cohort.entry(model.name).is_baseline for model in linear)
     if intervals and independent:
         kinds = " or ".join(INTERVALS[kind] for kind in sorted(intervals))
-        sentences.append(
-            f"Odds ratios have {kinds} intervals, and terms were tested by likelihood ratio."
-        )
+        tests = ", and terms were tested by likelihood ratio" if tested else ""
+        sentences.append(f"Odds ratios have {kinds} intervals{tests}.")
     elif intervals:
-        sentences.append("Odds ratios and tests of terms use sandwich standard errors.")
-    if independent and isinstance(main, LinearModel):
+        tests = " and tests of terms" if tested else ""
+        sentences.append(f"Odds ratios{tests} use sandwich standard errors.")
+    if judged := judged_by_riley(models):
+        whose = "" if judged is main else f" for {title(judged)}"
         sentences.append(
-            f"The sample size was judged by the criteria of Riley and others {cite('riley')}."
+            f"The sample size{whose} was judged by the criteria of Riley and others "
+            f"{cite('riley')}."
         )
     return sentences
 
@@ -106,7 +118,9 @@ def _recipes(models: list[Model], cite: Cite) -> list[str]:
     return [opening(text.replace(ANY_TITLE, titles(own))) for text, own in speakers.items()]
 
 
-def _assessing(cohort: Cohort, models: list[Model], refits: Resampled, cite: Cite) -> list[str]:
+def _assessing(
+    cohort: Cohort, models: list[Model], refits: Resampled, challenge: Challenge | None, cite: Cite
+) -> list[str]:
     settings, main = cohort.settings, refits.main
     repeated = f", repeated {main.repeats} times" if main.repeats > 1 else ""
     scheme = "grouped" if settings.cluster else "stratified"
@@ -131,6 +145,13 @@ def _assessing(cohort: Cohort, models: list[Model], refits: Resampled, cite: Cit
     if len(models) > 1:
         records = "same" if refits.on_same_rows else "complete"
         sentences.append(f"Models were compared on the {records} records, in the same folds.")
+    if challenge:
+        folds = "the same folds" if challenge.main is main else "the folds of the first repeat"
+        sentences.append(
+            f"As a challenger, scikit-learn's histogram gradient boosting ({challenge.trees}, not "
+            f"tuned) was given the columns and records of {title(models[0])}, and compared with "
+            f"it in {folds}."
+        )
     first = " of the first repeat" if main.repeats > 1 else ""
     if models[0].terms:
         sentences.append(

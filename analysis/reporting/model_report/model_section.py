@@ -1,12 +1,16 @@
 """The report's account of each model: its selection, odds ratios and equation."""
 
+from contextlib import nullcontext
+
 import pandas as pd
 
+from analysis.additive_model.model import AdditiveModel
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
 from analysis.core.notes import Note, Severity, code_of
 from analysis.models.model import Model
 from analysis.regression.model import LinearModel
+from analysis.reporting.model_report.additive_section import show_additive
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.effects_figure import show_effects
 from analysis.reporting.model_report.leaks import aucs_alone, leak_cautions
@@ -17,34 +21,70 @@ from analysis.reporting.report import Report
 from analysis.selection.forward import ForwardModel
 from analysis.selection.model import SelectedModel
 
-MOST_UNFOLDED = 15
+MOST_UNFOLDED, MOST_UNFOLDED_RATIOS, MOST_WRITTEN_OUT = 15, 25, 40
 
 
 def show_model(report: Report, model: Model, *, main: bool, cohort: Cohort | None = None) -> None:
     """Show all that describes one model, and attach it as a file. The cohort knows its kind."""
+    entry = cohort.entry(model.name) if cohort else None
     report.heading(opening(title(model)) + (": the main model" if main else ""))
-    report.verbatim(model.formula)
+    _show_outline(report, model, cohort)
+    if entry and entry.is_baseline and isinstance(model, LinearModel):
+        _show_baseline(report, model)
+    else:
+        _show_notes(report, model)
+        if isinstance(model, SelectedModel):
+            _show_selection(report, model, main=main)
+        strengths = _show_strengths(report, model, main=main)
+        if isinstance(model, AdditiveModel):
+            show_additive(report, model)
+        else:
+            show_effects(report, model, strengths)
+    if entry:
+        entry.specification.show(report, model)
+    if isinstance(model, LinearModel):
+        _show_equation(report, model, folded=bool(entry and entry.is_baseline))
+    if model.can_be_saved:
+        report.attach(f"models/{model.name}.json", model.save)
+    else:
+        report.say("This kind of model cannot be saved as a file. Keep the code that fits it.")
+
+
+def _show_outline(report: Report, model: Model, cohort: Cohort | None) -> None:
+    """Give the formula, the method, and the rows and columns that it does without."""
+    if len(model.headers) <= MOST_WRITTEN_OUT:
+        report.verbatim(model.formula)
+    else:
+        with report.folded("The formula"):
+            report.verbatim(model.formula)
     if isinstance(model, LinearModel):
         slopes = format_count(model.n_parameters - 1, "coefficient")
         report.say(f"{model.method}, with {slopes} besides the intercept.")
     else:
         report.say(f"{model.method}, on {format_count(len(model.headers), 'predictor')}.")
-    if cohort and model.n < cohort.flow.people[cohort.flow.used].sum():
+    if cohort is None:
+        return
+    if model.n < cohort.flow.people[cohort.flow.used].sum():
         report.say(f"It cannot use a record with a gap, so it has the {model.n:,} complete ones.")
-    _show_notes(report, model)
-    if isinstance(model, SelectedModel):
-        _show_selection(report, model, main=main)
-    strengths = _show_strengths(report, model, main=main)
-    show_effects(report, model, strengths)
-    for entry in cohort.entries if cohort else ():
-        if entry.name == model.name:
-            entry.specification.show(report, model)
-    if isinstance(model, LinearModel):
-        _show_equation(report, model)
-    if model.can_be_saved:
-        report.attach(f"models/{model.name}.json", model.save)
-    else:
-        report.say("This kind of model cannot be saved as a file. Keep the code that fits it.")
+    if lacking := cohort.lacking(model.name):
+        report.say(
+            f"It does without {listing(lacking, 20)}, whose gaps would leave under half of the "
+            "records complete."
+        )
+
+
+def _show_baseline(report: Report, model: LinearModel) -> None:
+    """Give the odds ratios of the default's linear model. Its troubles are not the main model's."""
+    report.say(
+        "This is the usual model, with a straight line for each number and no shrinkage. It is "
+        "here for its odds ratios, and to show what the curves are worth."
+    )
+    for note in model.notes:
+        report.say(note)
+    odds_ratios = odds_ratio_table(model)
+    is_long = len(odds_ratios) > MOST_UNFOLDED_RATIOS
+    with report.folded(f"The {len(odds_ratios):,} odds ratios") if is_long else nullcontext():
+        show_odds_ratios(report, model, odds_ratios)
 
 
 def _show_notes(report: Report, model: Model) -> None:
@@ -72,7 +112,7 @@ def _show_strengths(report: Report, model: Model, *, main: bool) -> pd.Series:
     return strengths
 
 
-def _show_equation(report: Report, model: LinearModel) -> None:
+def _show_equation(report: Report, model: LinearModel, *, folded: bool) -> None:
     coefficients, equation = model.coefficients("wald").dropna(axis=1, how="all"), model.equation()
     note = (
         f"95% Wald intervals; standard errors are {model.errors}."
@@ -83,7 +123,7 @@ def _show_equation(report: Report, model: LinearModel) -> None:
         f"Coefficients of {title(model)}, on the log-odds scale.",
         f"coefficients {model.name}",
     )
-    if len(coefficients) <= MOST_UNFOLDED:
+    if len(coefficients) <= MOST_UNFOLDED and not folded:
         report.table(coefficients, caption, note=note, name=name)
         report.say("The full equation:")
         report.verbatim(equation)

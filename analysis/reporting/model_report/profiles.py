@@ -4,16 +4,20 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from analysis.additive_model.model import AdditiveModel
 from analysis.core.errors import SettingError, listing, unknown
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.outcome import meaning_of, value_label
 from analysis.models.effects import typical_value
 from analysis.models.model import Model
+from analysis.reporting.model_report.additive_section import show_reasons
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.wording import titles
 
 if TYPE_CHECKING:
     from analysis.reporting.report import Report
+
+MOST_EXPLAINED = 5
 
 
 def check_profiles(cohort: Cohort, datasets: list[Dataset]) -> None:
@@ -52,6 +56,7 @@ def show_profiles(report: "Report", cohort: Cohort, models: list[Model]) -> None
     """Show each model's risk for each profile."""
     rows = []
     filled: dict[str, object] = {}
+    explained: dict[str, tuple[AdditiveModel, pd.DataFrame]] = {}
     for profile in cohort.settings.profile:
         label = ", ".join(f"{name} = {text}" for name, text in profile.items())
         for model in models:
@@ -60,7 +65,10 @@ def show_profiles(report: "Report", cohort: Cohort, models: list[Model]) -> None
                 name: typical_value(dataset, name) for name in model.headers if name not in profile
             }
             given = {name: _typed(cohort.rows[name], text) for name, text in profile.items()}
-            risk = model.predict(pd.DataFrame([given | typical])).iloc[0]
+            person = pd.DataFrame([given | typical])
+            risk = model.predict(person).iloc[0]
+            if isinstance(model, AdditiveModel) and model.terms and pd.notna(risk["estimate"]):
+                explained.setdefault(label, (model, person))
             rows.append((label, model.name, *risk[["estimate", "ci_low", "ci_high", "note"]]))
             filled |= typical
     table = pd.DataFrame(rows, columns=["profile", "model", "risk", "ci_low", "ci_high", "note"])
@@ -82,3 +90,10 @@ def show_profiles(report: "Report", cohort: Cohort, models: list[Model]) -> None
         note=" ".join(notes),
         name="profiles",
     )
+    for label, (model, person) in list(explained.items())[:MOST_EXPLAINED]:
+        show_reasons(report, model, label, person)
+    if len(explained) > MOST_EXPLAINED:
+        report.say(
+            f"The reasons are drawn for the first {MOST_EXPLAINED} profiles. In Python, the saved "
+            "model's explain gives them for anyone."
+        )

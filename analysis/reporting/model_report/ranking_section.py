@@ -2,14 +2,16 @@
 
 import pandas as pd
 
+from analysis.additive_model.model import AdditiveModel
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_percent
 from analysis.core.notes import code_of, prefixed
 from analysis.discrimination.curves.overlay import plot_roc
 from analysis.models.model import Model
 from analysis.regression.comparison import compare_models
+from analysis.reporting.model_report.additive_section import what_matters
 from analysis.reporting.model_report.fitting import Resampled
-from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, title
+from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, title, titles
 from analysis.reporting.report import Report
 
 OVER_FITTED = 0.05
@@ -56,10 +58,9 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
     if not auc.ci_low > 0.5:
         report.worry(f"The data do not show that {title(main)} ranks records better than chance.")
     elif curves[0].auc - auc.estimate > OVER_FITTED:
-        report.worry(
-            f"{opening(title(main))} is over-fitted: its apparent AUC of {curves[0].auc:.3f} "
-            f"falls to {auc.estimate:.3f} on records that it has not seen."
-        )
+        report.worry(_over_fitted(main, curves[0].auc, auc.estimate))
+    if isinstance(main, AdditiveModel) and auc.ci_low > 0.5 and (words := what_matters(main)):
+        report.finding(words)
     _show_notes(report, refits)
     report.figure(
         plot_roc(*curves),
@@ -82,6 +83,19 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
     )
 
 
+def _over_fitted(model: Model, apparent: float, honest: float) -> str:
+    fall = (
+        f"its apparent AUC of {apparent:.3f} falls to {honest:.3f} on records that it has not seen"
+    )
+    if not isinstance(model, AdditiveModel):
+        return f"{opening(title(model))} is over-fitted: {fall}."
+    # A well-shrunken model also ranks its own rows better, and its risks can still be right.
+    return (
+        f"{opening(title(model))} flatters itself: {fall}. Quote the second figure, and expect "
+        "its curves to change with more data."
+    )
+
+
 def _show_notes(report: Report, refits: Resampled) -> None:
     notes = [*(refits.comparison or refits.main).notes]
     if not refits.on_same_rows:
@@ -96,13 +110,28 @@ def _show_notes(report: Report, refits: Resampled) -> None:
         # The section on the data has already pointed out repeated subjects.
         if code_of(note) != "repeated_rows":
             report.note(note)
-    for name, reason in refits.uncorrected.items():
-        report.say(f"{opening(title(name))} has no optimism-corrected AUC. {reason}")
+    for reason in dict.fromkeys(refits.uncorrected.values()):
+        names = [name for name, own in refits.uncorrected.items() if own == reason]
+        verb = "has" if len(names) == 1 else "have"
+        report.say(f"{opening(titles(names))} {verb} no optimism-corrected AUC. {reason}")
+
+
+def against_lines(gain: Estimate, main: Model, where: str, same_columns: bool) -> str:
+    """Say what the additive model gained over the linear one, as far as the interval shows."""
+    linear = "the linear model" if same_columns else "the linear model, which has fewer columns"
+    if gain.ci_low > 0:
+        claim = f"{opening(title(main))}, the additive one, ranks records better than {linear}"
+    elif gain.ci_high < 0:
+        claim = f"{opening(title(main))}, the additive one, ranks records worse than {linear}"
+    else:
+        claim = f"No clear difference is seen between {title(main)}, the additive one, and {linear}"
+    return f"{claim}: the difference in cross-validated AUC{where} is {gain}."
 
 
 def show_comparison(report: Report, models: list[Model], refits: Resampled) -> None:
     """Compare the models on the same folds, and by their likelihoods where that is valid."""
-    assert refits.comparison is not None
+    if refits.comparison is None:
+        return
     tests = refits.comparison.tests
     shared = f" on the {min(model.n for model in models):,} complete records"
     where = "" if refits.on_same_rows else shared
@@ -117,6 +146,16 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
         note=note,
         name="cross_validated_differences",
     )
+    curves_against_lines = (
+        report.settings.has_default_lineup
+        and len(models) == 2
+        and isinstance(models[0], AdditiveModel)
+        and models[1].require_training("").recipe.prespecified
+    )
+    if curves_against_lines:
+        same_columns = models[0].headers == models[1].headers
+        report.finding(against_lines(refits.comparison.difference, models[0], where, same_columns))
+        return
     report.figure(
         refits.comparison.plot(),
         f"Each fold's AUC{where}, and their mean with its 95% interval.",

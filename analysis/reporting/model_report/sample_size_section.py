@@ -1,24 +1,30 @@
 """The report's account of whether the records are enough."""
 
+from collections.abc import Sequence
+
+from analysis.additive_model.model import AdditiveModel
 from analysis.core.formatting import format_count
 from analysis.inputs.design import Design
 from analysis.models.model import Model
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
-from analysis.validation.sample_size import minimum_sample_size
+from analysis.validation.sample_size import SampleSize, minimum_sample_size
 
 FEW_EVENTS = 50
 FEW_EVENTS_A_PARAMETER = 10
 FEW_CLUSTERS = 40
+IMPRECISE = "There are only {}, so every figure here is imprecise."
 
 
-def show_sample_size(report: Report, model: Model) -> None:
+def show_sample_size(report: Report, model: Model, *others: Model) -> None:
     """Say whether the records are enough for the main model's candidates."""
+    if isinstance(model, AdditiveModel):
+        _show_for_additive(report, model, others)
+        return
     dataset = model.require_training("").dataset
-    scarce = min(model.events, model.n - model.events)
-    kind = "event" if scarce == model.events else "non-event"
-    imprecise = f"There are only {format_count(scarce, kind)}, so every figure here is imprecise."
+    scarce, kind = _rarer(model)
+    imprecise = IMPRECISE.format(format_count(scarce, kind))
     is_linear = isinstance(model, LinearModel)
     if isinstance(dataset, Design):
         parameters, unit = len(dataset.encoding.names) - 1, "candidate coefficient"
@@ -37,17 +43,9 @@ def show_sample_size(report: Report, model: Model) -> None:
             report.worry(f"The sample is small: {facts}. The model is likely to fit noise.")
         elif scarce < FEW_EVENTS:
             report.worry(imprecise)
-        if dataset.groups is not None and (clusters := dataset.groups.max() + 1) < FEW_CLUSTERS:
-            report.worry(f"With only {clusters} clusters, intervals are likely to be too narrow.")
+        _check_clusters(report, model)
         return
-    size = minimum_sample_size(model)
-    report.table(
-        size,
-        f"Records needed to develop {title(model)}, by Riley's criteria.",
-        note=" ".join(size.notes),
-        name="sample_size",
-        decimals=1,
-    )
+    size = _show_riley(report, model)
     sentence = f"{title(model)} needs about {size.n:,} records and has {model.n:,}, with {facts}."
     if size.enough and scarce >= FEW_EVENTS:
         report.say(f"The sample is large enough: {sentence}")
@@ -57,4 +55,59 @@ def show_sample_size(report: Report, model: Model) -> None:
         report.worry(
             f"The sample is small: {sentence} Its odds ratios and risks may be too extreme."
         )
+
+
+def judged_by_riley(models: Sequence[Model]) -> Model | None:
+    """Find the model whose sample Riley's criteria judge: the main one, or its linear baseline."""
+    for model in models[:2] if isinstance(models[0], AdditiveModel) else models[:1]:
+        if isinstance(model, LinearModel) and model.require_training("").dataset.independent:
+            return model
+    return None
+
+
+def _show_for_additive(report: Report, model: AdditiveModel, others: Sequence[Model]) -> None:
+    scarce, kind = _rarer(model)
+    n_columns, spent = len(model.headers), model.importance()["effective_df"].sum()
+    facts = f"{format_count(scarce, kind)} for {format_count(n_columns, 'predictor')}"
+    report.say(
+        f"{opening(title(model))} has {facts}. It shrinks its effects to suit the sample, and "
+        f"spent {spent:.1f} effective degrees of freedom. No formula gives the sample that such a "
+        "model needs, so judge it by the width of the intervals below."
+    )
+    if scarce < FEW_EVENTS_A_PARAMETER * n_columns:
+        report.worry(
+            f"The sample is small: {facts}. Weak effects will be shrunk away, and another sample "
+            "could put the predictors in another order."
+        )
+    elif scarce < FEW_EVENTS:
+        report.worry(IMPRECISE.format(format_count(scarce, kind)))
+    _check_clusters(report, model)
+    if (linear := judged_by_riley([model, *others])) and linear.terms:
+        size = _show_riley(report, linear)
+        warning = "" if size.enough else ", so its odds ratios may be too extreme"
+        needs = f"needs about {size.n:,} records and has {linear.n:,}"
+        report.say(f"{opening(title(linear))} {needs}{warning}.")
+
+
+def _show_riley(report: Report, model: Model) -> SampleSize:
+    size = minimum_sample_size(model)
+    report.table(
+        size,
+        f"Records needed to develop {title(model)}, by Riley's criteria.",
+        note=" ".join(size.notes),
+        name="sample_size",
+        decimals=1,
+    )
     report.record(sample_size_needed=size.n)
+    return size
+
+
+def _rarer(model: Model) -> tuple[int, str]:
+    scarce = min(model.events, model.n - model.events)
+    return scarce, "event" if scarce == model.events else "non-event"
+
+
+def _check_clusters(report: Report, model: Model) -> None:
+    groups = model.require_training("").dataset.groups
+    if groups is not None and (clusters := groups.max() + 1) < FEW_CLUSTERS:
+        report.worry(f"With only {clusters} clusters, intervals are likely to be too narrow.")

@@ -1,6 +1,6 @@
 """The validation file: the rows that every model can score, and whether they are really new."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from analysis.reporting.model_report.cohort import Cohort
 Unscored = Callable[[pd.DataFrame], Mapping[str, Bools]]
 
 
-def read_second_file(cohort: Cohort, unscored: Sequence[Unscored]) -> Flow:
+def read_second_file(cohort: Cohort, unscored: Mapping[str, Unscored]) -> Flow:
     """Read the validation file, refusing one on which the models cannot be measured.
 
     A main model that takes gaps loses no row to one that does not.
@@ -33,9 +33,9 @@ def read_second_file(cohort: Cohort, unscored: Sequence[Unscored]) -> Flow:
     try:
         get_column(outcome.name, data, "outcome")
         keeps_gaps = cohort.entries[0].specification.takes_gaps
-        for entry, reasons_of in zip(cohort.entries, unscored, strict=True):
+        for name, reasons_of in unscored.items():
             reasons = reasons_of(data)
-            if entry.specification.takes_gaps or not keeps_gaps:
+            if cohort.entry(name).specification.takes_gaps or not keeps_gaps:
                 gaps |= {why: rows | gaps.get(why, False) for why, rows in reasons.items()}
         flow = Flow(source, outcome, sampling, gaps)
         usable, _ = usable_rows(len(data), flow.reasons)

@@ -35,7 +35,16 @@ class Settings(StudySettings):
 
     model: list[Any] = Field([], max_length=MAX_MODELS)
     """A model's predictors, with or without a label: "A: smoker + ns(age, 3)". Another kind of
-    model is written as "{kind: stepwise, terms: a + b}". The default is every sensible column."""
+    model is written as "{kind: stepwise, terms: a + b}". The default is an additive model of
+    every sensible column, with the linear model beside it."""
+    additive: bool | None = None
+    """Fit an additive model, which finds its own curves and uses rows with gaps. It is the main
+    model unless model or select is given, and otherwise fitted only if asked for."""
+    monotone: dict[str, Literal["up", "down"]] = Field({})
+    """A number with which the additive model's risk may only rise or fall, as in income=down."""
+    challenger: bool | None = None
+    """Try gradient boosting on the same folds, to see whether anything is left on the table. The
+    default is to do so where the default additive model is fitted."""
     recipe: Path | None = None
     """A Python file to run, whose variable called recipe is a model of your own: a Recipe or a
     scikit-learn classifier. It is given the first model's columns."""
@@ -45,6 +54,8 @@ class Settings(StudySettings):
     """A column to keep out of the default model, and out of "." in a formula."""
     include: list[str] = Field([])
     """A column to put in the default model, although it looks like a key or a date."""
+    pool_rare_levels: bool = True
+    """In those columns, pool the levels that fewer than five subjects have."""
     categories: list[str] = Field([])
     """A column of numbers that are codes for levels."""
     reference: dict[str, str] = Field({})
@@ -71,7 +82,8 @@ class Settings(StudySettings):
     repeats: int | None = Field(None, ge=1, le=1000)
     """Its repeats. The default is 5, or 1 where refitting is slow."""
     n_boot: Resamples | None = None
-    """Resamples for the optimism correction. The default is 200, or 50 where refitting is slow."""
+    """Resamples for the optimism correction. The default is 200. Where refitting is slow it is 50,
+    and none for an additive model or the linear one beside it."""
     validation: Path | None = None
     """A second file on which to test the models, with the same columns."""
     validation_reading: dict[str, Any] = Field({})
@@ -114,6 +126,26 @@ class Settings(StudySettings):
         if self.validation_reading and not self.validation:
             raise SettingError("validation_reading has no effect without a validation file.")
         return self
+
+    @classmethod
+    def from_version_1(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Keep the linear model that was the default, with a coefficient for every level."""
+        former = {}
+        if not values.get("model"):
+            former["additive"] = False
+        if "." in str(values.get("model") or "."):
+            former["pool_rare_levels"] = False
+        return former | values
+
+    @property
+    def has_default_lineup(self) -> bool:
+        """Whether the additive model stands first, with the linear one beside it."""
+        return not self.model and not self.select and self.additive is not False
+
+    @property
+    def has_challenger(self) -> bool:
+        """Whether gradient boosting is tried."""
+        return self.has_default_lineup if self.challenger is None else self.challenger
 
     def listed_models(self) -> list[Any]:
         """Give the models as text or in their long form, or else the default one."""

@@ -57,6 +57,11 @@ class StudySettings(ReadOptions, _Question):
     # The settings that name code to run, which only a command line or a caller may give.
     runs_code: ClassVar[tuple[str, ...]] = ()
 
+    @classmethod
+    def from_version_1(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Rewrite the values of a version 1 study file, so that they mean what they did."""
+        return values
+
     def read(self) -> "DataFile":
         """Read the study's file."""
         from analysis.inputs.readers import read_file
@@ -115,12 +120,14 @@ def read_study(
         raise SettingError(f"Cannot read {path}: {error.strerror}.") from None
     if not isinstance(values, dict):
         raise SettingError(f"{path.name} must hold lines such as 'outcome: died'.")
-    version = values.pop("version", STUDY_VERSION)
-    # Version 2 only adds settings, so a file of version 1 reads as it is.
-    if str(version) not in ("1", str(STUDY_VERSION)):
+    # The line could be left out while there was only one version.
+    version = str(values.pop("version", 1))
+    if version == "1" and issubclass(model, StudySettings):
+        values = model.from_version_1(values)
+    elif version != str(STUDY_VERSION):
         raise SettingError(
             f"{path.name} is a study file of version {version}; "
-            f"this release reads up to version {STUDY_VERSION}."
+            f"this release reads versions 1 and {STUDY_VERSION}."
         )
     for name in getattr(model, "runs_code", ()):
         if (code := values.pop(name, None)) and name not in given:

@@ -64,10 +64,7 @@ class CrossValidatedComparison(Result):
     @property
     def difference(self) -> Estimate:
         """The first model's cross-validated AUC minus the second's."""
-        pair = self.tests.iloc[0]
-        figures: dict[str, Any] = {name: float(pair[name]) for name in FIGURES}
-        label = f"Difference in cross-validated AUC: {pair['first']} minus {pair['second']}"
-        return Estimate(label=label, method=METHOD, level=self.level, facts=self.facts, **figures)
+        return paired_difference(*list(self.results.values())[:2])
 
     def decision_curve(
         self, thresholds: Any = None, prevalence: float | None = None
@@ -173,6 +170,15 @@ def compare_cross_validated(
     return CrossValidatedComparison(
         results, table, tests, level, facts, tuple(dict.fromkeys(notes))
     )
+
+
+def paired_difference(first: CrossValidation, second: CrossValidation) -> Estimate:
+    """Give one AUC minus another, from two cross-validations on the same rows and folds."""
+    level, facts = first.auc.level, dict(first.auc.facts)
+    pair = _test_pair(first, second, level)
+    figures: dict[str, Any] = {name: float(pair[name]) for name in FIGURES}
+    label = f"Difference in cross-validated AUC: {first.name} minus {second.name}"
+    return Estimate(label=label, method=METHOD, level=level, facts=facts, **figures)
 
 
 def _test_pair(a: CrossValidation, b: CrossValidation, level: float) -> dict[str, Any]:

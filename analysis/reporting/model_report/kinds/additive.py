@@ -1,0 +1,36 @@
+"""The additive model, which finds its own curves."""
+
+from typing import Any, Literal
+
+import pandas as pd
+
+from analysis.additive_model.dataset import AdditiveDataset
+from analysis.additive_model.model import additive
+from analysis.additive_model.settings import read_settings
+from analysis.inputs.dataset import Dataset, read_dataset
+from analysis.models.model import Model
+from analysis.reporting.model_report.specification import Specification
+
+
+class Kind(Specification):
+    """The options of ``additive``."""
+
+    monotone: dict[str, Literal["up", "down"]] = {}  # noqa: RUF012
+    interactions: Literal["auto", "none"] = "auto"
+
+    @property
+    def takes_gaps(self) -> bool:
+        """A gap is information like any other."""
+        return True
+
+    def prepare(self, formula: str, rows: pd.DataFrame, **options: Any) -> Dataset:
+        """Check the formula and the constraints against the columns."""
+        dataset = AdditiveDataset.of(read_dataset(formula, rows, keep_gaps=True, **options))
+        read_settings(dataset, self.monotone, self.interactions)
+        return dataset
+
+    def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
+        """Learn the curves."""
+        return additive(
+            formula, rows, monotone=self.monotone, interactions=self.interactions, **options
+        )
