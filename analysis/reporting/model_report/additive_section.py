@@ -95,8 +95,9 @@ def _show_interactions(report: "Report", model: AdditiveModel, importance: pd.Da
         f"other: {listing(names, len(names))}.{drawn}"
     )
     for name in names[:MOST_SURFACES]:
+        first, second = pairs[name]
         report.figure(
-            model.plot_interaction(*pairs[name]),
+            model.plot_interaction(first, second),
             f"What {name} adds in {title(model)}: an odds ratio that multiplies those of the two "
             "predictors alone.",
             alt=f"A grid of odds ratios for {name}.",

@@ -1,11 +1,13 @@
 """Whether the plain linear model can stand beside the additive one."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from analysis.core.errors import DataError, LimitError
 from analysis.core.formatting import format_count
-from analysis.inputs.dataset import Dataset
+from analysis.inputs.dataset import Dataset, read_dataset
 
 # Each of two folds needs one to test on, and each training half needs more than one.
 FEWEST_OF_AN_OUTCOME = 4
@@ -26,8 +28,11 @@ def check_outcomes(dataset: Dataset) -> None:
             )
 
 
-def check_baseline(dataset: Dataset) -> None:
+def check_baseline(formula: str, complete: pd.DataFrame, outcome: str, **options: Any) -> None:
     """Refuse a linear model that would be useless or slow, without building its matrix."""
+    if complete[outcome].nunique() < 2:
+        raise DataError("It needs complete records of both outcomes.")
+    dataset = read_dataset(formula, complete, **options)
     if not dataset.headers:
         raise DataError("Every predictor is missing in over half of the rows.")
     check_outcomes(dataset)

@@ -100,7 +100,8 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
         # Its own test rows would cut through clusters.
         early_stopping=False,
     )
-    rows = dataset.used_rows[[dataset.outcome.name, *settings.sampling().values()]]
+    sampling: dict[str, Any] = settings.sampling()
+    rows = dataset.used_rows[[dataset.outcome.name, *sampling.values()]]
     numbers = {name: _as_numbers(dataset, name) for name in dataset.headers if name not in rows}
     boosted = from_estimator(
         estimator,
@@ -109,7 +110,7 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
         event=dataset.outcome.event,
         seed=settings.seed,
         name=NAME,
-        **settings.sampling(),
+        **sampling,
     )
     # Boosting is slow, so it gets the first repeat alone unless more were asked for.
     repeats = settings.repeats or 1

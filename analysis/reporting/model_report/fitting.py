@@ -6,7 +6,6 @@ from typing import Any
 
 from analysis.additive_model.model import AdditiveModel
 from analysis.core.errors import AnalysisError, FitError
-from analysis.inputs.dataset import read_dataset
 from analysis.models.model import Model
 from analysis.reporting.model_report.baseline import check_baseline
 from analysis.reporting.model_report.cohort import Cohort
@@ -44,7 +43,7 @@ def fit_models(cohort: Cohort, say: Callable[[str], object] = print) -> list[Mod
 def _fit(cohort: Cohort, entry: Entry) -> Model:
     rows, options = cohort.rows_for(entry), cohort.options
     if entry.is_baseline:
-        check_baseline(read_dataset(entry.text, rows, **options))
+        check_baseline(entry.text, rows, cohort.outcome.name, **options)
     seed = cohort.settings.seed
     model = entry.specification.fit(entry.text, rows, seed, name=entry.name, **options)
     return replace(model, disguise=cohort.disguise.of_columns(model.headers))
