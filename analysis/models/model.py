@@ -23,7 +23,9 @@ from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.privacy.disguise import Disguise
+from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.kernels.blas import one_thread
+from analysis.models.baseline import Baseline, measure_baseline
 from analysis.models.closed_test import UPDATES, ClosedTest, Fullest, closed_test
 from analysis.models.contrasts import (
     SCALES,
@@ -71,6 +73,8 @@ class Model(Result):
         Whether a row with a gap gets a risk.
     codebook : Codebook
         What its columns mean.
+    baseline : Baseline or None
+        Aggregates of its development data, against which ``drift`` checks later data.
     disguise : Disguise or None
         How it relabels the rare levels of new rows, once their names have been taken out of it.
     predictor : Predictor
@@ -94,6 +98,7 @@ class Model(Result):
     # Test rows that chose the size. Kept only to say so if they are scored again.
     tuned_on: pd.DataFrame | None = None
     saved_codebook: Codebook | None = None
+    saved_baseline: Baseline | None = None
     disguise: Disguise | None = None
 
     @classmethod
@@ -169,6 +174,19 @@ class Model(Result):
         own = Codebook.of(self.training.dataset.data, [*self.headers, self.outcome.name]).columns
         roles = dict.fromkeys(self.headers) | {self.outcome.name: "outcome"}
         return Codebook(columns={name: own[name].but(role=roles[name]) for name in own})
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        """Aggregates of all the rows that it was given, or None if they were not kept."""
+        if self.saved_baseline is not None or self.training is None:
+            return self.saved_baseline
+        return self.baseline_of(self.training.dataset.data)
+
+    def baseline_of(self, data: pd.DataFrame, fewest: int = FEWEST_SUBJECTS) -> Baseline:
+        """Sum up the frame that its training rows came from, in bins of ``fewest`` or more."""
+        training = self.require_training("A baseline")
+        log_odds = self.score_rows(data).log_odds
+        return measure_baseline(training, data, self.read_columns(data), log_odds, fewest)
 
     def __getstate__(self) -> dict[str, Any]:
         # A pickled frame forgets its file, so the codebook is taken from it first.
@@ -266,14 +284,21 @@ class Model(Result):
         if has_tuning_rows(self.training, self.tuned_on, data):
             name = name or f"{self.name} (size chosen on these rows)"
         own = {role: header for role, header in self.sampling_columns.items() if header in data}
-        return curve_of_scores(
-            self.outcome,
-            data,
-            log_odds,
-            name or self.name,
-            self._fitted_terms() if has_training_rows(self.training, data) else None,
-            own | sampling,
-        )
+
+        def curve_if(*, is_seen: bool) -> "RocCurve":
+            terms = self._fitted_terms() if is_seen else None
+            label = name or self.name
+            return curve_of_scores(self.outcome, data, log_odds, label, terms, own | sampling)
+
+        curve = curve_if(is_seen=has_training_rows(self.training, data))
+        return curve_if(is_seen=True) if self._was_saved_from(curve) else curve
+
+    def _was_saved_from(self, curve: "RocCurve") -> bool:
+        """Tell whether a loaded model, which has no rows to compare, meets its own again."""
+        if self.training is not None or self.baseline is None:
+            return False
+        same_counts = (curve.n, curve.n_events) == (self.n, self.events)
+        return same_counts and self.baseline.has_same_means(curve.sample)
 
     def _fitted_terms(self) -> frozenset[str]:
         """Name all that its curve holds, by which a test of two curves knows nested models."""

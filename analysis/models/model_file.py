@@ -18,6 +18,7 @@ from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.dataset import LeftOut
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.privacy.disguise import Disguise
+from analysis.models.baseline import Baseline
 
 FORMAT = "auc-workbook model"
 VERSION = 2
@@ -76,6 +77,7 @@ class SavedModel(Schema):
     note_codes: list[SavedNoteCode | None]
     codebook: Codebook
     disguise: SavedDisguise | None = None
+    baseline: Baseline | None = None
 
     @model_validator(mode="after")
     def _check_notes(self) -> Self:
@@ -101,6 +103,7 @@ class SavedModel(Schema):
             "left_out": LeftOut(**self.left_out.model_dump()),
             "notes": tuple(notes),
             "saved_codebook": self.codebook,
+            "saved_baseline": self.baseline,
             "disguise": Disguise(**self.disguise.model_dump()) if self.disguise else None,
         }
 

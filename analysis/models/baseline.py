@@ -1,0 +1,128 @@
+"""What a model remembers of its development data, against which later data is checked."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy.special import expit
+
+from analysis.core.arrays import Floats
+from analysis.discrimination.area import area
+from analysis.discrimination.sample import Sample
+from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, Holders
+from analysis.inputs.sampling import Sampling
+from analysis.models.distributions import (
+    Aggregates,
+    Distribution,
+    Population,
+    distribution_of,
+    tally,
+)
+from analysis.models.recipe import Training
+
+# A file that was written out and read again keeps about this many of a mean risk's digits.
+SAME_MEAN = 1e-7
+
+
+class Baseline(Aggregates):
+    """Aggregates of the development data, with no rows and no rare text.
+
+    Attributes
+    ----------
+    n, effective_n
+        The people in the data that the model was given, gaps and all, and how many independent
+        people of equal weight they are worth.
+    event_rate, mean_risk, auc
+        Of those that it was fitted on. The AUC is the apparent one.
+    case_mix_auc
+        The AUC that their risks would have if they were exactly right.
+    score
+        The distribution of the log-odds. A row that cannot be scored is a gap.
+    predictors
+        That of each predictor.
+    """
+
+    n: int = Field(gt=0)
+    effective_n: float = Field(gt=0)
+    event_rate: float = Field(ge=0, le=1)
+    mean_risk: float = Field(ge=0, le=1)
+    auc: float = Field(ge=0, le=1)
+    case_mix_auc: float = Field(ge=0, le=1)
+    score: Distribution
+    predictors: dict[str, Distribution]
+
+    def has_same_means(self, sample: Sample) -> bool:
+        """Tell whether rows have the development data's very event rate and mean risk."""
+        pairs = ((sample.events, self.event_rate), (sample.scores, self.mean_risk))
+        return all(
+            math.isclose(np.average(values, weights=sample.mass), mean, rel_tol=SAME_MEAN)
+            for values, mean in pairs
+        )
+
+
+def measure_baseline(
+    training: Training,
+    data: pd.DataFrame,
+    columns: pd.DataFrame,
+    log_odds: Floats,
+    fewest: int = FEWEST_SUBJECTS,
+) -> Baseline:
+    """Sum up a frame, given its columns as a model reads them and the model's scores of it."""
+    dataset = training.dataset
+    used_mass, used_log_odds = dataset.mass(dataset.counts), training.log_odds
+    if data is dataset.data:
+        sampling = _on_all_rows(training)
+    else:
+        sampling = Sampling.read(len(data), data, **dataset.sampling_columns)
+    counts = ~np.any([np.zeros(len(data), bool), *sampling.unusable().values()], axis=0)
+    if not counts.all():
+        data, columns, log_odds = data[counts], columns[counts], log_odds[counts]
+        sampling = sampling.take(counts)
+    cluster = dataset.sampling_columns.get("cluster")
+    holders = Holders(data, dataset.outcome.name, cluster, sampling.frequency)
+    population = Population(relative_mass(sampling, len(data)), holders, fewest)
+    units = sampling if sampling.cluster is not None else sampling.grouped(holders.subjects)
+    return Baseline(
+        n=int(sampling.people(len(data)).sum()),
+        effective_n=units.effective_size(np.ones(len(data), bool)),
+        event_rate=np.average(dataset.events, weights=used_mass),
+        mean_risk=np.average(expit(used_log_odds), weights=used_mass),
+        auc=area(dataset.events, used_log_odds, used_mass),
+        case_mix_auc=case_mix_auc(used_log_odds, used_mass),
+        score=distribution_of(pd.Series(log_odds), population, is_category=False),
+        predictors={
+            str(name): distribution_of(values, population, is_category=dataset.is_category(name))
+            for name, values in columns.items()
+        },
+    )
+
+
+def relative_mass(sampling: Sampling, n_rows: int) -> Floats:
+    """Give what each row weighs, on a scale on which the mean person weighs 1."""
+    people, mass = sampling.people(n_rows), sampling.mass(n_rows)
+    return people if sampling.weights is None else mass * (people.sum() / mass.sum())
+
+
+def case_mix_auc(log_odds: Floats, mass: Floats) -> float:
+    """Give the AUC of a population with these risks, if its outcomes followed them exactly.
+
+    It depends on the spread of the risks alone (Vergouwe, Moons and Steyerberg 2010).
+    """
+    distinct, held = tally(log_odds, mass)
+    events, others = held * expit(distinct), held * expit(-distinct)
+    if not events.any() or not others.any():
+        return 0.5
+    beaten = (others.cumsum() - others / 2) / others.sum()
+    return min(float(np.average(beaten, weights=events)), 1.0)
+
+
+def _on_all_rows(training: Training) -> Sampling:
+    """Give the design of every row. Where it came as arrays, the rows left out have none."""
+    dataset = training.dataset
+    named = Sampling.read(len(dataset.data), dataset.data, **dataset.sampling_columns).keywords()
+    for role, values in dataset.sampling.keywords().items():
+        if role not in named:
+            named[role] = np.full(len(dataset.data), -1 if role == "cluster" else 0, values.dtype)
+            named[role][dataset.rows] = values
+    return Sampling(**named)
