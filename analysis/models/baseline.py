@@ -1,6 +1,7 @@
 """What a model remembers of its development data, against which later data is checked."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy.special import expit
 from analysis.core.arrays import Floats
 from analysis.discrimination.area import area
 from analysis.discrimination.sample import Sample
+from analysis.inputs.dataset import Dataset
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, Holders
 from analysis.inputs.sampling import Sampling
 from analysis.models.distributions import (
@@ -19,7 +21,6 @@ from analysis.models.distributions import (
     distribution_of,
     tally,
 )
-from analysis.models.recipe import Training
 
 # A file that was written out and read again keeps about this many of a mean risk's digits.
 SAME_MEAN = 1e-7
@@ -62,17 +63,30 @@ class Baseline(Aggregates):
 
 
 def measure_baseline(
-    training: Training,
+    dataset: Dataset,
+    used_log_odds: Floats,
     data: pd.DataFrame,
     columns: pd.DataFrame,
     log_odds: Floats,
+    categories: Collection[str],
     fewest: int = FEWEST_SUBJECTS,
 ) -> Baseline:
-    """Sum up a frame, given its columns as a model reads them and the model's scores of it."""
-    dataset = training.dataset
-    used_mass, used_log_odds = dataset.mass(dataset.counts), training.log_odds
+    """Sum up a model's development data.
+
+    Parameters
+    ----------
+    dataset, used_log_odds
+        The rows that it was fitted on, and its scores of those.
+    data, columns, log_odds
+        The frame that they came from, its predictors as the model reads them, and its scores.
+    categories
+        The predictors whose values are levels.
+    fewest
+        The subjects that a bin must hold.
+    """
+    used_mass = dataset.mass(dataset.counts)
     if data is dataset.data:
-        sampling = _on_all_rows(training)
+        sampling = _on_all_rows(dataset)
     else:
         sampling = Sampling.read(len(data), data, **dataset.sampling_columns)
     counts = ~np.any([np.zeros(len(data), bool), *sampling.unusable().values()], axis=0)
@@ -92,7 +106,7 @@ def measure_baseline(
         case_mix_auc=case_mix_auc(used_log_odds, used_mass),
         score=distribution_of(pd.Series(log_odds), population, is_category=False),
         predictors={
-            str(name): distribution_of(values, population, is_category=dataset.is_category(name))
+            str(name): distribution_of(values, population, is_category=name in categories)
             for name, values in columns.items()
         },
     )
@@ -117,9 +131,8 @@ def case_mix_auc(log_odds: Floats, mass: Floats) -> float:
     return min(float(np.average(beaten, weights=events)), 1.0)
 
 
-def _on_all_rows(training: Training) -> Sampling:
+def _on_all_rows(dataset: Dataset) -> Sampling:
     """Give the design of every row. Where it came as arrays, the rows left out have none."""
-    dataset = training.dataset
     named = Sampling.read(len(dataset.data), dataset.data, **dataset.sampling_columns).keywords()
     for role, values in dataset.sampling.keywords().items():
         if role not in named:

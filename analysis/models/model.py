@@ -185,8 +185,20 @@ class Model(Result):
     def baseline_of(self, data: pd.DataFrame, fewest: int = FEWEST_SUBJECTS) -> Baseline:
         """Sum up the frame that its training rows came from, in bins of ``fewest`` or more."""
         training = self.require_training("A baseline")
-        log_odds = self.score_rows(data).log_odds
-        return measure_baseline(training, data, self.read_columns(data), log_odds, fewest)
+        return self._measure(training.dataset, training.log_odds, data, fewest)
+
+    def _measure(
+        self, dataset: Dataset, fitted: Floats, data: pd.DataFrame, fewest: int = FEWEST_SUBJECTS
+    ) -> Baseline:
+        columns, log_odds = self.read_columns(data), self.score_rows(data).log_odds
+        categories = [name for name in self.headers if self._is_category(name, dataset)]
+        return measure_baseline(dataset, fitted, data, columns, log_odds, categories, fewest)
+
+    def _is_category(self, header: str, dataset: Dataset) -> bool:
+        """Tell levels from amounts, also in rows that the model itself did not prepare."""
+        if self.saved_baseline is None:
+            return dataset.is_category(header)
+        return self.saved_baseline.predictors[header].kind == "category"
 
     def __getstate__(self) -> dict[str, Any]:
         # A pickled frame forgets its file, so the codebook is taken from it first.
@@ -548,8 +560,9 @@ class Model(Result):
         if how == "refit":
             return replace(model._refit_to(dataset), **kept)
         line = recalibrate(dataset, log_odds, with_slope=how == "slope")
-        return replace(
+        updated = replace(
             model._recalibrated(line, dataset),
+            saved_baseline=model.baseline,
             method=f"{self.method}, recalibrated",
             notes=(describe_line(line, dataset),),
             training=None,
@@ -557,6 +570,9 @@ class Model(Result):
             **facts_of(dataset),
             **kept,
         )
+        # From now on it is these rows that later ones are compared with.
+        fitted = updated.score_rows(dataset.data).log_odds[dataset.rows]
+        return replace(updated, saved_baseline=updated._measure(dataset, fitted, dataset.data))
 
     @one_thread()
     def closed_test(

@@ -85,3 +85,13 @@ def test_the_file_does_not_grow_with_the_rows(cohort, tmp_path):
     an.logistic(FORMULA, cohort).save(tmp_path / "model.json")
     saved = json.loads((tmp_path / "model.json").read_text())["baseline"]
     assert len(json.dumps(saved)) < 3000
+
+
+@pytest.mark.parametrize("how", ["intercept", "slope", "refit"])
+def test_an_update_remembers_the_new_rows(cohort, how, tmp_path):
+    old, new = cohort[:300], cohort[300:].assign(dose=lambda rows: rows["dose"].clip(upper=1))
+    an.logistic("y ~ age + factor(dose > 0) + C(ward)", old).save(tmp_path / "old.json")
+    updated = an.load_model(tmp_path / "old.json").update(new, how)
+    assert updated.baseline.predictors["age"].gaps == 0
+    assert updated.baseline.mean_risk == pytest.approx(new["y"].mean())
+    assert an.validate(updated, new).roc.kind == "apparent"
