@@ -35,16 +35,17 @@ class Change:
     second: Any
 
     def __str__(self) -> str:
-        return f"{self.column} {_shown(self.second)} against {_shown(self.first)}"
+        return f"{self.column} {shown(self.second)} against {shown(self.first)}"
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
+    """Write a number or a level."""
     return f"{value:.6g}" if isinstance(value, float) else value_label(value)
 
 
 def in_words(values: Mapping[str, Any]) -> str:
     """Write ``age = 60 and sex = F``."""
-    return listing((f"{name} = {_shown(value)}" for name, value in values.items()), len(values))
+    return listing((f"{name} = {shown(value)}" for name, value in values.items()), len(values))
 
 
 def _wald(value: float, gradient: Floats, inference: Inference, level: float) -> dict[str, Any]:
@@ -92,6 +93,7 @@ def odds_ratio(
         label=label,
         method=f"Wald, log scale; {inference.errors}",
         level=level,
+        facts={"At": in_words(held)} if held else {},
         notes=tuple(f"Here {why}." for why, where in rows.flagged.items() if where.any()),
         **_exponentiated(figures),
     )
@@ -111,8 +113,8 @@ class AverageEffect(Estimate):
 
     def summary(self) -> Summary:
         """Gather what printing shows."""
-        shown = super().summary()
-        return replace(shown, table=(*shown._tables(), self.risks))
+        own = super().summary()
+        return replace(own, table=(*own._tables(), self.risks))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -203,7 +205,7 @@ class Standardization:
         people = self.people if among is None else self.people * among
         flags = {why for side in self.sides for why, at in side.flagged.items() if at @ people > 0}
         on_scale = "" if scale == "difference" else ", log scale"
-        values = [_shown(self.change.first), _shown(self.change.second)]
+        values = [shown(self.change.first), shown(self.change.second)]
         return AverageEffect(
             label=f"{SCALES[scale][0]} for {self.change}",
             method=f"Standardization; delta method{on_scale}; {self.inference.errors}",

@@ -32,8 +32,7 @@ def check_report(settings: Settings) -> None:
     datasets = list(prepared.values())
     cohort.flow.check_cells(settings.min_cell)
     for dataset in datasets:
-        check_outcomes(dataset)
-        _check_levels(dataset)
+        check_dataset(dataset)
     if settings.criterion != "p" and cohort.settings.cluster != settings.cluster:
         raise SettingError(
             f"{cohort.settings.cluster} repeats, and with several rows to a subject there is no "
@@ -56,6 +55,12 @@ def _unusable(cohort: Cohort, dataset: Dataset, data: pd.DataFrame) -> dict[str,
     for name in dataset.headers:
         get_column(name, data, "predictor")
     return {}
+
+
+def check_dataset(dataset: Dataset) -> None:
+    """Refuse rows with too few of an outcome, or a category with too many levels."""
+    check_outcomes(dataset)
+    _check_levels(dataset)
 
 
 def _check_levels(dataset: Dataset) -> None:

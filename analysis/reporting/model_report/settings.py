@@ -37,6 +37,12 @@ class Settings(StudySettings):
     """A model's predictors, with or without a label: "A: smoker + ns(age, 3)". Another kind of
     model is written as "{kind: stepwise, terms: a + b}". The default is an additive model of
     every sensible column, with the linear model beside it."""
+    exposure: str | None = None
+    """A column whose association with the outcome is the question. The report then gives its
+    crude and adjusted odds ratios and its risks, in place of the sections on prediction."""
+    compare: list[str] = Field([])
+    """Given twice: the two values of the exposure to compare, the baseline first. The default is
+    each level against the reference, or the upper quartile against the lower."""
     additive: bool | None = None
     """Fit an additive model, which finds its own curves and uses rows with gaps. It is the main
     model unless model or select is given, and otherwise fitted only if asked for."""
@@ -121,11 +127,17 @@ class Settings(StudySettings):
             if getattr(self, name) != type(self).model_fields[name].default:
                 methods = " or ".join(SELECTION_OPTIONS[name])
                 raise SettingError(f"{name} has no effect unless select is {methods}.")
+        if self.compare and (len(self.compare) != 2 or not self.exposure):
+            raise SettingError("compare takes two values of an exposure.")
         if self.firth == "always" and self.select:
             raise SettingError("Selection fits by maximum likelihood, so firth cannot be always.")
         if self.validation_reading and not self.validation:
             raise SettingError("validation_reading has no effect without a validation file.")
         return self
+
+    def other_template(self) -> str | None:
+        """Hand a question about an exposure to its own template."""
+        return "exposure_report" if self.exposure else None
 
     @classmethod
     def from_version_1(cls, values: dict[str, Any]) -> dict[str, Any]:

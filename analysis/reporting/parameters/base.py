@@ -56,6 +56,10 @@ class NotebookSettings(BaseModel):
         kinds = {name: field.annotation for name, field in cls.model_fields.items()}
         return {name: _from_text(value, kinds.get(name), name) for name, value in values.items()}
 
+    def other_template(self) -> str | None:
+        """Name the bundled template that these settings call for, if it is not their own."""
+        return None
+
     def check(self) -> None:
         """Raise an ``AnalysisError`` for what types cannot show, before a kernel is started."""
 

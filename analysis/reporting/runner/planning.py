@@ -82,6 +82,8 @@ class Job:
         computed: dict[str, Any] = {name: (Any, None) for name in values if values[name] is ...}
         model = create_model("Settings", __base__=source.model, **computed)
         settings = model.checked({name: values[name] for name in values if name not in computed})
+        if source.defaults is None and (other := settings.other_template()):
+            return cls.plan(Source.open(other), out, given)
         as_given = settings.model_dump()
         # A path from the caller starts where the caller is; one in the notebook, beside it.
         anchored = {

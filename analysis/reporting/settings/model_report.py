@@ -1,5 +1,6 @@
 """The settings of the model report, joined to the check that reads their file."""
 
+from analysis.core.errors import SettingError
 from analysis.reporting.model_report import settings
 
 
@@ -10,4 +11,6 @@ class Settings(settings.Settings):
         """Refuse an unknown column, a bad formula or an unclear outcome."""
         from analysis.reporting.model_report.checks import check_report
 
+        if self.exposure:
+            raise SettingError("For an exposure, run the notebook exposure_report.ipynb.")
         check_report(self)

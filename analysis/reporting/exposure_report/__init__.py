@@ -1,0 +1,1 @@
+"""The steps and the sentences of a report on one exposure."""

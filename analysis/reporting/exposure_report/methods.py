@@ -1,0 +1,51 @@
+"""The methods paragraph of an exposure report, written from what ran."""
+
+from analysis.core.errors import listing
+from analysis.core.formatting import format_count
+from analysis.reporting.citations import Methods
+from analysis.reporting.exposure_report.association import Models
+from analysis.reporting.exposure_report.study import CRUDE, Study
+
+
+def write_methods(study: Study, models: Models) -> Methods:
+    """Write how the association was estimated."""
+    methods, cohort, main = Methods(), study.cohort, models[study.main]
+    settings, outcome = cohort.settings, cohort.outcome
+    sentences = [
+        f"The association of {study.exposure} with {outcome.name} = {outcome.event} was estimated "
+        f"by logistic regression in {format_count(main.n, 'record')} with "
+        f"{format_count(main.events, 'event')}."
+    ]
+    if not cohort.flow.used.all():
+        sentences.append("Only complete records were used, the same for every model.")
+    for name in list(models)[1:]:
+        covariates = study.covariates(name)
+        whose = "The adjusted model" if len(models) == 2 else f"Model {name}"
+        sentences.append(f"{whose} also held {listing(covariates, len(covariates)) or 'nothing'}.")
+    splines = [
+        f"{factor.variable} (knots at {', '.join(f'{knot:.4g}' for knot in factor.knots)})"
+        for factor in main.encoding.factors
+        if factor.knots
+    ]
+    if splines:
+        sentences.append(f"Natural cubic splines were used for {listing(splines, len(splines))}.")
+    if any(model.firth for model in models.values()):
+        sentences.append(f"Firth's method {methods.cite('firth')} was used where stated above.")
+    if settings.frequency:
+        sentences.append(f"Each row was counted as many times as {settings.frequency} gave.")
+    if settings.weights:
+        sentences.append(f"Estimates were weighted by {settings.weights}.")
+    sentences.append(f"Odds ratios have Wald intervals; standard errors are {main.errors}.")
+    if study.main != CRUDE:
+        sentences.append(
+            "Risks were standardized to the records analysed, by giving every record each value "
+            "of the exposure in turn and averaging the predictions."
+        )
+    sentences.append("Intervals for risks, their difference and their ratio use the delta method.")
+    if settings.subgroup:
+        sentences.append(
+            f"Modification by {listing(settings.subgroup, 20)} was tested by adding one "
+            "interaction at a time."
+        )
+    methods.paragraphs = [" ".join([*sentences, "All intervals are 95% and all tests two-sided."])]
+    return methods
