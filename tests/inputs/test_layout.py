@@ -83,6 +83,13 @@ def test_no_row_of_a_simulated_table_is_lost(read):
         assert len(read(data.to_csv(index=False)).rows) == len(data)
 
 
+@pytest.mark.parametrize("n", [6, 40, 400, 3000])
+def test_rows_numbered_from_zero_do_not_end_in_a_count(read, n):
+    for columns in (["died"], ["age", "died"], ["name", "income", "died"]):
+        table = read(cohort(n)[columns].to_csv())
+        assert (len(table.rows), table.notes) == (n, [])
+
+
 @pytest.mark.parametrize("decimal", ".,")
 @pytest.mark.parametrize("n", [15, 1200])
 @pytest.mark.parametrize(
