@@ -221,6 +221,18 @@ def optimism() -> Contest:
     return Contest("500 optimism bootstraps, 10,000 x 10", 30, ours, peers, [0.0013, 0.007, 0.0005])
 
 
+def average_effect() -> Contest:
+    data = predictors(100_000, 10)
+    model, column = an.logistic("y ~ .", data), next(name for name in data if name != "y")
+
+    def ours():
+        found = model.average_effect(column, 0, 1)
+        return found.estimate, found.std_error
+
+    peers = {"marginaleffects": partial(run_r, "average_effect", data)}
+    return Contest("An average effect, 100,000 x 10", 20, ours, peers, 1e-6)
+
+
 def reading() -> Contest:
     folder = tempfile.TemporaryDirectory()
     data = pa.Table.from_pandas(predictors(1_000_000, 20).round(4))
@@ -270,6 +282,7 @@ CONTESTS: dict[str, Callable[[], Contest]] = {
     "lasso": partial(lasso, "caravan", caravan_with_y),
     "lasso-large": partial(lasso, "100,000 x 20", partial(predictors, 100_000, 20)),
     "optimism": optimism,
+    "average-effect": average_effect,
     "report": report,
     "reading": reading,
 }

@@ -41,6 +41,16 @@ optimism <- function() {
   })
 }
 
+average_effect <- function() {
+  need("marginaleffects")
+  names <- setdiff(columns, "y")
+  fit <- glm(reformulate(names, "y"), binomial, data)
+  best_of(function() {
+    found <- avg_comparisons(fit, variables = setNames(list(c(0, 1)), names[1]))
+    c(found$estimate, found$std.error)
+  })
+}
+
 # The column "fold" holds our folds.
 lasso <- function() {
   need("glmnet")

@@ -192,7 +192,7 @@ def test_the_plot_names_the_terms_and_dashes_the_cut_off(simulate):
         ({"n_terms": 1, "force": ["x0", "x1"]}, "from 2 to 3"),
         ({"rule": "1se"}, "no rule '1se'"),
         ({"tolerance": -1}, "tolerance must be"),
-        ({"test": "test.csv"}, "must be a pandas DataFrame"),
+        ({"test": "test.csv"}, "must be a pandas or polars DataFrame"),
         ({"test": pd.DataFrame({"y": [0, 1]}), "weights": np.ones(300)}, "weights must name"),
     ],
 )

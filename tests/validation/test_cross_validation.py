@@ -176,7 +176,7 @@ def test_threads_and_pickling_change_nothing(model, monkeypatch):
     with parallel_config(n_jobs=3, backend="threading"):
         threaded = an.cross_validate(model, repeats=30)
 
-    def elsewhere(task, count, label):
+    def elsewhere(task, count, label, cells):
         copy = pickle.loads(pickle.dumps(task))
         assert copy.dataset.data.empty
         return [copy(number) for number in range(count)]

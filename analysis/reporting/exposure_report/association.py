@@ -67,7 +67,6 @@ def show_models(report: Report, study: Study, models: Models) -> None:
         report.verbatim(f"{name}: {model.formula}")
         for note in model.notes:
             report.note(prefixed(f"{name}: ", note) if is_caution(note) else note)
-        report.attach(f"models/{name}.json", model.save)
     main = models[study.main]
     if any(code_of(note) == "separation" for note in main.notes):
         report.say("With Firth's estimates, the Wald intervals given here are only rough.")

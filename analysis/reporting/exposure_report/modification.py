@@ -58,7 +58,9 @@ def _show_subgroup(report: Report, study: Study, name: str) -> None:
     )
     odds = table[(table["measure"] == "Odds ratio") & table["estimate"].notna()]
     if len(odds):
-        labels = odds[group] if len(study.changes) == 1 else odds[group] + ": " + odds["comparison"]
+        labels = f"{name} " + odds[group]
+        if len(study.changes) > 1:
+            labels += ": " + odds["comparison"]
         report.figure(
             draw_forest(odds.set_index(labels), 0.95),
             f"Odds ratios for {study.exposure}, by {name}.",
