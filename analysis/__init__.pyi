@@ -24,6 +24,7 @@ from .estimators.classifiers import MaxAucClassifier as MaxAucClassifier
 from .estimators.model import from_estimator as from_estimator
 from .inputs.codebook.book import Codebook as Codebook
 from .inputs.dataset import common_rows as common_rows
+from .inputs.description import describe as describe
 from .inputs.examples import load_example as load_example
 from .inputs.inspection import inspect_data as inspect_data
 from .inputs.readers import read_data as read_data
@@ -33,6 +34,7 @@ from .models.recipe import Predictor as Predictor
 from .models.recipe import Recipe as Recipe
 from .ranking.model import maximize_auc as maximize_auc
 from .regression.comparison import compare_models as compare_models
+from .regression.conditional import conditional_logistic as conditional_logistic
 from .regression.logistic import logistic as logistic
 from .regression.model import LinearModel as LinearModel
 from .regression.published import from_coefficients as from_coefficients

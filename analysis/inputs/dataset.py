@@ -11,6 +11,7 @@ import pandas as pd
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.formatting import format_count
+from analysis.core.notes import Note
 from analysis.inputs.codebook.codes import refuse_codes
 from analysis.inputs.columns import Column, as_groups, check_frame, get_column
 from analysis.inputs.formulas.parsing import Formula, parse_formula
@@ -85,6 +86,14 @@ class Dataset:
     def candidates(self) -> list[str]:
         """The names of the terms that a recipe may use."""
         return self.headers
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Say where the formula was not taken quite as written."""
+        if not self.passed_over:
+            return ()
+        words = f'The "." passes over keys: {listing(self.passed_over)}. Name one to use it.'
+        return (Note(words, "keys_passed_over"),)
 
     @cached_property
     def predictors(self) -> pd.DataFrame:
@@ -195,16 +204,18 @@ def read_dataset(
     weights: Column = None,
     cluster: Column = None,
     keep_gaps: bool = False,
+    reserved: Sequence[str] = (),
 ) -> Dataset:
     """Check a formula against a frame, and find the rows that can be used.
 
-    Those are the complete ones or, with ``keep_gaps``, all that have an outcome.
+    Those are the complete ones or, with ``keep_gaps``, all that have an outcome. A ``.`` passes
+    over the ``reserved`` columns.
     """
     data = with_text_headers(data)
     roles = {"frequency": frequency, "weights": weights, "cluster": cluster}
     given = {role: getattr(column, "name", column) for role, column in roles.items()}
     named = {role: name for role, name in given.items() if isinstance(name, str) and name in data}
-    parsed, passed_over = read_formula(formula, data, named)
+    parsed, passed_over = read_formula(formula, data, named, reserved)
     reference = {} if reference is None else reference
     if not isinstance(reference, Mapping):
         raise SettingError('reference maps a column to a level, as in {"rank": 4}.')
@@ -242,10 +253,10 @@ def read_dataset(
 
 
 def read_formula(
-    text: str, data: pd.DataFrame, sampling: Mapping[str, str]
+    text: str, data: pd.DataFrame, sampling: Mapping[str, str], reserved: Sequence[str] = ()
 ) -> tuple[Formula, tuple[str, ...]]:
     """Parse a formula whose ``.`` passes over the sampling columns and any keys. Name the keys."""
-    headers, reserved = list(data.columns), list(sampling.values())
+    headers, reserved = list(data.columns), [*sampling.values(), *reserved]
     parsed = parse_formula(text, headers, reserved)
     keys = kept_out_of_dot(data, parsed.dotted, parsed.outcome, sampling)
     return (parse_formula(text, headers, [*reserved, *keys]) if keys else parsed), keys

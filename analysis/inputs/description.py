@@ -1,7 +1,8 @@
-"""A data set in aggregate: its gaps, and its characteristics by outcome."""
+"""A data set in aggregate: its gaps, and its characteristics by group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, listing
 from analysis.core.formatting import MISSING, format_count, format_number
 from analysis.inputs.columns import Column, as_numbers, check_frame, get_column
-from analysis.inputs.outcome import Outcome, find_outcome, value_label
+from analysis.inputs.outcome import find_outcome, value_label
 from analysis.inputs.privacy.cells import hidden_rows, suppression_note
 from analysis.inputs.privacy.disguise import POOLED, find_disguise
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, Holders
@@ -25,7 +26,6 @@ from analysis.inputs.summaries import quantiles
 FEWEST_PEOPLE = 5
 MOST_LEVELS = 15
 QUARTILES = (0.25, 0.5, 0.75)
-GROUPS = ("all", "non_event", "event")
 FIGURES = ("n", "percent", "mean", "sd", "q1", "median", "q3")
 PERSONAL = (SUBJECT, IDENTIFIER, FREE_TEXT, DATES, STRAY_WORDS)
 
@@ -63,19 +63,23 @@ def missing_values(
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Characteristics(Result):
-    """The first table of a paper: each variable overall and by outcome.
+    """The first table of a paper: each variable overall and by group.
 
     Attributes
     ----------
-    outcome : Outcome
+    by : str or None
+        The column that gives the groups.
+    titles : dict of str to str
+        The heading of each group shown, ``all`` first.
     people : dict of str to float
-        The size of each group shown: ``all``, and ``non_event`` and ``event`` unless one is tiny.
+        The size of each.
     figures : DataFrame
         As `to_frame` gives them.
     notes : tuple of str
     """
 
-    outcome: Outcome
+    by: str | None
+    titles: dict[str, str]
     people: dict[str, float]
     figures: pd.DataFrame
     notes: tuple[str, ...]
@@ -84,15 +88,13 @@ class Characteristics(Result):
         """Give a row for each variable, level and group, unrounded.
 
         ``kind`` is ``number``, ``level`` or ``missing``. ``smd`` is the standardized mean
-        difference, events minus non-events.
+        difference: the second group minus the first or, of more, the mean size over all pairs.
         """
         return self.figures.copy()
 
     def table(self) -> pd.DataFrame:
         """Lay the figures out as a journal would, as text."""
-        name = self.outcome.name
-        titles = ["All", f"{name} = {self.outcome.non_event}", f"{name} = {self.outcome.event}"]
-        sizes = zip(titles, self.people.values(), strict=False)
+        sizes = zip(self.titles.values(), self.people.values(), strict=True)
         heads = [f"{title} {_unbroken(f'(n = {format_count(n)})')}" for title, n in sizes]
         records, lines, last = list(self.figures.itertuples()), [], None
         for start in range(0, len(records), len(heads)):
@@ -107,7 +109,53 @@ class Characteristics(Result):
 
     def summary(self) -> Summary:
         """Gather what printing shows."""
-        return Summary(f"Characteristics by {self.outcome.name}", {}, self.table(), self.notes)
+        title = "Characteristics" if self.by is None else f"Characteristics by {self.by}"
+        return Summary(title, {}, self.table(), self.notes)
+
+
+def describe(
+    data: pd.DataFrame,
+    by: Column = None,
+    columns: Sequence[str] | None = None,
+    *,
+    frequency: Column = None,
+    weights: Column = None,
+    categories: Sequence[str] = (),
+    name_rare_levels: bool = False,
+    min_cell: int | None = None,
+) -> Characteristics:
+    """Describe each column overall and by group, showing no individual's values.
+
+    Parameters
+    ----------
+    data : DataFrame
+    by : str or array, optional
+        Each row's group, such as an arm, an exposure or the outcome.
+    columns : sequence of str, optional
+        By default, every column that has no other role.
+    frequency, weights : column, optional
+        Counts are of people. Sampling weights act on all the other figures.
+    categories : sequence of str
+        Columns of numbers that are codes for levels.
+    name_rare_levels : bool
+        Name the levels that fewer than five subjects have, which are otherwise pooled.
+    min_cell : int, optional
+        Hide the counts under this, and the figures from which they would follow.
+
+    Returns
+    -------
+    Characteristics
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.describe(an.load_example("admissions"), by="admit").people
+    {'all': 400.0, '0': 273.0, '1': 127.0}
+    """
+    data = check_frame(data)
+    grouping = _Grouping(None, {}, {}) if by is None else _by_level(data, by)
+    options = frequency, weights, categories, name_rare_levels, min_cell
+    return _tabulate(data, grouping, columns, *options)
 
 
 def characteristics(
@@ -122,54 +170,99 @@ def characteristics(
     name_rare_levels: bool = False,
     min_cell: int | None = None,
 ) -> Characteristics:
-    """Describe each column overall and by outcome, showing no individual's values.
-
-    Parameters
-    ----------
-    data : DataFrame
-    outcome : column
-    columns : sequence of str, optional
-        By default, every column that has no other role.
-    event : optional
-        The outcome's value that is the event, where that is not plain.
-    frequency, weights : column, optional
-        Counts are of people. Sampling weights act on all the other figures.
-    categories : sequence of str
-        Columns of numbers that are codes for levels.
-    name_rare_levels : bool
-        Name the levels that fewer than five subjects have, which are otherwise pooled.
-    min_cell : int, optional
-        Hide the counts under this, and the figures from which they would follow.
-
-    Returns
-    -------
-    Characteristics
-    """
-    values = get_column(outcome, check_frame(data), "outcome")
+    """As ``describe``, by an outcome. Its groups are ``non_event`` and ``event``."""
+    data = check_frame(data)
+    values = get_column(outcome, data, "outcome")
     coding = find_outcome(values, event)
-    events, used = coding.code(values)
+    events, known = coding.code(values)
+    grouping = _Grouping(
+        coding.name,
+        {"non_event": known & ~events, "event": known & events},
+        {"non_event": coding.non_event, "event": coding.event},
+        "events minus non-events",
+    )
+    options = frequency, weights, categories, name_rare_levels, min_cell
+    return _tabulate(data, grouping, columns, *options)
+
+
+@dataclass(frozen=True, eq=False)
+class _Grouping:
+    """A column's name, each group's rows and level, and how to word a difference of two."""
+
+    by: str | None
+    rows: Mapping[str, Bools]
+    levels: Mapping[str, str]
+    difference: str = ""
+
+
+def _by_level(data: pd.DataFrame, by: Column) -> _Grouping:
+    values = get_column(by, data, "group")
+    codes, found = pd.factorize(values, sort=True)
+    if not 0 < len(found) <= MOST_LEVELS:
+        raise DataError(
+            f"{values.name!r} has {len(found):,} different values, and a table takes 1 to "
+            f"{MOST_LEVELS} groups. Cut a number into ranges first, as with pandas.qcut."
+        )
+    # "all" is the key of the whole sample.
+    levels = {
+        f"{values.name} = all" if level == "all" else level: level
+        for level in map(value_label, found)
+    }
+    rows = {group: codes == code for code, group in enumerate(levels)}
+    return _Grouping(str(values.name), rows, levels)
+
+
+def _groups_shown(
+    grouping: _Grouping, usable: Bools, people: Floats
+) -> tuple[dict[str, Bools], list[str]]:
+    """Give the rows of all and of each group that is large enough, and say who is left out."""
+    groups, notes = {group: rows & usable for group, rows in grouping.rows.items()}, []
+    used = np.any(list(groups.values()), axis=0) if groups else usable
+    if not used.any():
+        raise DataError("No row has both a group and a frequency or weight above 0.")
+    if (usable & ~used).any():
+        notes.append(f"Records with no value of {grouping.by} are left out.")
+    large = {group: rows for group, rows in groups.items() if people[rows].sum() >= FEWEST_PEOPLE}
+    if len(large) < 2:
+        if len(large) < len(groups):
+            notes.append(f"A group has under {FEWEST_PEOPLE} people, so none is shown apart.")
+        return {"all": used}, notes
+    if len(large) < len(groups):
+        # Left in the whole, their figures would follow by subtraction.
+        notes.append(f"Groups of under {FEWEST_PEOPLE} people are left out, also from All.")
+    if len(large) == 2:
+        first, second = (grouping.levels[group] for group in large)
+        difference = grouping.difference or f"{grouping.by} = {second} minus {first}"
+    else:
+        difference = "as its mean size over all pairs of groups"
+    notes.append(f"SMD is the standardized mean difference, {difference}.")
+    return {"all": np.any(list(large.values()), axis=0), **large}, notes
+
+
+def _tabulate(
+    data: pd.DataFrame,
+    grouping: _Grouping,
+    columns: Sequence[str] | None,
+    frequency: Column,
+    weights: Column,
+    categories: Sequence[str],
+    name_rare_levels: bool,
+    min_cell: int | None,
+) -> Characteristics:
     sampling = Sampling.read(len(data), data, frequency, weights)
-    for unusable in sampling.unusable().values():
-        used = used & ~unusable
+    usable = ~np.any([np.zeros(len(data), bool), *sampling.unusable().values()], axis=0)
     people = sampling.people(len(data))
     mass = people if weights is None else sampling.mass(len(data))
-    groups = dict(zip(GROUPS, [used, used & ~events, used & events], strict=True))
-    if not used.any():
-        raise DataError("No row has both an outcome and a frequency or weight above 0.")
-
-    notes = ["Percentages of levels are of those with a value."]
-    if min(people[rows].sum() for rows in groups.values()) < FEWEST_PEOPLE:
-        groups = {"all": used}
-        notes.append(f"One outcome has under {FEWEST_PEOPLE} people, so they are not shown apart.")
-    else:
-        notes.append("SMD is the standardized mean difference, events minus non-events.")
+    groups, on_groups = _groups_shown(grouping, usable, people)
+    used, notes = groups["all"], ["Percentages of levels are of those with a value.", *on_groups]
+    columns = [columns] if isinstance(columns, str) else columns
     if weights is not None:
         notes.append("Counts are unweighted; all other figures use the sampling weights.")
     given = {
         name: Role.PREDICTOR for name in (*categories, frequency, weights) if isinstance(name, str)
     }
     if columns is None:
-        roles = [role for role in (outcome, frequency, weights) if isinstance(role, str)]
+        roles = [role for role in (grouping.by, frequency, weights) if isinstance(role, str)]
         columns = [name for name in data.columns if name not in roles]
     else:
         # A number that was asked for by name is described, whatever it looks like.
@@ -197,7 +290,10 @@ def characteristics(
     if min_cell is not None and _suppress(figures, len(groups), min_cell):
         notes.append(suppression_note(min_cell))
     sizes = {group: float(people[rows].sum()) for group, rows in groups.items()}
-    return Characteristics(coding, sizes, figures, tuple(notes))
+    titles = {"all": "All"} | {
+        group: f"{grouping.by} = {grouping.levels[group]}" for group in groups if group != "all"
+    }
+    return Characteristics(grouping.by, titles, sizes, figures, tuple(notes))
 
 
 def _suppress(figures: pd.DataFrame, n_groups: int, least: int) -> bool:
@@ -251,7 +347,7 @@ def _number_figures(
     numbers = as_numbers(values)
     groups = {group: rows & np.isfinite(numbers) for group, rows in groups.items()}
     figures = {group: {"n": people[rows].sum()} for group, rows in groups.items()}
-    # Showing all and one outcome would reveal a tiny other outcome by subtraction.
+    # Showing all and the other groups would reveal a tiny one by subtraction.
     tiny = any(0 < own["n"] < FEWEST_PEOPLE for own in figures.values())
     for group, rows in groups.items():
         n = figures[group]["n"]
@@ -301,10 +397,22 @@ def _level_figures(
 
 
 def _smd(figures: ByGroup) -> float:
-    """Divide the difference in means by the root of the two groups' mean variance."""
-    events, others = figures.get("event", {}), figures.get("non_event", {})
-    spread = np.sqrt((events.get("sd", np.nan) ** 2 + others.get("sd", np.nan) ** 2) / 2)
-    return float((events["mean"] - others["mean"]) / spread) if spread > 0 else np.nan
+    """Divide the difference in means by the root of the two groups' mean variance.
+
+    Of more than two groups, give the mean size over all pairs, as R's tableone does.
+    """
+    groups = [own for group, own in figures.items() if group != "all"]
+    differences = []
+    for first, second in combinations(groups, 2):
+        spread = np.sqrt((first.get("sd", np.nan) ** 2 + second.get("sd", np.nan) ** 2) / 2)
+        if spread > 0:
+            differences.append((second["mean"] - first["mean"]) / spread)
+        else:
+            is_same = len(groups) > 2 and spread == 0 and first["mean"] == second["mean"]
+            differences.append(0.0 if is_same else np.nan)
+    if len(differences) > 1:
+        return float(np.mean(np.abs(differences)))
+    return float(differences[0]) if differences else np.nan
 
 
 def _unbroken(text: str) -> str:

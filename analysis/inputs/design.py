@@ -7,6 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.notes import Note
 from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.inputs.formulas.encoding import Encoding, learn_encoding
 from analysis.inputs.patterns import Patterns, find_patterns
@@ -31,6 +32,20 @@ class Design(Dataset):
     def candidates(self) -> list[str]:
         """The names of the formula's terms."""
         return self.encoding.labels
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Also name each spline that has fewer knots than were asked for."""
+        fewer = (
+            Note(
+                f"{f.text} has {len(f.knots)} knots, not {f.knots_asked}, because of tied values. "
+                f"They are at {', '.join(f'{knot:g}' for knot in f.knots)}.",
+                "fewer_knots",
+            )
+            for f in self.encoding.factors
+            if f.knots and len(f.knots) < f.knots_asked
+        )
+        return (*super().notes, *fewer)
 
     @cached_property
     def patterns(self) -> Patterns:

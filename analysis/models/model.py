@@ -15,7 +15,6 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError, listing
 from analysis.core.estimate import Estimate, critical_z
 from analysis.core.formatting import format_count
-from analysis.core.notes import Note
 from analysis.inputs.codebook.book import Codebook, ReadRows
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import Dataset, LeftOut, read_dataset, with_text_headers
@@ -115,9 +114,7 @@ class Model(Result):
             "training": training,
         }
         given["name"] = given.get("name") or recipe.method
-        if dataset.passed_over:
-            words = f'The "." passes over keys: {listing(dataset.passed_over)}. Name one to use it.'
-            given["notes"] = (Note(words, "keys_passed_over"), *given.get("notes", ()))
+        given["notes"] = (*dataset.notes, *given.get("notes", ()))
         return cls(**usual | given)
 
     def refitted(self, dataset: Dataset) -> "Model":

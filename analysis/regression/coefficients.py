@@ -98,6 +98,12 @@ def with_profiles(
     )
 
 
+def as_odds_ratios(table: pd.DataFrame) -> pd.DataFrame:
+    """Turn a table of coefficients into one of odds ratios."""
+    with np.errstate(over="ignore"):
+        return np.exp(table[["estimate", "ci_low", "ci_high"]]).assign(p_value=table["p_value"])
+
+
 def standardizing(training: LinearTraining) -> Floats:
     """Give the factors that turn coefficients into SAS's standardized estimates."""
     design = training.dataset

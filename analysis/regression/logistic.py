@@ -11,6 +11,7 @@ from analysis.inputs.design import Design, build_design
 from analysis.models.recipe import Training
 from analysis.regression.degeneracy import separating_terms
 from analysis.regression.fit import Firth, LinearFit, LogisticRecipe, fit_terms
+from analysis.regression.matched_sets import refuse_small_sets
 from analysis.regression.model import LinearModel
 from analysis.regression.solver.newton import EXACT
 
@@ -68,6 +69,8 @@ def logistic(
         weights=weights,
         cluster=cluster,
     )
+    if firth is not True:
+        refuse_small_sets(design)
     terms = tuple(range(len(design.encoding.terms)))
     fit = fit_whole(design, terms, firth)
     recipe = LogisticRecipe(terms, firth, None if fit.firth else fit.coefficients)

@@ -1,7 +1,10 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import analysis as an
 from analysis.inputs.description import characteristics, missing_values
 
 
@@ -64,3 +67,26 @@ def test_no_individual_is_shown():
 def test_a_long_tail_of_levels_is_pooled():
     data = pd.DataFrame({"y": [0, 1] * 400, "site": [f"s{i // 40}" for i in range(800)]})
     assert figures(characteristics(data, "y"), "site", "all", "6 other levels")["n"] == 240
+
+
+def test_describe_by_several_groups_or_none(admissions):
+    found = an.describe(admissions, "rank", ["gpa"]).to_frame().set_index("group")
+    by_hand = admissions.groupby("rank")["gpa"].agg(["mean", "std"])
+    assert found["mean"].iloc[1:].tolist() == pytest.approx(by_hand["mean"].tolist())
+    sizes = [
+        abs(a[0] - b[0]) / np.sqrt((a[1] ** 2 + b[1] ** 2) / 2)
+        for a, b in combinations(by_hand.to_numpy(), 2)
+    ]
+    assert found["smd"].iloc[0] == pytest.approx(np.mean(sizes))
+    whole = an.describe(admissions)
+    assert whole.table().shape[1] == 3
+    assert figures(whole, "gre", "all")["mean"] == pytest.approx(587.7)
+
+
+def test_describe_shows_nothing_of_a_tiny_group(admissions):
+    admissions["arm"] = ["secret"] * 2 + [None] * 8 + ["all", "some"] * 195
+    result = an.describe(admissions, by="arm")
+    assert result.people == {"all": 390, "arm = all": 195, "some": 195}
+    assert "secret" not in str(result)
+    with pytest.raises(an.AnalysisError, match="Cut a number into ranges"):
+        an.describe(admissions, by="gpa")

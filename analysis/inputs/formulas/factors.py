@@ -22,16 +22,12 @@ from analysis.inputs.formulas.expressions import (
     function_of,
     parse_expression,
 )
-from analysis.inputs.formulas.splines import (
-    RCS_OUTER_QUANTILE,
-    learn_polynomial,
-    natural_spline,
-    polynomial,
-)
+from analysis.inputs.formulas.knots import FEWEST_RCS_KNOTS, RCS_OUTER_QUANTILE, ns_knots, rcs_knots
+from analysis.inputs.formulas.splines import learn_polynomial, natural_spline, polynomial
 from analysis.inputs.outcome import meaning_of, value_label
-from analysis.inputs.summaries import quantiles
 
 MAX_CURVE_COLUMNS = 30
+RCS_KNOTS = 5
 # Squares and their sums must stay within what a float can hold.
 LARGEST, SMALLEST_RANGE = 1e100, 1e-100
 
@@ -95,6 +91,15 @@ class Factor:
         if isinstance(self.inner, ast.Name):
             return self.inner.id
         return self.text if self.inner is self.tree else ast.unparse(self.inner)
+
+    @property
+    def knots_asked(self) -> int:
+        """How many knots a spline's formula asks for. Ties can leave it fewer."""
+        options = _curve_options(self)
+        inner = len(options["knots"]) if "knots" in options else None
+        if function_of(self.tree) == "rcs":
+            return inner or int(options.get("size", [RCS_KNOTS])[0])
+        return inner + 2 if inner else int(options.get("size", [1])[0]) + 1
 
     def names(self, *, all_levels: bool = False) -> list[str]:
         """Name its columns in a design matrix."""
@@ -185,7 +190,8 @@ def _learn_category(
     if len(found) > MAX_LEVELS:
         raise LimitError(
             f"{factor.variable!r} has {len(found):,} different values, and a category may have "
-            f"{MAX_LEVELS} at most. If it is an identifier or free text, leave it out of the model."
+            f"{MAX_LEVELS} at most. If it is an identifier or free text, leave it out of the "
+            "model. If it marks matched sets, use conditional_logistic."
         )
     if values.dtype == "category" or values.dtype.kind != "O":
         ordered = list(found.sort_values())
@@ -203,7 +209,7 @@ def _learn_category(
 
 def _learn_curve(factor: Factor, x: Floats, people: Floats) -> Factor:
     function, options = function_of(factor.tree), _curve_options(factor)
-    size = options.get("size", [5 if function == "rcs" else 1])[0]
+    size = options.get("size", [RCS_KNOTS if function == "rcs" else 1])[0]
     allowed = RCS_OUTER_QUANTILE if function == "rcs" else range(1, MAX_CURVE_COLUMNS + 1)
     if size not in allowed or len(options.get("knots", ())) > MAX_CURVE_COLUMNS:
         raise FormulaError(f"The size of {factor.text} must be {min(allowed)} to {max(allowed)}.")
@@ -215,10 +221,12 @@ def _learn_curve(factor: Factor, x: Floats, people: Floats) -> Factor:
         return replace(factor, centres=tuple(centres), norms=tuple(norms))
 
     if function == "rcs":
-        outer = RCS_OUTER_QUANTILE[size]
-        knots = options.get("knots") or list(
-            quantiles(x, people, np.linspace(outer, 1 - outer, size))
-        )
+        knots = options.get("knots") or rcs_knots(x, people, size)
+        if "knots" not in options and len(set(knots)) < FEWEST_RCS_KNOTS:
+            raise DataError(
+                f"{factor.variable} has too few different values for {factor.text}. "
+                "Use it as it is or as a category, or give the knots."
+            )
     else:
         low, *_, high = options.get("Boundary.knots", factor.span)
         inside = (x >= low) & (x <= high)
@@ -226,8 +234,13 @@ def _learn_curve(factor: Factor, x: Floats, people: Floats) -> Factor:
             raise FormulaError(
                 f"The knots and data of {factor.text} must lie in {low:g} to {high:g}."
             )
-        shares = np.arange(1, size) / size
-        knots = [low, *(options.get("knots") or quantiles(x[inside], people[inside], shares)), high]
+        inner = options.get("knots") or ns_knots(x[inside], people[inside], size, low, high)
+        if size > 1 and not inner:
+            raise DataError(
+                f"So many values of {factor.variable} are tied at one end that every knot of "
+                f"{factor.text} falls there. Use rcs(), which allows for that, or give the knots."
+            )
+        knots = [low, *inner, high]
     # Heavy ties can put two quantiles on one value, which leaves the spline a column fewer.
     distinct = sorted(set(map(float, knots)))
     if len(distinct) < 2:

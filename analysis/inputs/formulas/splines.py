@@ -6,9 +6,6 @@ import numpy as np
 
 from analysis.core.arrays import Floats
 
-# Harrell's outer quantiles for restricted cubic splines, by number of knots; the rest are even.
-RCS_OUTER_QUANTILE = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
-
 
 def natural_spline(x: Floats, knots: Sequence[float]) -> Floats:
     """Give the basis for sorted knots, the outer two included. It is straight beyond those."""

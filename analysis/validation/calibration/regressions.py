@@ -11,6 +11,7 @@ from scipy.special import expit
 from analysis.core.errors import DataError, FitError
 from analysis.core.estimate import Estimate, critical_z
 from analysis.core.formatting import format_count
+from analysis.inputs.formulas.knots import RCS_OUTER_QUANTILE
 from analysis.inputs.summaries import quantiles
 from analysis.regression.logistic import logistic
 from analysis.regression.model import LinearModel
@@ -108,8 +109,15 @@ def smooth_calibration(risks: Risks) -> LinearModel | None:
     """Fit a restricted cubic spline in the log-odds, with as many knots as the data can bear."""
     risks = replace(risks, log_odds=risks.log_odds.clip(-CERTAIN, CERTAIN))
     rarer, distinct = min(risks.sample.units), len(pd.unique(risks.log_odds))
+
+    def spline(size: int) -> str:
+        # Plain quantiles: rms's rules for heaps and small samples would leave the ends straight.
+        outer, people = RCS_OUTER_QUANTILE[size], risks.sample.sampling.people(len(risks.sample))
+        knots = quantiles(risks.log_odds, people, np.linspace(outer, 1 - outer, size))
+        return f"rcs(log_odds, {knots.tolist()})"
+
     curves = [
-        f"rcs(log_odds, {knots})"
+        spline(knots)
         for knots, (people, values) in KNOTS.items()
         if rarer >= people and distinct >= values
     ]
