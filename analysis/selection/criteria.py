@@ -95,16 +95,32 @@ class ByTests:
 
     def removals(self, model: Trial) -> list[Move]:
         """Give the Wald test of each term that may leave."""
+        if model.separated:
+            return self._removals_by_score(model)
         covariance, moves = self._covariance(model, model.free), []
         for term in self.search.leavers(model.terms):
             own = np.isin(model.free, self.search.encoding.term_columns[term])
             statistic = wald_statistic(model.coefficients[model.free[own]], covariance[own][:, own])
             df = int(own.sum())
             if df and not math.isnan(statistic):
-                p, rank = float(chdtrc(df, statistic)), -log_p_value(statistic, df)
-                name = self._name("Wald")
-                moves.append(Move(term, False, name, statistic, df, p, rank, p > self.stay))
+                moves.append(self._removal(term, "Wald", statistic, df))
         return moves
+
+    def _removals_by_score(self, model: Trial) -> list[Move]:
+        """Test each term as if it were to enter again. Wald's test of an infinite estimate is 0."""
+        search, moves = self.search, []
+        for term, smaller in search.reduce_each(model, FOR_DEVIANCE).items():
+            columns = np.concatenate([smaller.free, search.encoding.term_columns[term]])
+            likelihood = Likelihood(search.patterns, search.weights, columns)
+            derivatives = likelihood.derivatives(smaller.coefficients)
+            statistic, df = self._score_test(smaller, columns, *derivatives)
+            if df and not math.isnan(statistic):
+                moves.append(self._removal(term, "score", statistic, df))
+        return moves
+
+    def _removal(self, term: int, test: str, statistic: float, df: int) -> Move:
+        p, rank = float(chdtrc(df, statistic)), -log_p_value(statistic, df)
+        return Move(term, False, self._name(test), statistic, df, p, rank, p > self.stay)
 
     def _covariance(self, model: Trial, columns: Ints) -> Floats:
         return covariance_of(self.design, self.search.patterns, columns, model.coefficients, False)

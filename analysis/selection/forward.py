@@ -17,12 +17,12 @@ from analysis.inputs.design import Design, build_design
 from analysis.inputs.roles.dependence import number_subjects
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Cite, Recipe, Training
-from analysis.regression.fit import LinearFit, fit_terms
+from analysis.regression.fit import Firth, LinearFit, fit_terms
 from analysis.regression.logistic import fit_whole
 from analysis.regression.model import LinearModel
 from analysis.selection.model import SELECTION_NOTE, SelectedModel, search_record
 from analysis.selection.path import Path
-from analysis.selection.search import forced_terms
+from analysis.selection.search import check_firth, forced_terms
 from analysis.selection.size import RULES, SizeCurve, by_cross_validation, on_test_rows
 
 if TYPE_CHECKING:
@@ -43,14 +43,19 @@ class ForwardRecipe(Recipe[Design]):
     tolerance: float
     folds: int
     seed: int
+    firth: Firth = "auto"
 
     method = "Logistic regression after forward selection by AUC"
 
     def fit(self, dataset: Design, counts: Floats) -> LinearFit:
         """Search a resample, or raise FitError."""
         size = self.longest if self.fixed_size else self.size(self.cross_validate(dataset, counts))
-        fits = Path(dataset, counts, self.forced, size).fits
+        fits = self.grow(dataset, counts, size).fits
         return fits[-1] if fits else fit_terms(dataset, counts, ())
+
+    def grow(self, design: Design, counts: Floats, longest: int) -> Path:
+        """Add terms one at a time."""
+        return Path(design, counts, self.forced, longest, self.firth)
 
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentence for a report's methods."""
@@ -65,7 +70,7 @@ class ForwardRecipe(Recipe[Design]):
 
     def cross_validate(self, design: Design, counts: Floats) -> SizeCurve:
         """Estimate the AUC of each size from the counted rows alone."""
-        return by_cross_validation(design, counts, self.forced, self.longest, self.folds, self.seed)
+        return by_cross_validation(design, counts, self.grow, self.longest, self.folds, self.seed)
 
     def size(self, curve: SizeCurve) -> int:
         """Apply the rule."""
@@ -133,6 +138,7 @@ def forward_select(
     seed: int = 0,
     groups: Column = None,
     force: str | Sequence[str] = (),
+    firth: Firth = "auto",
     event: object = None,
     reference: Mapping[str, object] | None = None,
     frequency: Column = None,
@@ -143,7 +149,7 @@ def forward_select(
     """Add, at each step, the candidate that gives the highest training AUC.
 
     A category or spline enters whole, and an interaction only after its margins. A candidate that
-    is redundant or would separate the outcomes is passed over and listed.
+    is redundant or would separate all the outcomes is passed over and listed.
 
     Parameters
     ----------
@@ -169,6 +175,8 @@ def forward_select(
         that repeats. False treats the rows as independent.
     force : str or list of str, optional
         Candidates that enter first and are always kept.
+    firth : {"auto", False}
+        As for ``stepwise``. The first candidate to separate some rows needs p ≤ 0.01 to enter.
     event, reference, frequency, weights, cluster, name : optional
         As for ``logistic``. AUCs are weighted, and clusters stay whole in folds.
 
@@ -187,6 +195,7 @@ def forward_select(
     _check_rule(rule, tolerance)
     check_count("folds", folds, 2)
     check_seed(seed)
+    check_firth(firth)
     design = build_design(
         formula,
         data,
@@ -207,9 +216,11 @@ def forward_select(
     if n_terms is not None:
         check_count("n_terms", n_terms, max(len(forced), 1), n_candidates)
     longest = int(n_terms or min(max_terms, n_candidates))
-    recipe = ForwardRecipe(longest, n_terms is not None, forced, rule, tolerance, folds, seed)
+    recipe = ForwardRecipe(
+        longest, n_terms is not None, forced, rule, tolerance, folds, seed, firth
+    )
 
-    path = Path(design, design.counts, forced, longest)
+    path = recipe.grow(design, design.counts, longest)
     if not path.fits:
         labels, passed = design.encoding.labels, path.search.passed_over
         reasons = listing(f"{labels[term]} ({reason})" for term, (_, reason) in passed.items())
@@ -235,7 +246,7 @@ def forward_select(
             )
     terms = path.fits[size - 1].terms
     return ForwardModel.from_training(
-        Training(design, recipe, fit_whole(design, terms, firth=False)),
+        Training(design, recipe, fit_whole(design, terms, firth)),
         name=name,
         notes=tuple(notes),
         steps=steps.assign(kept=steps.index <= size),

@@ -1,10 +1,13 @@
 """The forward path: at each step, the candidate that gives the highest training AUC."""
 
+from scipy.special import chdtrc
+
 from analysis.core.arrays import Floats
 from analysis.discrimination.area import area
 from analysis.inputs.design import Design
-from analysis.regression.fit import LinearFit, fit_terms
-from analysis.selection.search import Search, Trial
+from analysis.inputs.patterns import linear_score
+from analysis.regression.fit import Firth, LinearFit
+from analysis.selection.search import Search, Trial, final_fit
 
 # Every candidate is fitted to this tolerance, which gives log-odds to about five places.
 ROUGH = 1e-7
@@ -12,6 +15,9 @@ ROUGH = 1e-7
 NEAR = 2e-4
 # AUCs that agree to this many places are tied, and the first in the formula is taken.
 AUC_DECIMALS = 12
+# A few rows with one outcome raise the training AUC for free, so such a gain must pass a test.
+SEPARATING_P = 0.01
+BY_CHANCE = "would separate a few rows, perhaps by chance"
 
 
 class Path:
@@ -24,9 +30,10 @@ class Path:
     """
 
     def __init__(
-        self, design: Design, counts: Floats, forced: tuple[int, ...], longest: int
+        self, design: Design, counts: Floats, forced: tuple[int, ...], longest: int, firth: Firth
     ) -> None:
-        self.search = search = Search(design, counts, forced)
+        self.search = search = Search(design, counts, forced, firth)
+        self._people_per_weight = counts.sum() / search.weights.sum()
         self._events = search.patterns.y > 0
         self._mass = None if (search.weights == 1).all() else search.weights
         # What a candidate did to the coefficients at one step is a close start at the next.
@@ -40,16 +47,17 @@ class Path:
             if grown is None:
                 break
             model = grown
-            self.fits.append(
-                fit_terms(design, counts, model.terms, firth=False, start=model.coefficients)
-            )
-            self.areas.append(self._area(model))
+            self.fits.append(final_fit(design, counts, model))
+            self.areas.append(self._area(self.fits[-1]))
 
     def _best(self, model: Trial) -> Trial | None:
         search, step = self.search, len(model.terms) + 1
         # What rules a candidate out of a model rules it out of every larger one.
         terms = [term for term in search.entrants(model.terms) if term not in search.passed_over]
         trials = search.extend_each(model, self._starts(model, terms), step, ROUGH)
+        for term in self._separating_by_chance(model, trials):
+            search.pass_over(term, step, BY_CHANCE)
+            del trials[term]
         self._shifts = {t: trial.coefficients - model.coefficients for t, trial in trials.items()}
         rough = {term: self._area(trial) for term, trial in trials.items()}
         while rough:
@@ -60,8 +68,23 @@ class Path:
             rough = {term: value for term, value in rough.items() if value < least}
         return None
 
+    def _separating_by_chance(self, model: Trial, trials: dict[int, Trial]) -> list[int]:
+        """Find the candidates that would start separation with no clear gain in likelihood."""
+        if model.separated:
+            return []
+
+        def p_value(trial: Trial) -> float:
+            gain = self.search.deviance(model) - self.search.deviance(trial)
+            df = len(trial.free) - len(model.free)
+            return float(chdtrc(df, max(gain, 0) * self._people_per_weight))
+
+        return [
+            t for t, trial in trials.items() if trial.separated and p_value(trial) > SEPARATING_P
+        ]
+
     def _starts(self, model: Trial, terms: list[int]) -> dict[int, Floats]:
         return {term: model.coefficients + self._shifts.get(term, 0.0) for term in terms}
 
-    def _area(self, model: Trial) -> float:
-        return area(self._events, self.search.log_odds(model), self._mass)
+    def _area(self, model: Trial | LinearFit) -> float:
+        log_odds = linear_score(self.search.patterns.xt, model.coefficients)
+        return area(self._events, log_odds, self._mass)

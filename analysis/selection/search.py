@@ -2,27 +2,44 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from analysis.core.arrays import Floats, Ints
+from analysis.core.checks import check_choice
 from analysis.core.errors import FitError, SeparationError, SettingError, listing, unknown
 from analysis.inputs.design import Design
 from analysis.inputs.formulas.parsing import parse_formula, write_formula
 from analysis.inputs.patterns import Patterns, linear_score
+from analysis.regression.fit import Firth, LinearFit, fit_terms
 from analysis.regression.solver.curvature import Curvature
 from analysis.regression.solver.newton import CLOSE, Likelihood, Status, deviance, solve
 from analysis.resampling.batches import run_locally
 
 REDUNDANT = "redundant"
 REASONS = {Status.SEPARATED: "would separate the outcomes", Status.FAILED: "did not converge"}
+# A copy of each row with the other outcome, at this share of its weight, keeps a fit finite.
+FAINT = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A model with a finite estimate. ``free`` holds the columns that were estimated."""
+    """A model that was tried. ``free`` holds the columns that were estimated.
+
+    If it is ``separated``, some rows' risks run off to 0 or 1, and its coefficients stand just
+    short of that limit, where the deviance and the other rows' risks have settled.
+    """
 
     terms: tuple[int, ...]
     coefficients: Floats
     free: Ints
+    separated: bool = False
+
+    @property
+    def start(self) -> Floats | None:
+        """Where a fit by maximum likelihood may start. Next to a limit, it would not move."""
+        return None if self.separated else self.coefficients
 
 
 class Search:
@@ -34,10 +51,14 @@ class Search:
         The rows that count in the resample.
     passed_over
         For each term that could not enter: the step at which that was first found, and why.
+    firth
+        "auto" admits a model that separates some of the rows, and False does not.
     """
 
-    def __init__(self, design: Design, counts: Floats, forced: tuple[int, ...]) -> None:
-        self.encoding, self.forced = design.encoding, forced
+    def __init__(
+        self, design: Design, counts: Floats, forced: tuple[int, ...], firth: Firth
+    ) -> None:
+        self.encoding, self.forced, self.firth = design.encoding, forced, firth
         self.patterns, self.weights = design.patterns, design.pattern_weights(counts)
         if not self.weights.all():
             counted = self.weights > 0
@@ -61,9 +82,32 @@ class Search:
         solution = solve(
             self.patterns, self.weights, columns, start, tolerance=tolerance, nearby=nearby
         )
+        if solution.status is Status.SEPARATED and self.firth:
+            return self._fit_separated(terms, start, tolerance)
         if solution.status is not Status.CONVERGED:
             return REASONS[solution.status]
         return Trial(terms, solution.coefficients, solution.free)
+
+    def _fit_separated(
+        self, terms: tuple[int, ...], start: Floats | None, tolerance: float
+    ) -> Trial | str:
+        """Fit a model that separates some rows. One that separates all leaves nothing to judge."""
+        columns = self.encoding.columns_of(terms)
+        solution = solve(
+            *self._with_faint_copies, columns, start, tolerance=min(tolerance, FAINT**2)
+        )
+        if solution.status is not Status.CONVERGED:
+            return REASONS[solution.status]
+        trial = Trial(terms, solution.coefficients, solution.free, separated=True)
+        if ((self.patterns.y - 0.5) * self.log_odds(trial) > 1).all():
+            return REASONS[Status.SEPARATED]
+        return trial
+
+    @cached_property
+    def _with_faint_copies(self) -> tuple[Patterns, Floats]:
+        xt, y = self.patterns.xt, self.patterns.y
+        both = Patterns(np.tile(xt, 2), np.concatenate([y, 1 - y]))
+        return both, np.concatenate([self.weights, FAINT * self.weights])
 
     def require(self, terms: tuple[int, ...], start: Floats | None = None) -> Trial:
         """Fit terms that the search cannot go on without."""
@@ -87,6 +131,8 @@ class Search:
     def reduce_each(self, model: Trial, tolerance: float) -> dict[int, Trial]:
         """Refit a model without each term that may leave it."""
         terms, columns = self.leavers(model.terms), self.encoding.columns_of(model.terms)
+        if model.separated:
+            return {term: self.reduce(model, term) for term in terms}
         around = Curvature(Likelihood(self.patterns, self.weights, columns), model.coefficients)
 
         def fit(number: int) -> Trial | str:
@@ -101,7 +147,8 @@ class Search:
     ) -> dict[int, Trial]:
         """Add each of some terms alone, from its own start, or record why it is passed over."""
         tries = [((*model.terms, term), start) for term, start in starts.items()]
-        trials = self._try_each(model, lambda i: self.fit(*tries[i], tolerance), len(tries))
+        fit = self._fit_separated if model.separated else self.fit
+        trials = self._try_each(model, lambda i: fit(*tries[i], tolerance), len(tries))
         larger = {}
         for term, trial in zip(starts, trials, strict=True):
             if isinstance(trial, Trial) and len(trial.free) > len(model.free):
@@ -116,7 +163,7 @@ class Search:
 
     def reduce(self, model: Trial, term: int) -> Trial:
         """Refit a model without one of its terms."""
-        return self.require(without(model.terms, term), model.coefficients)
+        return self.require(without(model.terms, term), model.start)
 
     def pass_over(self, term: int, step: int, reason: str) -> None:
         """Record that a term could not enter."""
@@ -139,6 +186,17 @@ class Search:
     def deviance(self, model: Trial) -> float:
         """Give minus twice the log-likelihood."""
         return deviance(self.log_odds(model), self.patterns.y, self.weights)
+
+
+def final_fit(design: Design, counts: Floats, model: Trial) -> LinearFit:
+    """Fit what a search chose, by Firth's method if it separates some rows."""
+    firth: Firth = "auto" if model.separated else False
+    return fit_terms(design, counts, model.terms, firth=firth, start=model.start)
+
+
+def check_firth(firth: Firth) -> None:
+    """Refuse Firth's method throughout, since a search compares ordinary likelihoods."""
+    check_choice("firth setting", firth, ("auto", False))
 
 
 def without(terms: tuple[int, ...], term: int) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """How many terms to keep: the held-out AUC of each size, and the rule that reads it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -20,6 +21,8 @@ from analysis.resampling.folds import Folds
 from analysis.selection.path import AUC_DECIMALS, Path
 
 RULES = ("best", "one_se")
+# Grows a path of at most so many terms from some counts.
+Grow = Callable[[Design, Floats, int], Path]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +75,11 @@ def on_test_rows(path: Path, largest: LinearModel, test: pd.DataFrame) -> SizeCu
 
 
 def by_cross_validation(
-    design: Design, counts: Floats, forced: tuple[int, ...], longest: int, folds: int, seed: int
+    design: Design, counts: Floats, grow: Grow, longest: int, folds: int, seed: int
 ) -> SizeCurve:
     """Grow a path in each training fold, and average each size's AUC over the held-out folds."""
     plan = design.grouped_sampling.folds(design.events, counts, folds, 1, seed)
-    task = partial(_fold_areas, design, plan, forced, longest)
+    task = partial(_fold_areas, design, plan, grow, longest)
     results = run_resamples(task, len(plan), "Choosing the size", design.xt.size)
     areas = np.array([result for result in results if result is not None])
     if len(areas) < 2:
@@ -94,11 +97,11 @@ def by_cross_validation(
 
 
 def _fold_areas(
-    design: Design, plan: Folds, forced: tuple[int, ...], longest: int, number: int
+    design: Design, plan: Folds, grow: Grow, longest: int, number: int
 ) -> list[float] | None:
     held_out = plan.held_out(number)
     try:
-        fits = Path(design, plan.counts - held_out, forced, longest).fits
+        fits = grow(design, plan.counts - held_out, longest).fits
     except FitError:
         return None
     if not fits:

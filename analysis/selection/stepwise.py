@@ -12,10 +12,11 @@ from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Training
+from analysis.regression.fit import Firth
 from analysis.regression.logistic import fit_whole
 from analysis.selection.criteria import Move
 from analysis.selection.model import SELECTION_NOTE, SelectedModel, search_record
-from analysis.selection.search import forced_terms
+from analysis.selection.search import check_firth, forced_terms
 from analysis.selection.walk import CRITERIA, METHODS, StepwiseRecipe, Walk
 
 TEST_COLUMNS = ["test", "statistic", "df", "p_value"]
@@ -47,6 +48,7 @@ def stepwise(
     method: str = "stepwise",
     criterion: str = "p",
     force: str | Sequence[str] = (),
+    firth: Firth = "auto",
     event: object = None,
     reference: Mapping[str, object] | None = None,
     frequency: Column = None,
@@ -58,7 +60,7 @@ def stepwise(
 
     The term with the best score test enters and the one with the worst Wald test leaves. A
     category or spline moves whole, and an interaction is in the model only with its margins. A
-    candidate that is redundant or would separate the outcomes is passed over and listed.
+    candidate that is redundant or would separate all the outcomes is passed over and listed.
 
     Parameters
     ----------
@@ -73,6 +75,9 @@ def stepwise(
         With AIC or BIC, each step makes the move that lowers it most, as R's ``step`` does.
     force : str or list of str, optional
         Candidates that are in every model.
+    firth : {"auto", False}
+        A candidate that separates some rows, such as a category with a level that has no events,
+        can enter, and the chosen model is then fitted by Firth's method. False passes it over.
     event, reference, frequency, name : optional
         As for ``logistic``.
     weights, cluster : str or array, optional
@@ -91,6 +96,7 @@ def stepwise(
     """
     check_choice("method", method, METHODS)
     check_choice("criterion", criterion, CRITERIA)
+    check_firth(firth)
     check_fraction("enter", enter, closed=True)
     check_fraction("stay", stay, closed=True)
     design = build_design(
@@ -107,10 +113,10 @@ def stepwise(
             f"{CRITERIA[criterion]} needs a true likelihood, and with "
             f'{"weights" if cluster is None else "cluster"} there is none. Use criterion="p".'
         )
-    recipe = StepwiseRecipe(method, criterion, enter, stay, forced_terms(design, force))
+    recipe = StepwiseRecipe(method, criterion, enter, stay, forced_terms(design, force), firth)
     walk = Walk(recipe, design, design.counts)
     return StepwiseModel.from_training(
-        Training(design, recipe, fit_whole(design, walk.model.terms, firth=False)),
+        Training(design, recipe, fit_whole(design, walk.model.terms, firth)),
         name=name,
         notes=(SELECTION_NOTE,),
         steps=_steps(walk, design),

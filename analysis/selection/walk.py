@@ -7,9 +7,9 @@ from typing import NamedTuple
 from analysis.core.arrays import Floats
 from analysis.inputs.design import Design
 from analysis.models.recipe import Cite, Recipe
-from analysis.regression.fit import LinearFit, fit_cost, fit_terms
+from analysis.regression.fit import Firth, LinearFit, fit_cost
 from analysis.selection.criteria import ByCriterion, ByTests, Judge, Move, as_sample
-from analysis.selection.search import Search, Trial
+from analysis.selection.search import Search, Trial, final_fit
 
 # Moves whose ranks agree to this many places are tied, and the first in the formula is taken.
 RANK_DECIMALS = 6
@@ -37,6 +37,7 @@ class StepwiseRecipe(Recipe[Design]):
     enter: float
     stay: float
     forced: tuple[int, ...]
+    firth: Firth = "auto"
 
     @property
     def method(self) -> str:
@@ -45,8 +46,7 @@ class StepwiseRecipe(Recipe[Design]):
 
     def fit(self, dataset: Design, counts: Floats) -> LinearFit:
         """Search a resample, or raise FitError."""
-        model = Walk(self, dataset, counts).model
-        return fit_terms(dataset, counts, model.terms, firth=False, start=model.coefficients)
+        return final_fit(dataset, counts, Walk(self, dataset, counts).model)
 
     def cost(self, dataset: Design, fitted: LinearFit) -> float:
         """Count one search's multiplications: about a fit for each candidate."""
@@ -84,10 +84,10 @@ class Walk:
         self.judge: Judge
         if recipe.criterion == "p":
             sample = as_sample(design, counts)
-            self.search = Search(sample, sample.counts, recipe.forced)
+            self.search = Search(sample, sample.counts, recipe.forced, recipe.firth)
             self.judge = ByTests(self.search, sample, recipe.enter, recipe.stay)
         else:
-            self.search = Search(design, counts, recipe.forced)
+            self.search = Search(design, counts, recipe.forced, recipe.firth)
             penalty = 2.0 if recipe.criterion == "aic" else math.log(counts.sum())
             self.judge = ByCriterion(self.search, penalty)
         self.steps: list[Step] = []
@@ -118,7 +118,7 @@ class Walk:
             pass
 
     def _move(self, *, entries: bool, removals: bool) -> bool:
-        """Make the best move that qualifies and leaves a finite estimate, if there is one."""
+        """Make the best move that qualifies and can be fitted, if there is one."""
         number = len(self.steps) + 1
         moves = self.judge.removals(self.model) if removals else []
         moves += self.judge.entries(self.model, number) if entries else []

@@ -150,13 +150,13 @@ def test_frequencies_equal_expanded_rows(simulate):
 
 
 def test_candidates_are_passed_over_and_the_search_goes_on(awkward):
-    model = an.forward_select("y ~ .", awkward, n_terms=4)
+    model = an.forward_select("y ~ .", awkward, n_terms=4, firth=False)
     assert model.terms == ["x0", "x1"]
     assert sorted(model.passed_over.index) == ["constant", "copy", "flag"]
     assert "2 terms, not 4" in model.stopped
-    assert len(an.forward_select("y ~ .", awkward).steps) == 2
+    assert len(an.forward_select("y ~ .", awkward, firth=False).steps) == 2
     with pytest.raises(an.AnalysisError, match=r"No candidate can enter: flag \(would separate"):
-        an.forward_select("y ~ flag", awkward)
+        an.forward_select("y ~ flag", awkward, firth=False)
 
 
 def test_forced_terms_come_first_and_interactions_after_their_margins(simulate):

@@ -121,7 +121,7 @@ def test_forced_terms_stay_and_bring_their_margins(simulate, method):
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("criterion", ["p", "aic"])
 def test_redundant_and_separating_candidates_are_passed_over(awkward, method, criterion):
-    model = an.stepwise("y ~ .", awkward, method=method, criterion=criterion)
+    model = an.stepwise("y ~ .", awkward, method=method, criterion=criterion, firth=False)
     assert model.terms == ["x0", "x1"]
     assert model.passed_over["reason"].to_dict() == {
         "copy": "redundant",
@@ -208,7 +208,8 @@ def test_a_saved_model_predicts_alike(admissions, tmp_path):
         ({"force": "x9"}, "no column 'x9'"),
         ({"force": "x0:x1"}, "no candidate 'x0:x1'"),
         ({"force": 3}, "list of terms"),
-        ({"force": "flag"}, "With flag forced in, the outcomes are separated"),
+        ({"firth": True}, "no firth setting"),
+        ({"force": "flag", "firth": False}, "With flag forced in, the outcomes are separated"),
         ({"criterion": "aic", "weights": np.ones(300)}, "with weights there is none"),
         ({"criterion": "bic", "cluster": np.arange(300)}, "with cluster there is none"),
     ],

@@ -77,7 +77,7 @@ def _specification(settings: Settings, values: dict[str, Any]) -> Specification:
 
 def _selection(settings: Settings) -> Specification:
     used = {name for name, methods in SELECTION_OPTIONS.items() if settings.select in methods}
-    options = settings.model_dump(include=used)
+    options = settings.model_dump(include={*used, "firth"})
     if settings.select == "auc":
         return read_specification({"kind": "forward_auc", **options})
     return read_specification({"kind": "stepwise", "method": settings.select, **options})

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from analysis.models.model import Model
+from analysis.reporting.model_report.kinds.logistic import FIRTH
 from analysis.reporting.model_report.specification import Selection
 from analysis.reporting.parameters.base import Fraction
 from analysis.selection.stepwise import stepwise
@@ -17,7 +18,9 @@ class Kind(Selection):
     criterion: Literal["p", "aic", "bic"] = "p"
     enter: Fraction = 0.15
     stay: Fraction = 0.15
+    firth: Literal["auto", "never"] = "auto"
 
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Search the terms."""
-        return stepwise(formula, rows, **self.model_dump(exclude={"name", "terms"}), **options)
+        own = self.model_dump(exclude={"name", "terms", "firth"})
+        return stepwise(formula, rows, firth=FIRTH[self.firth], **own, **options)
