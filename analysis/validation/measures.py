@@ -50,6 +50,8 @@ def line_patterns(y: Floats, log_odds: Floats) -> Patterns:
 
 def line_slope(line: Patterns, mass: Floats) -> float:
     """Give the slope of that regression, or NaN where it has no finite one."""
+    if not mass.any():
+        return math.nan
     solution = solve(line, mass, INTERCEPT_AND_SLOPE, PERFECT_LINE, tolerance=LINE_TOLERANCE)
     found = solution.status is Status.CONVERGED and len(solution.free) == 2
     return float(solution.coefficients[1]) if found else math.nan

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
@@ -129,3 +130,20 @@ def test_degenerate_models_say_what_is_missing(trap, simulate):
 def test_bad_settings_are_named(model, setting):
     with pytest.raises(an.AnalysisError, match=next(iter(setting))):
         an.optimism(model, **setting)
+
+
+def test_a_resample_that_leaves_nobody_out_still_counts(admissions):
+    # One resample of three clusters in about five draws them all.
+    model = an.logistic("admit ~ gre + gpa", admissions, cluster=np.arange(400) % 3)
+    result = an.optimism(model, 40)
+    assert result.replicates["slope_out_of_bag"].isna().any()
+    assert result.failed == 0
+    assert result.auc.ci_low < result.auc.estimate < result.apparent_auc
+
+
+def test_resamples_with_fewer_rows_than_coefficients_are_refused():
+    # They can score only the rows that they drew, on which noise has an AUC of 1.
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 20))).add_prefix("x")
+    model = an.logistic("y ~ .", data.assign(y=np.arange(30) % 3 == 0))
+    with pytest.raises(an.AnalysisError, match="too few different rows"):
+        an.optimism(model, 20)

@@ -36,10 +36,12 @@ METHODS = {"optimism": "Optimism-corrected", ".632+": ".632+ bootstrap"}
 NAMES = {"auc": "AUC", "slope": "calibration slope", "brier": "Brier score"}
 # A gap in AUC between the two corrections that a reader should hear of.
 DISAGREEMENT = 0.03
+# A resample whose model cannot score this share of the undrawn rows is tested on its own rows.
+MOST_UNSCORED, MOST_BLIND_RESAMPLES = 0.5, 0.2
 
 
 class BootstrapRefusedError(SettingError):
-    """A recipe has said why the bootstrap cannot be trusted with it."""
+    """The bootstrap cannot be trusted with this recipe, or on these rows."""
 
     def __str__(self) -> str:
         return f"{self.args[0]} Use cross_validate."
@@ -148,6 +150,11 @@ def optimism(
     check_fraction("level", level)
     plan = dataset.grouped_sampling.bootstrap(len(dataset), seed)
     refits = run_refits(dataset, training.recipe, BootstrapScheme(plan), n_boot, "Bootstrap")
+    if np.mean([measured.unscored > MOST_UNSCORED for measured in refits]) > MOST_BLIND_RESAMPLES:
+        raise BootstrapRefusedError(
+            "Many resamples hold too few different rows to estimate every coefficient, so their "
+            "models cannot score the rows that were not drawn."
+        )
     figures = np.array([measured.figures for measured in refits])
 
     risks = Risks.of_log_odds(sample_of(dataset, training.predictor.log_odds_of(dataset)))
@@ -167,7 +174,7 @@ def optimism(
     ).assign(n_terms=refits.sizes())
 
     notes = [*refits.notes("resamples", model), *_notes(table, replicates, method)]
-    if gaps := sum(measured.has_unscored_rows for measured in refits):
+    if gaps := sum(measured.unscored > 0 for measured in refits):
         notes.append(
             f"{gaps:,} of {n_boot:,} resamples lacked a rare level or combination of values, and "
             "their models were measured without the rows that have it."

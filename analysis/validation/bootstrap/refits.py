@@ -17,10 +17,13 @@ SAMPLES = ("training", "test", "out_of_bag")
 
 @dataclass(frozen=True)
 class Measured:
-    """A row for each of ``SAMPLES`` and a column for each of ``MEASURES``; NaN where undefined."""
+    """A row for each of ``SAMPLES`` and a column for each of ``MEASURES``; NaN where undefined.
+
+    ``unscored`` is the share of the last sample that the model could not score.
+    """
 
     figures: Floats
-    has_unscored_rows: bool
+    unscored: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,9 @@ def measure_fit(dataset: Dataset, predictor: Predictor, samples: list[Floats]) -
         masses = [np.bincount(alike, mass).astype(np.float64, copy=False) for mass in masses]
     y = events.astype(np.float64)
     gaps = np.isnan(log_odds)
-    if unscored := bool(gaps.any()):
+    unscored = 0.0
+    if gaps.any():
+        unscored = weighted_mean(gaps.astype(np.float64), masses[-1])
         log_odds[gaps] = 0
         masses = [mass * ~gaps for mass in masses]
     ranking, line = Ranking.of(events, log_odds), line_patterns(y, log_odds)
