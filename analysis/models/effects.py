@@ -27,9 +27,11 @@ def effect_grid(
     if by == column:
         raise SettingError(f"by must be another column than {column!r}.")
     tail = min(LARGEST_TAIL, EXTREME_PEOPLE / dataset.counts.sum())
-    grid = pd.DataFrame({column: _values(dataset, column, [tail, 1 - tail], fill=True)})
+    grid = pd.DataFrame({column: values_at(dataset, column, [tail, 1 - tail], fill=True)})
     if by is not None:
-        grid = pd.DataFrame({by: _values(dataset, by, [0.25, 0.5, 0.75])}).merge(grid, how="cross")
+        grid = pd.DataFrame({by: values_at(dataset, by, [0.25, 0.5, 0.75])}).merge(
+            grid, how="cross"
+        )
     held = {
         name: at[name] if name in at else typical_value(dataset, name)
         for name in headers
@@ -90,7 +92,8 @@ def _has_levels(dataset: Dataset, name: str, values: pd.Series) -> bool:
     return dataset.is_category(name) or values.nunique() <= 2
 
 
-def _values(dataset: Dataset, name: str, shares: list[float], *, fill: bool = False) -> Any:
+def values_at(dataset: Dataset, name: str, shares: list[float], *, fill: bool = False) -> Any:
+    """Give a column's levels as a Categorical, its quantiles, or a grid that fills their span."""
     values, known = _known_values(dataset, name)
     if _has_levels(dataset, name, values):
         levels = values.drop_duplicates().sort_values().tolist()

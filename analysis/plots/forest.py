@@ -18,7 +18,9 @@ def draw_forest(table: pd.DataFrame, level: float, ax: Axes | None = None) -> Ax
     """Draw ``estimate, ci_low, ci_high`` on a log scale. A row with no interval is drawn hollow."""
     interval = f" and {format_level(level)} interval" if table["ci_low"].notna().any() else ""
     label = f"Odds ratio{interval} (log scale)"
-    ax = styled_axes(ax, label, size=(WIDE[0], 1.0 + 0.3 * max(len(table), 2)))
+    names = [textwrap.fill(name, 34, max_lines=3, placeholder="…") for name in table.index]
+    row_height = 0.3 + 0.13 * max((name.count("\n") for name in names), default=0)
+    ax = styled_axes(ax, label, size=(WIDE[0], 1.0 + row_height * max(len(table), 2)))
     rows = np.arange(len(table))
     estimate, low, high = (
         table[["estimate", "ci_low", "ci_high"]].clip(1 / FURTHEST, FURTHEST).to_numpy().T
@@ -45,9 +47,7 @@ def draw_forest(table: pd.DataFrame, level: float, ax: Axes | None = None) -> Ax
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.set_ylim(max(len(table), 1) - 0.4, -0.6)
-    ax.set_yticks(
-        rows, [plain(textwrap.fill(name, 34, max_lines=2, placeholder="…")) for name in table.index]
-    )
+    ax.set_yticks(rows, [plain(name) for name in names])
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="y", visible=False)
     ax.spines["left"].set_visible(False)
@@ -62,5 +62,7 @@ def draw_forest(table: pd.DataFrame, level: float, ax: Axes | None = None) -> Ax
 
 
 def _figures(estimate: float, low: float, high: float) -> str:
+    if np.isnan(estimate):
+        return "no estimate"
     interval = "" if np.isnan(low) else f" ({format_interval(low, high)})"
     return format_number(estimate) + interval

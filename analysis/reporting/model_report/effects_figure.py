@@ -54,7 +54,7 @@ def _columns(model: Model, strengths: pd.Series) -> list[str]:
         crowded = [name for name, values in categories.items() if values.nunique() > MOST_LEVELS]
         return [name for name in strengths.index if name not in crowded]
     terms = dict(zip(model.terms, model.encoding.terms, strict=True))
-    # A curve comes first, since the table of odds ratios says nothing of it.
+    # A curve comes first, since the table of odds ratios gives only two points of it.
     ordered = sorted(
         (terms[name] for name in strengths.index),
         key=lambda term: not any(f.knots or f.centres for f in term.factors),

@@ -8,50 +8,81 @@ from analysis.inputs.formulas.encoding import EncodedTerm
 from analysis.inputs.summaries import standard_deviation
 from analysis.regression.coefficients import readable_odds_ratios
 from analysis.regression.model import LinearModel
-from analysis.reporting.model_report.wording import title
+from analysis.reporting.model_report import reliability
+from analysis.reporting.model_report.contrast_rows import contrast_table, empty_cells
+from analysis.reporting.model_report.wording import sentences, title
 from analysis.reporting.report import Report
 from analysis.selection.model import SelectedModel
 
-MOST_FOREST_ROWS = 40
+MOST_FOREST_ROWS, MOST_EMPTY_CELLS = 40, 6
 
 
 def odds_ratio_table(model: LinearModel) -> pd.DataFrame:
-    """Give the odds ratios that mean something alone, each number's for a readable step."""
-    table = readable_odds_ratios(model.encoding, model.odds_ratios(model.practical_ci))
-    for term in model.encoding.terms:
-        if term.label in table.index and (step := _readable_step(model, term)) != 1:
-            with np.errstate(over="ignore"):
-                table.loc[term.label, ["estimate", "ci_low", "ci_high"]] **= step
-            table = table.rename(index={term.label: _row_label(term, step)})
-    return table
+    """Give every predictor a row: for a readable step, a level, or between two stated values."""
+    encoding, plain = model.encoding, reliability.plain_terms(model)
+    ratios = model.odds_ratios(model.practical_ci if plain else "wald")
+    parts, done = [], set()
+    for position, term in enumerate(encoding.terms):
+        own = encoding.subset([position])
+        if term.label in plain:
+            rows = readable_odds_ratios(own, ratios.iloc[encoding.columns_of([position])])
+            parts.append(_per_readable_step(model, term, rows))
+            continue
+        parts += [contrast_table(model, header) for header in own.headers if header not in done]
+        done.update(own.headers)
+    return (pd.concat(parts) if parts else ratios.iloc[:0]).rename_axis("term")
+
+
+def _per_readable_step(model: LinearModel, term: EncodedTerm, rows: pd.DataFrame) -> pd.DataFrame:
+    if term.label not in rows.index or (step := _readable_step(model, term)) == 1:
+        return rows
+    with np.errstate(over="ignore"):
+        rows[["estimate", "ci_low", "ci_high"]] **= step
+    return rows.rename(index={term.label: _row_label(term, step)})
+
+
+def _note(model: LinearModel, table: pd.DataFrame) -> str:
+    """Say what the reader of the table must know."""
+    plain, terms = reliability.plain_terms(model), model.encoding.terms
+    has_contrasts = len(plain) < len(terms)
+    if model.inference is None:
+        notes = ["The penalty has pulled them towards 1, so they have no intervals or p-values."]
+    elif model.practical_ci == "profile" and plain:
+        notes = ["95% profile-likelihood intervals, and likelihood-ratio p-values."]
+        if has_contrasts:
+            notes.append('A row that says "against" has Wald\'s.')
+    else:
+        notes = [f"95% Wald intervals ({model.errors})."]
+    if any(term.label in plain and not term.factors[0].levels for term in terms):
+        notes.append("A number's odds ratio is for a rise of 1, unless another step is given.")
+    if has_contrasts:
+        notes.append(
+            "A predictor in a curve or an interaction has no single odds ratio, so each of its "
+            "rows holds only for the values that it names. Numbers are taken at their quartiles, "
+            "or further out where those are equal. The figure of its effect shows the rest."
+        )
+    if cells := empty_cells(model):
+        notes.append(f"No record has {'; or '.join(cells[:MOST_EMPTY_CELLS])}.")
+        if len(cells) > MOST_EMPTY_CELLS:
+            notes.append(f"The empty combinations number {len(cells):,} in all.")
+    if table["estimate"].isna().any():
+        notes.append("A row with no figures cannot be estimated from these data.")
+    if isinstance(model, SelectedModel):
+        notes.append("The intervals and p-values take no account of the selection.")
+    return sentences(*notes, reliability.near_copies(model))
 
 
 def show_odds_ratios(report: Report, model: LinearModel, table: pd.DataFrame) -> None:
     """Show the table with what its reader must know, and its forest plot."""
     if table.empty:
         return
-    wald = f"95% Wald intervals ({model.errors})."
-    profile = "95% profile-likelihood intervals, and likelihood-ratio p-values."
-    notes = [profile if model.practical_ci == "profile" else wald]
-    if model.inference is None:
-        notes = ["The penalty has pulled them towards 1, so they have no intervals or p-values."]
-    if any(not factor.levels for factor in model.encoding.factors):
-        notes.append("A number's odds ratio is for a rise of 1, unless another step is given.")
-    if isinstance(model, SelectedModel):
-        notes.append("The intervals and p-values take no account of the selection.")
-    if any(factor.knots or factor.centres for factor in model.encoding.factors):
-        notes.append("A curve has no single odds ratio: see the figure of its effect.")
-    if any(len(term.factors) > 1 for term in model.encoding.terms):
-        notes.append(
-            "For a term in an interaction, it holds where the other is 0 or at its reference level."
-        )
     report.table(
         table.dropna(axis=1, how="all").rename(columns={"estimate": "odds_ratio"}),
         f"Odds ratios of {title(model)}.",
-        note=" ".join(notes),
+        note=_note(model, table),
         name=f"odds ratios {model.name}",
     )
-    if 1 < len(table) <= MOST_FOREST_ROWS:
+    if 1 < len(table) <= MOST_FOREST_ROWS and table["estimate"].notna().any():
         from analysis.plots.forest import draw_forest
 
         report.figure(
@@ -66,7 +97,7 @@ def in_words(model: LinearModel, table: pd.DataFrame, label: str) -> str:
     """Say which way a term acts, and how much. It is empty unless one odds ratio tells that."""
     term = next(term for term in model.encoding.terms if term.label == label)
     factor = term.factors[0]
-    if len(term.factors) > 1 or len(term.names()) > 1:
+    if label not in reliability.plain_terms(model) or len(term.names()) > 1:
         return ""
     if factor.levels:
         (level,) = set(factor.levels) - {factor.reference}

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from analysis.core.errors import DataError, SettingError
 from analysis.core.yaml_text import parse_yaml
 from analysis.reporting.model_report.specification import read_specification
-from analysis.reporting.parameters.base import Fraction, Resamples
+from analysis.reporting.parameters.base import Fraction, Resamples, ThresholdRange
 from analysis.reporting.parameters.study import StudySettings
 
 if TYPE_CHECKING:
@@ -97,6 +97,9 @@ class Settings(StudySettings):
     file's options, except sheet and skip_rows."""
     cutoff: list[Fraction] = Field([], max_length=50)
     """A predicted risk at which to give sensitivity and the rest. The default is a range."""
+    thresholds: ThresholdRange | None = None
+    """The lowest and the highest risk at which anyone would act, as in 0.05,0.2. Net benefit and
+    the default cut-offs keep to that range."""
     subgroup: list[str] = Field([], max_length=20)
     """A column within whose levels, or quarters, to assess the main model."""
     profile: list[dict[str, str]] = Field([], max_length=200)
