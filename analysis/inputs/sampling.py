@@ -13,8 +13,9 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import DataError
 from analysis.inputs.columns import Column, as_groups, as_weights, get_column
 
-# These load numba, which reading and describing a file do without.
+# These load SciPy and numba, which reading and describing a file do without.
 if TYPE_CHECKING:
+    from analysis.core.wald_reference import WaldReference
     from analysis.resampling.bootstrap import Bootstrap
     from analysis.resampling.folds import Folds
 
@@ -126,6 +127,11 @@ class Sampling:
         return self.weights is None and self.cluster is None
 
     @property
+    def is_survey(self) -> bool:
+        """Whether coefficients have the errors of R's survey package, with no correction."""
+        return self.weights is not None and self.cluster is not None
+
+    @property
     def n_clusters(self) -> int:
         """The number of clusters, or 0 if the design has none."""
         return 0 if self.cluster is None else int(self.cluster.max()) + 1
@@ -185,6 +191,30 @@ class Sampling:
         parts = np.bincount(self.cluster, shares**2 / self.people(n_rows))
         return max(float(parts.sum() ** 2 / (parts @ parts)) - 1, 1.0)
 
+    def wald_reference(self, n_parameters: int) -> "WaldReference":
+        """Give the distribution for tests of a regression with so many coefficients.
+
+        A survey has the residual df of R's ``svyglm``. Where those run out, and for other
+        clusters, it is the design's own df, as in Stata.
+        """
+        from analysis.core.wald_reference import WaldReference
+
+        if self.cluster is None:
+            return WaldReference()
+        df = max(self.n_clusters - 1, 1)
+        if self.is_survey and df >= n_parameters:
+            return WaldReference(df + 1 - n_parameters)
+        return WaldReference(df, hotelling=True)
+
+    def describe_errors(self) -> str:
+        """Say where a regression's standard errors come from."""
+        if self.cluster is None:
+            return "model-based" if self.independent else "robust, for sampling weights"
+        clusters = f"{self.n_clusters:,} clusters"
+        return (
+            f"robust, for a survey of {clusters}" if self.is_survey else f"robust, for {clusters}"
+        )
+
     def covariance(self, influence: Iterable[Floats], n_rows: int) -> Floats:
         """Give the covariance of estimates from their influence values, by linearization.
 
@@ -198,7 +228,10 @@ class Sampling:
         n_rows : int
         """
         everyone = np.ones(n_rows, dtype=bool)
-        return self._covariance([everyone], [self._unit_totals(everyone, influence)])
+        totals = self._unit_totals(everyone, influence)
+        if self.cluster is not None:
+            totals = totals - totals.mean(axis=1, keepdims=True)
+        return self._covariance([everyone], [totals])
 
     def covariance_of_scores(self, xt: Floats, residuals: Floats, of_row: Ints | None) -> Floats:
         """Give ``covariance`` for a regression's scores: each row's residual times its predictors.

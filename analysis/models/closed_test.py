@@ -15,6 +15,7 @@ from analysis.models.inference import Inference
 from analysis.models.recalibration import deviance_of, recalibrate
 
 UPDATES = ("none", "intercept", "slope", "refit")
+TOO_FEW_CLUSTERS = "The clusters are too few to test a refit, so none was considered."
 NO_REFIT = (
     "A refit was not tested: that takes a model of unshrunken coefficients, and enough rows to "
     "estimate them all."
@@ -96,6 +97,9 @@ def closed_test(
         "none": deviance_of(dataset, log_odds),
         "intercept": recalibrate(dataset, log_odds, with_slope=False).deviance,
     }
+    notes = () if refit else (NO_REFIT,)
+    if refit and not refit.inference.reference.allows(len(refit.coefficients)):
+        refit, notes = None, (TOO_FEW_CLUSTERS,)
     if refit is None:
         fitted, unchanged = np.array([line.intercept, line.slope]), np.array([0.0, 1.0])
         fullest = Fullest("slope", fitted, unchanged, line.inference, line.deviance)
@@ -125,5 +129,4 @@ def closed_test(
         "Left out": str(dataset.left_out),
         "Tests": "likelihood ratio" if by_likelihood else "robust Wald",
     }
-    notes = () if refit else (NO_REFIT,)
     return ClosedTest(next(kept, fullest.name), tests, fullest.name, facts, notes)

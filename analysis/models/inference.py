@@ -4,10 +4,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, stdtrit
 
 from analysis.core.arrays import Floats
-from analysis.core.estimate import Estimate, critical_z
+from analysis.core.estimate import Estimate
+from analysis.core.wald_reference import WaldReference
+from analysis.discrimination.intervals.few_clusters import critical_t
+from analysis.inputs.sampling import Sampling
 
 # Rows whose variances are computed at once, which bounds the memory that it takes.
 BLOCK_ROWS = 8_192
@@ -31,6 +33,8 @@ class Inference:
         Whether the covariance is that of a true likelihood, whose deviance and AIC mean something.
     test_df
         The degrees of freedom of Student's t. Infinity gives the normal distribution.
+    hotelling
+        Whether a joint test loses one of those for each further coefficient; see ``WaldReference``.
     """
 
     covariance: Floats
@@ -38,22 +42,43 @@ class Inference:
     errors: str
     from_likelihood: bool
     test_df: float = math.inf
+    hotelling: bool = False
+
+    @classmethod
+    def of_sample(cls, covariance: Floats, n_parameters: int, sampling: Sampling) -> "Inference":
+        """Give an unpenalized fit's covariance the degrees of freedom of its design."""
+        reference, errors = sampling.wald_reference(n_parameters), sampling.describe_errors()
+        if math.isfinite(reference.df):
+            errors += f", with t on {reference.df:,.0f} df"
+        return cls(
+            covariance,
+            n_parameters,
+            errors,
+            sampling.independent,
+            reference.df,
+            reference.hotelling,
+        )
+
+    @property
+    def reference(self) -> WaldReference:
+        """The distribution to which its tests are referred."""
+        return WaldReference(self.test_df, self.hotelling)
 
     def critical_value(self, level: float) -> float:
         """Give how many standard errors each arm of an interval spans."""
-        normal = critical_z(level)
-        return normal if math.isinf(self.test_df) else float(stdtrit(self.test_df, (1 + level) / 2))
+        return critical_t(level, self.test_df)
 
     def p_value(self, chi_square: Floats, df: int = 1) -> Floats:
         """Refer Wald's statistic to the chi-square distribution, or to F on finite ``test_df``."""
-        if math.isinf(self.test_df):
-            return chdtrc(df, chi_square)
-        return fdtrc(df, self.test_df, chi_square / df)
+        return self.reference.p_value(chi_square, df)
 
     def wald_test(self, values: Floats, gradients: Floats, label: str) -> Estimate:
         """Test that some functions of the coefficients, a gradient a row, are all 0."""
         if not len(values):
             return Estimate(label=label)
+        method = self.reference.name("Wald", len(values))
+        if not self.reference.allows(len(values)):
+            return Estimate(label=label, method=method, df=len(values))
         covariance = gradients @ self.covariance @ gradients.T
         errors = np.sqrt(covariance.diagonal().clip(min=0))
         if not errors.all():
@@ -64,8 +89,8 @@ class Inference:
         statistic = scaled @ np.linalg.solve(correlation, scaled)
         return Estimate(
             label=label,
-            method="Wald",
-            statistic=float(statistic),
+            method=method,
+            statistic=float(self.reference.statistic(statistic, len(values))),
             df=len(values),
             p_value=float(self.p_value(statistic, len(values))),
         )

@@ -13,6 +13,7 @@ from analysis.core.notes import Note, Severity
 from analysis.inputs.dataset import Dataset
 from analysis.models.inference import Inference
 from analysis.models.recipe import Predictor, Scores
+from analysis.models.sandwich import Sandwich
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +63,16 @@ def recalibrate(dataset: Dataset, log_odds: Floats, *, with_slope: bool) -> Reca
 
     fitted, covariance = offset + result.params @ xt, np.zeros((2, 2))
     risks = expit(fitted)
-    own = np.linalg.inv(xt * (mass * risks * (1 - risks)) @ xt.T)
+    variances = mass * risks * (1 - risks)
+    root, meat = np.linalg.inv(np.linalg.cholesky(xt * variances @ xt.T)), np.eye(len(xt))
     if not dataset.independent:
-        own = own @ dataset.sampling.covariance_of_scores(xt, mass * (events - risks), None) @ own
-    covariance[: len(xt), : len(xt)] = own
-    errors = "model-based" if dataset.independent else "robust"
+        residuals = mass * (events - risks)
+        meat = Sandwich(dataset.sampling, root, xt, None, residuals, variances).corrected()
+    covariance[: len(xt), : len(xt)] = root.T @ meat @ root
     return Recalibration(
         float(result.params[0]),
         float(result.params[1]) if with_slope else 1.0,
-        Inference(covariance, len(xt), errors, dataset.independent),
+        Inference.of_sample(covariance, len(xt), dataset.sampling),
         deviance_of(dataset, fitted),
     )
 

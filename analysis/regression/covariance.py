@@ -7,17 +7,25 @@ from analysis.core.arrays import Floats, Ints
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import Patterns
 from analysis.models.inference import Inference
+from analysis.models.sandwich import Sandwich
 from analysis.regression.fit import LinearFit
 from analysis.regression.solver.firth import penalize
 from analysis.regression.solver.newton import Likelihood, inverse_root
 
 
 def covariance_of(
-    design: Design, patterns: Patterns, free: Ints, coefficients: Floats, firth: bool
+    design: Design,
+    patterns: Patterns,
+    free: Ints,
+    coefficients: Floats,
+    firth: bool,
+    *,
+    fitted: bool = True,
 ) -> Floats:
     """Give the covariance of the ``free`` columns of a matrix on the design's patterns.
 
     With sampling weights or clusters it is the sandwich around the design's covariance of scores.
+    Columns that were not all ``fitted``, as in a score test, need no correction for the fit.
     """
     mass = design.mass(design.counts)
     xt, weights = patterns.xt, patterns.gather(mass)
@@ -31,9 +39,11 @@ def covariance_of(
     if design.independent:
         return root.T @ root
 
-    residuals = mass * patterns.spread(patterns.y - expit(likelihood.log_odds))
-    of_scores = design.sampling.covariance_of_scores(xt[free], residuals, patterns.of_row)
-    meat = root @ of_scores @ root.T
+    risks = expit(likelihood.log_odds)
+    residuals = mass * patterns.spread(patterns.y - risks)
+    variances = mass * patterns.spread(risks * (1 - risks))
+    sandwich = Sandwich(design.sampling, root, xt[free], patterns.of_row, residuals, variances)
+    meat = sandwich.corrected() if fitted else sandwich.linearized()
     if firth:
         # Separated rows have next to no residuals, so the sandwich alone would claim certainty.
         units = design.sampling.units(np.ones(len(design), dtype=bool))
@@ -49,10 +59,4 @@ def inference_of(design: Design, fit: LinearFit) -> Inference:
         design, design.patterns, fit.free, fit.maximum, fit.firth
     )
     covariance = full[np.ix_(fit.columns, fit.columns)]
-    return Inference(covariance, len(fit.free), _describe_errors(design), design.independent)
-
-
-def _describe_errors(design: Design) -> str:
-    if design.sampling.cluster is not None:
-        return f"robust, for {design.sampling.n_clusters:,} clusters"
-    return "model-based" if design.independent else "robust, for sampling weights"
+    return Inference.of_sample(covariance, len(fit.free), design.sampling)

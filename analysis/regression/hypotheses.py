@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.design import Design
@@ -20,7 +19,7 @@ from analysis.resampling.batches import run_locally
 
 
 class ChiSquare(NamedTuple):
-    """A test with its degrees of freedom."""
+    """A test with its degrees of freedom. It is an F test if ``method`` says so."""
 
     statistic: float
     df: int
@@ -57,8 +56,13 @@ class _Fitted:
             covariance = self.covariance[np.ix_(is_tested, is_tested)]
             statistic = wald_statistic(self.profile.coefficients[tested], covariance)
         ratio = "penalized likelihood ratio" if self.profile.firth else "likelihood ratio"
-        method = ratio if self.design.independent else "robust Wald"
-        return ChiSquare(statistic, len(tested), float(chdtrc(len(tested), statistic)), method)
+        reference, df = self.design.sampling.wald_reference(len(self.profile.free)), len(tested)
+        return ChiSquare(
+            float(reference.statistic(statistic, df)),
+            df,
+            float(reference.p_value(statistic, df)),
+            reference.name(ratio if self.design.independent else "robust Wald", df),
+        )
 
 
 def added_columns_test(

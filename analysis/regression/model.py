@@ -285,7 +285,8 @@ class LinearModel(Model):
         -------
         DataFrame
             ``statistic, df, p_value, method``: likelihood-ratio tests, penalized for Firth's
-            estimates, or robust Wald tests under sampling weights or clusters.
+            estimates, or robust Wald tests under sampling weights or clusters. With clusters the
+            statistic is F, and a term with more df than they give is NaN. ``method`` says which.
         """
         from analysis.regression.hypotheses import term_tests
 

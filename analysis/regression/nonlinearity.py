@@ -1,5 +1,6 @@
 """Testing whether a spline or polynomial is more than a straight line."""
 
+import math
 from functools import reduce
 
 import numpy as np
@@ -26,7 +27,10 @@ def nonlinearity_tests(fit: LinearFit, inference: Inference) -> pd.DataFrame:
         test = inference.wald_test(bends @ fit.coefficients, bends, curve.label)
         rows.append([getattr(test, name) for name in COLUMNS])
     index = pd.Index([curve.label for curve in curves], name="term", dtype="str")
-    return pd.DataFrame(rows, index, COLUMNS).astype({"df": int})
+    table = pd.DataFrame(rows, index, COLUMNS).astype({"df": int})
+    if math.isfinite(inference.test_df):
+        table["method"] = [inference.reference.name("Wald", df) for df in table["df"]]
+    return table
 
 
 def _bends_of(fit: LinearFit, curve: Factor) -> Floats:

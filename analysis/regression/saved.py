@@ -82,6 +82,7 @@ class SavedLinearModel(SavedModel):
     from_likelihood: bool
     effective_df: float = Field(ge=0)
     test_df: float | None = Field(gt=0)
+    hotelling: bool = False
     encoding: SavedEncoding
     centred_coefficients: list[float]
     centred_covariance: list[list[float]] | None
@@ -121,6 +122,7 @@ class SavedLinearModel(SavedModel):
             from_likelihood=inference is not None and inference.from_likelihood,
             effective_df=inference.effective_df if inference else len(fit.free),
             test_df=inference.test_df if inference and has_test_df else None,
+            hotelling=inference is not None and inference.hotelling,
             encoding=SavedEncoding.model_validate(fit.encoding),
             centred_coefficients=fit.coefficients.tolist(),
             centred_covariance=inference.covariance.tolist() if inference else None,
@@ -147,6 +149,7 @@ class SavedLinearModel(SavedModel):
                 self.errors,
                 self.from_likelihood,
                 self.test_df or math.inf,
+                self.hotelling,
             )
         return {
             **self.shared_attributes(),

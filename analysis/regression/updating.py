@@ -24,7 +24,10 @@ def recalibrated_inference(fit: LinearFit, old: Inference, line: Recalibration) 
     moves = np.array([np.eye(len(fit.coefficients))[0], fit.coefficients])
     covariance = line.slope**2 * old.covariance + moves.T @ line.inference.covariance @ moves
     errors = "from the original fit and its update"
-    return Inference(covariance, line.inference.effective_df, errors, False, old.test_df)
+    weaker = min(old, line.inference, key=lambda inference: inference.test_df)
+    return Inference(
+        covariance, line.inference.effective_df, errors, False, weaker.test_df, weaker.hotelling
+    )
 
 
 def design_with(encoding: Encoding, dataset: Dataset) -> Design:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from analysis.core.arrays import Floats, Ints
+from analysis.core.wald_reference import WaldReference
 from analysis.inputs.design import Design
 from analysis.regression.covariance import covariance_of
 from analysis.regression.hypotheses import wald_statistic
@@ -18,6 +19,7 @@ from analysis.selection.search import REDUNDANT, Search, Trial
 TERMS_A_PASS = 24
 # The solver's tolerance that gives a deviance to about eight places.
 FOR_DEVIANCE = 1e-10
+LEAST_P = 1e-300
 UNTESTABLE = "cannot be tested with so few clusters"
 
 
@@ -71,12 +73,11 @@ class ByTests:
                 statistic, df = self._score_test(
                     model, columns[own], score[own], information[own][:, own]
                 )
-                if df == 0 or math.isnan(statistic):
+                reference = self.design.sampling.wald_reference(n_free + df)
+                if df == 0 or math.isnan(statistic) or not reference.allows(df):
                     search.pass_over(term, step, UNTESTABLE if df else REDUNDANT)
                     continue
-                p, rank = float(chdtrc(df, statistic)), log_p_value(statistic, df)
-                name = self._name("score")
-                moves.append(Move(term, True, name, statistic, df, p, rank, p <= self.enter))
+                moves.append(self._move(term, True, "score", statistic, df, reference))
         return moves
 
     def _score_test(
@@ -90,43 +91,56 @@ class ByTests:
             return float(np.sum(whitened[new] ** 2)), df
         # The generalized score test is the Wald test of one Newton step from the smaller model.
         kept = new[~redundant]
-        covariance = self._covariance(model, columns[~redundant])[kept][:, kept]
+        covariance = self._covariance(model, columns[~redundant], fitted=False)[kept][:, kept]
         return wald_statistic((whitened @ root)[new], covariance), df
 
     def removals(self, model: Trial) -> list[Move]:
         """Give the Wald test of each term that may leave."""
         if model.separated:
             return self._removals_by_score(model)
-        covariance, moves = self._covariance(model, model.free), []
+        covariance, moves = self._covariance(model, model.free, fitted=True), []
+        reference = self.design.sampling.wald_reference(len(model.free))
         for term in self.search.leavers(model.terms):
             own = np.isin(model.free, self.search.encoding.term_columns[term])
             statistic = wald_statistic(model.coefficients[model.free[own]], covariance[own][:, own])
             df = int(own.sum())
-            if df and not math.isnan(statistic):
-                moves.append(self._removal(term, "Wald", statistic, df))
+            if df and not math.isnan(statistic) and reference.allows(df):
+                moves.append(self._move(term, False, "Wald", statistic, df, reference))
         return moves
 
     def _removals_by_score(self, model: Trial) -> list[Move]:
         """Test each term as if it were to enter again. Wald's test of an infinite estimate is 0."""
         search, moves = self.search, []
+        reference = self.design.sampling.wald_reference(len(model.free))
         for term, smaller in search.reduce_each(model, FOR_DEVIANCE).items():
             columns = np.concatenate([smaller.free, search.encoding.term_columns[term]])
             likelihood = Likelihood(search.patterns, search.weights, columns)
             derivatives = likelihood.derivatives(smaller.coefficients)
             statistic, df = self._score_test(smaller, columns, *derivatives)
-            if df and not math.isnan(statistic):
-                moves.append(self._removal(term, "score", statistic, df))
+            if df and not math.isnan(statistic) and reference.allows(df):
+                moves.append(self._move(term, False, "score", statistic, df, reference))
         return moves
 
-    def _removal(self, term: int, test: str, statistic: float, df: int) -> Move:
-        p, rank = float(chdtrc(df, statistic)), -log_p_value(statistic, df)
-        return Move(term, False, self._name(test), statistic, df, p, rank, p > self.stay)
+    def _covariance(self, model: Trial, columns: Ints, *, fitted: bool) -> Floats:
+        patterns, coefficients = self.search.patterns, model.coefficients
+        return covariance_of(self.design, patterns, columns, coefficients, False, fitted=fitted)
 
-    def _covariance(self, model: Trial, columns: Ints) -> Floats:
-        return covariance_of(self.design, self.search.patterns, columns, model.coefficients, False)
-
-    def _name(self, test: str) -> str:
-        return test if self.design.independent else f"robust {test}"
+    def _move(
+        self,
+        term: int,
+        enters: bool,
+        test: str,
+        chi_square: float,
+        df: int,
+        reference: WaldReference,
+    ) -> Move:
+        name = reference.name(test if self.design.independent else f"robust {test}", df)
+        statistic = float(reference.statistic(chi_square, df))
+        p = float(reference.p_value(chi_square, df))
+        log_p = math.log(p) if p > LEAST_P else log_p_value(chi_square, df)
+        if enters:
+            return Move(term, True, name, statistic, df, p, log_p, p <= self.enter)
+        return Move(term, False, name, statistic, df, p, -log_p, p > self.stay)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +176,7 @@ class ByCriterion:
 def log_p_value(statistic: float, df: int) -> float:
     """Give the logarithm of a chi-square tail, which still ranks terms where the tail is 0."""
     p = float(chdtrc(df, statistic))
-    if p > 1e-300:
+    if p > LEAST_P:
         return math.log(p)
     half, shape = statistic / 2, df / 2
     return (shape - 1) * math.log(half) - half - math.lgamma(shape) - math.log1p((1 - shape) / half)

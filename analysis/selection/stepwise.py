@@ -4,10 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from analysis.core.checks import check_choice, check_fraction
-from analysis.core.errors import SettingError
+from analysis.core.errors import SettingError, listing
+from analysis.core.notes import Note, Severity
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.kernels.blas import one_thread
@@ -118,12 +120,27 @@ def stepwise(
     return StepwiseModel.from_training(
         Training(design, recipe, fit_whole(design, walk.model.terms, firth)),
         name=name,
-        notes=(SELECTION_NOTE,),
+        notes=(SELECTION_NOTE, *_untested_notes(design, walk)),
         steps=_steps(walk, design),
         details=_moves(design, walk.weighed, "move", ("remove", "enter")),
         stopped=_why_it_stopped(recipe, walk),
         **search_record(walk.search, walk.model.terms),
     )
+
+
+def _untested_notes(design: Design, walk: Walk) -> tuple[Note, ...]:
+    """Name the terms that stayed only because the clusters are too few to test them."""
+    encoding, free = design.encoding, walk.model.free
+    reference = design.sampling.wald_reference(len(free))
+    untested = [
+        encoding.labels[term]
+        for term in walk.search.leavers(walk.model.terms)
+        if not reference.allows(int(np.isin(free, encoding.term_columns[term]).sum()))
+    ]
+    if not untested:
+        return ()
+    words = f"The clusters are too few to test {listing(untested)}, which therefore stayed in."
+    return (Note(words, "untested", Severity.CAUTION),)
 
 
 def _moves(

@@ -32,7 +32,8 @@ fits <- lapply(setNames(formulas, formulas), function(text) {
 main <- fit("admit ~ gre + gpa + rank")
 crossed <- fit("admit ~ gre * gpa + rank")
 weighted <- glm(admit ~ gre + gpa + rank, quasibinomial, d, weights = w, control = exact)
-clustered <- vcovCL(main, cluster = d$school, type = "HC0")
+source("tests/reference/few_clusters.R")
+clustered <- few_cluster_vcov(main, d$school)
 
 # confint() interpolates, so the limits are found by refitting with an offset.
 x <- model.matrix(main)

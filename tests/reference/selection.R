@@ -56,17 +56,19 @@ d <- read.csv("data/admissions.csv")
 row <- seq_len(nrow(d))
 d$w <- 1 + row %% 7 / 2
 # The generalized score test of rank given gpa, from each unit's efficient score (Boos, 1992).
-robust_score <- function(w, unit) {
+robust_score <- function(w, unit, centre = FALSE) {
   d$w <- w
   small <- glm(admit ~ gpa, quasibinomial, d, weights = w, control = exact)
   p <- fitted(small)
   added <- lm.wfit(model.matrix(small), model.matrix(~ factor(rank), d)[, -1], w * p * (1 - p))
   scores <- rowsum(added$residuals * w * (d$admit - p), unit)
   total <- colSums(scores)
+  scores <- scale(scores, centre, FALSE)
   drop(total %*% solve(crossprod(scores), total)) * (nrow(scores) - 1) / nrow(scores)
 }
 full <- glm(admit ~ gpa + factor(rank), binomial, d, control = exact)
-clustered <- vcovCL(full, row %% 45, type = "HC0")[3:5, 3:5]
+source("tests/reference/few_clusters.R")
+clustered <- few_cluster_vcov(full, row %% 45)[3:5, 3:5]
 
 methods <- setNames(nm = c("stepwise", "forward", "backward"))
 write_json(list(
@@ -75,7 +77,7 @@ write_json(list(
   aic = lapply(methods, by_criterion, k = 2),
   bic = lapply(methods, by_criterion, k = log(nrow(caravan))),
   robust = list(weights_score = robust_score(d$w, row),
-                cluster_score = robust_score(rep(1, nrow(d)), row %% 45),
+                cluster_score = robust_score(rep(1, nrow(d)), row %% 45, centre = TRUE),
                 cluster_wald = drop(coef(full)[3:5] %*% solve(clustered, coef(full)[3:5])))
 ), "tests/reference/selection.json", digits = I(12), auto_unbox = TRUE, dataframe = "columns",
 pretty = TRUE)

@@ -68,8 +68,9 @@ def test_clustered_nested_models_get_a_robust_test(r, applicants):
     models = [an.logistic(f, applicants, cluster="school") for f in ("admit ~ gre + gpa", MAIN)]
     comparison = an.compare_models(*models)
     assert comparison.tests.loc[0, "statistic"] == pytest.approx(
-        r["clustered"]["rank_wald"], rel=1e-7
+        r["clustered"]["rank_wald"] / 3 * 42 / 44, rel=1e-7
     )
+    assert comparison.tests.loc[0, "method"] == "robust Wald F on 3 and 42 df"
     assert "aic" not in comparison.models
 
 

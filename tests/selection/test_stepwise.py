@@ -163,9 +163,21 @@ def test_tests_are_robust_under_weights_and_clusters(admissions):
     weighted = an.stepwise(formula, admissions, force="gpa", weights=1 + row % 7 / 2)
     assert weighted.steps.loc[1, "statistic"] == approx(R["robust"]["weights_score"])
     clustered = an.stepwise(formula, admissions, force="gpa", cluster=row % 45).details
-    assert list(clustered["test"]) == ["robust score", "robust Wald"]
+    assert list(clustered["test"]) == [
+        f"robust {test} F on 3 and 42 df" for test in ("score", "Wald")
+    ]
     expected = [R["robust"]["cluster_score"], R["robust"]["cluster_wald"]]
-    assert list(clustered["statistic"]) == approx(expected)
+    assert list(clustered["statistic"] * 3 * 44 / 42) == approx(expected)
+
+
+def test_a_term_with_more_df_than_the_clusters_give_neither_enters_nor_leaves(admissions):
+    formula, site = "admit ~ gpa + factor(rank)", np.arange(400) % 3
+    forward = an.stepwise(formula, admissions, 1, 1, cluster=site)
+    assert forward.terms == ["gpa"]
+    assert "cannot be tested with so few clusters" in str(forward)
+    backward = an.stepwise(formula, admissions, stay=1e-9, method="backward", cluster=site)
+    assert backward.terms == ["factor(rank)"]
+    assert "untested" in [note.code for note in backward.notes]
 
 
 @pytest.mark.parametrize("seed", range(6))

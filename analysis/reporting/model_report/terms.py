@@ -25,12 +25,22 @@ def show_terms(
     tests, bends = model.term_tests(), model.nonlinearity_tests()
     table = tests.drop(columns="method")
     table = table.assign(vif=reliability.inflation(model), apparent_auc_alone=alone)
+    table = _with_bends(table, bends.drop(columns="method", errors="ignore"))
+    reference = model.require_inference("Tests of terms").reference
+    statistic, method = "chi_square", tests["method"].iloc[0]
+    if math.isfinite(reference.df):
+        statistic, method = "F", "robust Wald"
+        table.insert(2, "denominator_df", table["df"].map(reference.denominator_df).astype("Int64"))
     report.table(
-        _with_bends(table, bends).rename(columns={"statistic": "chi_square"}),
+        table.rename(columns={"statistic": statistic}),
         f"The terms of {title(model)}.",
         note=sentences(
             "Each term is tested whole, given the others but its own interactions "
-            f"({tests['method'].iloc[0]} test).",
+            f"({method} test).",
+            f"The clusters give {reference.df:,.0f} degrees of freedom, so a term with more than "
+            "that has no test."
+            if not reference.allows(table["df"].max())
+            else "",
             "A non-linear part is Wald's test that the curve, with any interactions, is more than "
             "a straight line."
             if len(bends)

@@ -9,8 +9,10 @@ import pandas as pd
 from scipy.special import expit
 
 from analysis.core.errors import DataError, FitError
-from analysis.core.estimate import Estimate, critical_z
+from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count
+from analysis.core.wald_reference import WaldReference
+from analysis.discrimination.intervals.few_clusters import critical_t, df_words
 from analysis.inputs.formulas.knots import RCS_OUTER_QUANTILE
 from analysis.inputs.summaries import quantiles
 from analysis.regression.logistic import logistic
@@ -29,18 +31,20 @@ CERTAIN = math.log(1e6)
 FEW_SHOCKS, NOTABLE_CHANGE = 0.01, 0.1
 
 
-def wald(label: str, estimate: float, error: float, ideal: float, level: float) -> Estimate:
-    """Give an estimate with its normal interval, and the test of its ideal value."""
-    arm, z = critical_z(level) * error, (estimate - ideal) / error if error > 0 else math.nan
+def wald(
+    label: str, estimate: float, error: float, ideal: float, level: float, df: float = math.inf
+) -> Estimate:
+    """Give an estimate with its interval by t on ``df``, and the test of its ideal value."""
+    arm, z = critical_t(level, df) * error, (estimate - ideal) / error if error > 0 else math.nan
     return Estimate(
         label=label,
-        method=f"Wald; the test is of the ideal value, {ideal:g}",
+        method=f"Wald{df_words(df)}; the test is of the ideal value, {ideal:g}",
         estimate=estimate,
         std_error=error,
         ci_low=estimate - arm,
         ci_high=estimate + arm,
         statistic=z,
-        p_value=math.erfc(abs(z) / math.sqrt(2)),
+        p_value=float(WaldReference(df).p_value(z**2, 1)),
         level=level,
     )
 
@@ -78,16 +82,18 @@ def calibration_intercept(risks: Risks | None, level: float) -> Estimate:
                 error = (information * mass.sum()) ** -0.5
             else:
                 error = risks.mean(y - shifted)[1] / information
-    return wald("Calibration intercept", shift, error, 0, level)
+    df = math.inf if risks is None else risks.sample.df
+    return wald("Calibration intercept", shift, error, 0, level, df)
 
 
 def calibration_line(risks: Risks | None, level: float) -> tuple[float, Estimate]:
     """Find the factor by which the log-odds would best be multiplied, and what is then added."""
     intercept = slope = error = math.nan
+    df = math.inf
     if risks is not None and (line := _regress(risks, "log_odds", firth=False)):
-        table = line.coefficients()
+        table, df = line.coefficients(), line.require_inference("Calibration").test_df
         (intercept, slope), error = table["estimate"], table["std_error"].iloc[1]
-    return float(intercept), wald("Calibration slope", float(slope), float(error), 1, level)
+    return float(intercept), wald("Calibration slope", float(slope), float(error), 1, level, df)
 
 
 def shock_notes(risks: Risks, slope: float) -> tuple[str, ...]:
