@@ -32,6 +32,7 @@ from .models.model import Model as Model
 from .models.model import from_recipe as from_recipe
 from .models.recipe import Predictor as Predictor
 from .models.recipe import Recipe as Recipe
+from .monitoring.population_drift import drift as drift
 from .ranking.model import maximize_auc as maximize_auc
 from .regression.comparison import compare_models as compare_models
 from .regression.conditional import conditional_logistic as conditional_logistic

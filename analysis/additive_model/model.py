@@ -109,7 +109,7 @@ class AdditiveModel(Model):
         """The pairs of columns that interact."""
         return [effect.columns for effect in self.predictor.interactions]
 
-    def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
+    def score_columns(self, columns: pd.DataFrame, with_errors: bool = False) -> Scores:
         return self.predictor.score(columns, with_errors=with_errors)
 
     def _recalibrated(self, line: Recalibration, dataset: Dataset) -> Model:

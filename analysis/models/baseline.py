@@ -12,7 +12,7 @@ from analysis.core.arrays import Floats
 from analysis.discrimination.area import area
 from analysis.discrimination.sample import Sample
 from analysis.inputs.dataset import Dataset
-from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, Holders
+from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.sampling import Sampling
 from analysis.models.distributions import (
     Aggregates,
@@ -36,6 +36,8 @@ class Baseline(Aggregates):
         people of equal weight they are worth.
     event_rate, mean_risk, auc
         Of those that it was fitted on. The AUC is the apparent one.
+    scored_mean_risk
+        Of all who could be scored, with an outcome or without.
     case_mix_auc
         The AUC that their risks would have if they were exactly right.
     score
@@ -48,6 +50,7 @@ class Baseline(Aggregates):
     effective_n: float = Field(gt=0)
     event_rate: float = Field(ge=0, le=1)
     mean_risk: float = Field(ge=0, le=1)
+    scored_mean_risk: float = Field(ge=0, le=1)
     auc: float = Field(ge=0, le=1)
     case_mix_auc: float = Field(ge=0, le=1)
     score: Distribution
@@ -94,14 +97,14 @@ def measure_baseline(
         data, columns, log_odds = data[counts], columns[counts], log_odds[counts]
         sampling = sampling.take(counts)
     cluster = dataset.sampling_columns.get("cluster")
-    holders = Holders(data, dataset.outcome.name, cluster, sampling.frequency)
-    population = Population(relative_mass(sampling, len(data)), holders, fewest)
-    units = sampling if sampling.cluster is not None else sampling.grouped(holders.subjects)
+    population = Population.of(data, sampling, dataset.outcome.name, cluster, fewest)
+    scored = ~np.isnan(log_odds)
     return Baseline(
         n=int(sampling.people(len(data)).sum()),
-        effective_n=units.effective_size(np.ones(len(data), bool)),
+        effective_n=population.effective_n,
         event_rate=np.average(dataset.events, weights=used_mass),
         mean_risk=np.average(expit(used_log_odds), weights=used_mass),
+        scored_mean_risk=np.average(expit(log_odds[scored]), weights=population.mass[scored]),
         auc=area(dataset.events, used_log_odds, used_mass),
         case_mix_auc=case_mix_auc(used_log_odds, used_mass),
         score=distribution_of(pd.Series(log_odds), population, is_category=False),
@@ -110,12 +113,6 @@ def measure_baseline(
             for name, values in columns.items()
         },
     )
-
-
-def relative_mass(sampling: Sampling, n_rows: int) -> Floats:
-    """Give what each row weighs, on a scale on which the mean person weighs 1."""
-    people, mass = sampling.people(n_rows), sampling.mass(n_rows)
-    return people if sampling.weights is None else mass * (people.sum() / mass.sum())
 
 
 def case_mix_auc(log_odds: Floats, mass: Floats) -> float:

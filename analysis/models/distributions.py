@@ -13,6 +13,7 @@ from analysis.discrimination.explorer.thresholds import roundest
 from analysis.inputs.columns import as_numbers
 from analysis.inputs.outcome import value_label
 from analysis.inputs.privacy.rare import Holders, in_level_order
+from analysis.inputs.sampling import Sampling
 from analysis.inputs.summaries import quantiles
 
 N_BINS = 10
@@ -83,16 +84,45 @@ class Population:
     Attributes
     ----------
     mass
-        What each row weighs in a share.
+        What each row weighs in a share. The mean person weighs 1.
     holders
         By which the subjects in a bin are counted.
     fewest
         The subjects that a bin must hold.
+    effective_n
+        How many independent people of equal weight they are worth.
     """
 
     mass: Floats
     holders: Holders
     fewest: int
+    effective_n: float
+
+    @classmethod
+    def of(
+        cls, data: pd.DataFrame, sampling: Sampling, outcome: str, cluster: object, fewest: int
+    ) -> Self:
+        """Take rows that all count. A subject's rows are one unit, but a site's are many."""
+        header = cluster if isinstance(cluster, str) else None
+        holders = Holders(data, outcome if outcome in data else None, header, sampling.frequency)
+        subjects = holders.subjects if sampling.frequency is None else None
+        people, mass = sampling.people(len(data)), sampling.mass(len(data))
+        return cls(
+            people if sampling.weights is None else mass * (people.sum() / mass.sum()),
+            holders,
+            fewest,
+            sampling.grouped(subjects).effective_size(np.ones(len(data), bool)),
+        )
+
+    def people_in(self, rows: Bools) -> float:
+        """Count the people in some rows."""
+        frequency = self.holders.frequency
+        return float(np.count_nonzero(rows) if frequency is None else frequency[rows].sum())
+
+    def is_few(self, rows: Bools) -> bool:
+        """Tell whether some rows have too few subjects for a bin."""
+        together = np.zeros(np.count_nonzero(rows), np.int64)
+        return bool(self.subjects_in(together, 1, rows)[0] < self.fewest)
 
     def subjects_in(self, bins: Ints, n_bins: int, rows: Bools) -> Floats:
         """Count the subjects in each bin, given the bins of some rows."""
@@ -140,7 +170,7 @@ def quartiles_of(distinct: Floats, mass: Floats) -> tuple[float, float, float]:
 def _of_numbers(numbers: Floats, population: Population, kind: Kind) -> Distribution:
     known = np.isfinite(numbers)
     gaps, numbers, mass = population.share(~known), numbers[known], population.mass[known]
-    if population.subjects_in(np.zeros(len(numbers), np.int64), 1, known)[0] < population.fewest:
+    if population.is_few(known):
         return Distribution(kind=kind, gaps=gaps)
     distinct, held = tally(numbers, mass)
     starts = _starts_of_tenths(held)
@@ -193,19 +223,15 @@ def _of_levels(values: pd.Series, population: Population) -> Distribution:
     levels = in_level_order(found[is_common])
     shares = held[found.get_indexer(levels)] / held.sum()
     commonest, rare = shares.max(), held[~is_common].sum() / held.sum()
-    is_rare = known & ~is_common[codes]
-    if (
-        population.subjects_in(np.zeros(is_rare.sum(), np.int64), 1, is_rare)[0]
-        >= population.fewest
-    ):
-        shares = np.append(shares, rare)
-    else:
+    if population.is_few(known & ~is_common[codes]):
         # Too few for a bin of their own, so they are counted with the commonest level.
         shares[shares.argmax()] += rare
+    else:
+        shares = np.append(shares, rare)
     return Distribution(
         kind="category",
         gaps=population.share(~known),
         shares=tuple(shares),
         levels=tuple(map(value_label, levels)),
-        commonest=commonest,
+        commonest=min(commonest, 1.0),
     )

@@ -225,13 +225,14 @@ class Model(Result):
     def score_rows(self, data: pd.DataFrame, *, with_errors: bool = False) -> Scores:
         """Give each row's log-odds, or the reason why it has none."""
         read = self._read(data, self.headers)
-        scores = self._score_columns(read.data[self.headers], with_errors)
+        scores = self.score_columns(read.data[self.headers], with_errors)
         if self.disguise is not None:
             pooled = self.disguise.pooled_rows(read.data)
             scores = replace(scores, flagged={**scores.flagged, **pooled})
         return without_rows(scores, read.unreadable)
 
-    def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
+    def score_columns(self, columns: pd.DataFrame, with_errors: bool = False) -> Scores:
+        """Score the columns that ``read_columns`` gives."""
         if self.takes_gaps:
             return self.predictor.score(columns)
         return score_complete_rows(self.predictor.score, columns)
@@ -292,15 +293,20 @@ class Model(Result):
         log_odds, data = self.score_rows(data).log_odds, self.read_with_outcome(data)
         if has_tuning_rows(self.training, self.tuned_on, data):
             name = name or f"{self.name} (size chosen on these rows)"
-        own = {role: header for role, header in self.sampling_columns.items() if header in data}
+        sampling = self.sampling_in(data, sampling)
 
         def curve_if(*, is_seen: bool) -> "RocCurve":
             terms = self._fitted_terms() if is_seen else None
             label = name or self.name
-            return curve_of_scores(self.outcome, data, log_odds, label, terms, own | sampling)
+            return curve_of_scores(self.outcome, data, log_odds, label, terms, sampling)
 
         curve = curve_if(is_seen=has_training_rows(self.training, data))
         return curve_if(is_seen=True) if self._was_saved_from(curve) else curve
+
+    def sampling_in(self, data: pd.DataFrame, given: Mapping[str, Column]) -> dict[str, Column]:
+        """Give a frame's sampling columns by role: those given, or else the model's own."""
+        own = {role: header for role, header in self.sampling_columns.items() if header in data}
+        return own | {role: column for role, column in given.items() if column is not None}
 
     def _was_saved_from(self, curve: "RocCurve") -> bool:
         """Tell whether a loaded model, which has no rows to compare, meets its own again."""
@@ -604,10 +610,7 @@ class Model(Result):
     ) -> tuple[Dataset, Floats]:
         """Give the rows that have an outcome and a risk, and their log-odds."""
         log_odds, data = self.score_rows(data).log_odds, self.read_with_outcome(data)
-        options: dict[str, Any] = {
-            role: header for role, header in self.sampling_columns.items() if header in data
-        }
-        options |= {role: column for role, column in sampling.items() if column is not None}
+        options = self.sampling_in(data, sampling)
         # Checks that the two values are the model's own.
         self.outcome.code(data[self.outcome.name])
         dataset = read_dataset(

@@ -197,7 +197,7 @@ class LinearModel(Model):
             )
         return sentences
 
-    def _score_columns(self, columns: pd.DataFrame, with_errors: bool) -> Scores:
+    def score_columns(self, columns: pd.DataFrame, with_errors: bool = False) -> Scores:
         return self.predictor.score(columns, self.inference if with_errors else None)
 
     def _fitted_terms(self) -> frozenset[str]:

@@ -15,10 +15,13 @@ from analysis.core.notes import Note
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import with_text_headers
+from analysis.models.baseline import case_mix_auc
 from analysis.models.model import Model
 from analysis.models.overlap import has_tuning_rows, shared_subjects
+from analysis.monitoring.population_drift import Drift, measure_drift
 from analysis.validation.calibration.assessment import Calibration, calibrate, measure_table
 from analysis.validation.decision import DecisionCurve, net_benefit
+from analysis.validation.precision import precision_table
 from analysis.validation.refits import check_model
 from analysis.validation.risks import Risks
 from analysis.validation.subgroups import Subgroups, measure_subgroups
@@ -40,17 +43,37 @@ class Validation(Result):
     ----------
     auc : Estimate
     roc : RocCurve
+    drift : Drift
+        How the rows differ from the development data. Its alarms are cautions among the notes.
     shared : (str, int) or None
         An identifier that ties these rows to the training subjects, and how many of its values do.
     """
 
     auc: Estimate
     roc: RocCurve
+    drift: Drift
     risks: Risks
     data: pd.DataFrame
     measured: Calibration
     shared: tuple[str, int] | None
     notes: tuple[str, ...]
+
+    @property
+    def case_mix_auc(self) -> float:
+        """The AUC that these risks would have if they were exactly right."""
+        return case_mix_auc(self.risks.log_odds, self.risks.mass)
+
+    def precision(self) -> pd.DataFrame:
+        """Say whether the sample is large enough to tell, by Riley and others' (2021) criteria.
+
+        Returns
+        -------
+        DataFrame
+            For the AUC, observed/expected and the slope: the ``width`` of the 95% interval, its
+            ``target``, and the ``n_needed`` and ``events_needed`` to meet that.
+        """
+        ratio, slope = self.measured.observed_expected, self.measured.slope
+        return precision_table(self.auc, ratio, slope, self.roc.n, self.roc.n_events)
 
     def calibration(self, bins: int = 10) -> Calibration:
         """Measure the calibration of the model's risks.
@@ -148,7 +171,18 @@ def validate(
     Validation
     """
     model, data = check_model(model, "Validation"), with_text_headers(data)
-    curve = model.roc(data, frequency=frequency, weights=weights, cluster=cluster)
+    given = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    sampling = model.sampling_in(data, given)
+    drift = measure_drift(model, data, model.score_rows(data).log_odds, sampling)
+    return validate_after(drift, data, sampling, level)
+
+
+def validate_after(
+    drift: Drift, data: pd.DataFrame, sampling: dict[str, Column], level: float = 0.95
+) -> Validation:
+    """Validate a model on rows whose drift has been measured."""
+    model = drift.model
+    curve = model.roc(data, **sampling)
     scores, sample = model.score_rows(data), curve.sample
     data = model.read_with_outcome(data)
     left_out = {why: n for why, n in sample.left_out.items() if why != "score is missing"}
@@ -160,10 +194,11 @@ def validate(
     risks = Risks.of_log_odds(
         replace(sample, scores=scores.log_odds[sample.used], left_out=left_out)
     )
+    risks = replace(risks, has_broken_inputs=bool(drift.alarms))
     measured = calibrate(risks, curve.name, curve.kind, 10, level)
     auc = replace(curve.auc_ci(level=level), label=curve.labelled())
 
-    notes: list[str] = []
+    notes: list[str] = [alarm.note for alarm in drift.alarms.values()]
     shared = None
     if curve.kind == "apparent":
         notes.append(Note(SEEN, "seen_rows"))
@@ -175,13 +210,15 @@ def validate(
         notes.append(Note(shared_note(*shared), "shared_subjects"))
     for why, where in scores.flagged.items():
         if count := int(np.count_nonzero(where & sample.used)):
-            notes.append(f"In {format_count(count, 'row')}, {why}.")
+            notes.append(Note(f"In {format_count(count, 'row')}, {why}.", "flagged_rows"))
     if min(sample.people) < ENOUGH:
-        notes.append(f"With fewer than {ENOUGH} of each outcome, a validation is imprecise.")
+        words = f"With fewer than {ENOUGH} of each outcome, a validation is imprecise."
+        notes.append(Note(words, "few_outcomes"))
     notes += [*auc.notes, *measured.notes]
     return Validation(
         auc=auc,
         roc=curve,
+        drift=drift,
         risks=risks,
         data=data,
         measured=measured,

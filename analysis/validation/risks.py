@@ -27,11 +27,14 @@ class Risks:
         A model's own where there is one, as risks saturate at 1.
     profiles
         For the out-of-fold risks of a model that gives only a few: which of those is each row's.
+    has_broken_inputs
+        Whether some predictor seems not to mean what it did, so that no verdict can be good.
     """
 
     sample: Sample
     log_odds: Floats
     profiles: Ints | None = None
+    has_broken_inputs: bool = False
 
     @classmethod
     def of_log_odds(cls, sample: Sample) -> "Risks":
@@ -50,7 +53,7 @@ class Risks:
             self.sample, events=events[rows], scores=scores[rows], sampling=sampling.take(rows)
         )
         profiles = None if self.profiles is None else self.profiles[rows]
-        return Risks(part, self.log_odds[rows], profiles)
+        return replace(self, sample=part, log_odds=self.log_odds[rows], profiles=profiles)
 
     def with_profiles(self, final_log_odds: Floats) -> "Risks":
         """Record which rows the final model scores alike, if it gives only a few risks."""

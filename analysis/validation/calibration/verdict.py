@@ -48,7 +48,8 @@ class Verdict:
     word
     reason
         "departs" or "slight" for a clear departure that does or does not matter; "imprecise" where
-        one cannot be ruled out; "apparent" for risks fitted to these rows; or "supported".
+        one cannot be ruled out; "apparent" for risks fitted to these rows; "inputs" where a
+        predictor seems broken; or "supported".
     deciding
         That range's ``share, n, risk_from, risk_to, risk, estimate, ci_low, ci_high``.
     departures
@@ -56,7 +57,7 @@ class Verdict:
     """
 
     word: Word
-    reason: Literal["departs", "slight", "imprecise", "apparent", "supported"]
+    reason: Literal["departs", "slight", "imprecise", "apparent", "inputs", "supported"]
     deciding: pd.Series
     departures: pd.DataFrame
 
@@ -82,6 +83,8 @@ def judge(risks: Risks, *, apparent: bool = False, comparisons: int = 1) -> Verd
     widest = largest(large if len(large) else fifths, "greatest_ratio")
     if apparent:
         return Verdict("unclear", "apparent", widest, departures)
+    if risks.has_broken_inputs:
+        return Verdict("unclear", "inputs", widest, departures)
     if widest["greatest_ratio"] < RULED_OUT:
         return Verdict("good", "supported", widest, departures)
     return Verdict("unclear", "imprecise", widest, departures)

@@ -18,6 +18,8 @@ def claim(verdict: Verdict, risks: str) -> str:
         return f"the data do not settle whether {risks} are accurate"
     if verdict.reason == "apparent":
         return f"these rows cannot show that {risks} are accurate, since they were fitted to them"
+    if verdict.reason == "inputs":
+        return f"{risks} cannot be relied on while a predictor is in doubt"
     found, (too_high, too_low) = verdict.departures, _by_direction(verdict)
     if too_high.empty or too_low.empty:
         is_everyone = (found["is_top"] & found["is_bottom"]).any()
@@ -32,7 +34,7 @@ def claim(verdict: Verdict, risks: str) -> str:
 
 def evidence(verdict: Verdict, min_cell: int | None = None) -> str:
     """Give the figures that decided the verdict, unless a count under ``min_cell`` would follow."""
-    if verdict.reason == "apparent":
+    if verdict.reason in ("apparent", "inputs"):
         return ""
     if verdict.reason == "supported":
         margin = math.ceil(100 * (min(verdict.deciding["greatest_ratio"], RULED_OUT) - 1))

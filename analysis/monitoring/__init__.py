@@ -1,0 +1,1 @@
+"""Checking later data against what a model remembers of its development data."""
