@@ -56,6 +56,22 @@ class Baseline(Aggregates):
     score: Distribution
     predictors: dict[str, Distribution]
 
+    def without_small_counts(self, least: int, n_fitted: int) -> "Baseline":
+        """Forget the gaps, and the rows left out, where there are fewer than ``least``."""
+
+        def without_few_gaps(column: Distribution) -> Distribution:
+            is_few = (column.gaps or 0) * self.n < least - 0.5
+            return column.model_copy(update={"gaps": 0.0}) if is_few else column
+
+        n = n_fitted if self.n - n_fitted < least else self.n
+        changes = {
+            "n": n,
+            "effective_n": min(self.effective_n, n),
+            "score": without_few_gaps(self.score),
+            "predictors": {name: without_few_gaps(own) for name, own in self.predictors.items()},
+        }
+        return self.model_copy(update=changes)
+
     def has_same_means(self, sample: Sample) -> bool:
         """Tell whether rows have the development data's very event rate and mean risk."""
         pairs = ((sample.events, self.event_rate), (sample.scores, self.mean_risk))

@@ -119,6 +119,10 @@ class Population:
         frequency = self.holders.frequency
         return float(np.count_nonzero(rows) if frequency is None else frequency[rows].sum())
 
+    def fills_quarters(self, rows: Bools) -> bool:
+        """Tell whether some rows are enough for quartiles, which among few are people's values."""
+        return self.people_in(rows) >= 4 * self.fewest
+
     def is_few(self, rows: Bools) -> bool:
         """Tell whether some rows have too few subjects for a bin."""
         together = np.zeros(np.count_nonzero(rows), np.int64)
@@ -190,7 +194,7 @@ def _of_numbers(numbers: Floats, population: Population, kind: Kind) -> Distribu
         shares=tuple(held[part].sum() / held.sum() for part in parts),
         cuts=tuple(_cut_below(distinct, start) for start in starts),
         means=tuple((held[part] / held[part].sum() * distinct[part]).sum() for part in parts),
-        quartiles=quartiles_of(distinct, held),
+        quartiles=quartiles_of(distinct, held) if population.fills_quarters(known) else None,
         span=(distinct[0], distinct[-1]),
         commonest=held.max() / held.sum(),
     )

@@ -16,7 +16,7 @@ from analysis.core.notes import Note, Severity
 from analysis.monitoring.changes import Change, LevelChange, NumberChange
 from analysis.monitoring.stability import chance_of_rise
 
-# The chance allowed for a false alarm of one kind, shared among the predictors.
+# The chance allowed for a false alarm of one kind, shared among the predictors and periods.
 ALPHA = 0.002
 # The rise in the share of gaps that is an alarm, and the share that is one with no baseline.
 MORE_GAPS, MANY_GAPS = 0.2, 0.5
@@ -50,9 +50,9 @@ class Alarm:
         return Note(self.words, self.code, Severity.CAUTION)
 
 
-def find_alarm(change: Changed, n_columns: int, min_cell: int | None = None) -> Alarm | None:
+def find_alarm(change: Changed, n_checks: int, min_cell: int | None = None) -> Alarm | None:
     """Give the plainest sign that something is wrong with a column, if there is any."""
-    check = _Check(ALPHA / n_columns, min_cell or 0)
+    check = _Check(ALPHA / n_checks, min_cell or 0)
     if (dead := check.gaps(change)) or not change.known.any():
         return dead
     if isinstance(change, LevelChange):
@@ -134,7 +134,8 @@ class _Check:
             left = change.index_of(change.shares_if_divided(factor))
             noise = change.psi_by_chance(self.alpha)
             is_large = change.psi > max(UNIT_INDEX, noise)
-            is_rescaled = is_large and left < max(UNEXPLAINED * change.psi, noise)
+            is_explained = left < max(UNEXPLAINED * change.psi, noise)
+            is_rescaled = is_large and is_explained and _spread_follows(change, factor)
         else:
             is_rescaled = self.outside(change) is not None
         if not is_rescaled:
@@ -222,6 +223,14 @@ def _factor(change: NumberChange) -> float:
         if before.quartiles[0] < 0 < before.quartiles[2]:
             pairs = [(float(np.ptp(change.quartiles)), float(np.ptp(before.quartiles)))]
     return next((after / earlier for after, earlier in pairs if earlier), math.nan)
+
+
+def _spread_follows(change: NumberChange, factor: float) -> bool:
+    """A new unit stretches the spread too, whereas an older population only moves it along."""
+    before, after = np.ptp(change.before.quartiles or 0), np.ptp(change.quartiles)
+    if not (before and after):
+        return True
+    return abs(math.log(after / before / factor)) < abs(math.log(after / before))
 
 
 def _mode(change: Changed) -> str:

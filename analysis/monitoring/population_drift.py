@@ -62,6 +62,7 @@ class Drift(Result):
     changes: dict[str, Changed]
     score: NumberChange | None
     alarms: dict[str, Alarm]
+    n_periods: int = 1
 
     @property
     def score_label(self) -> str:
@@ -97,7 +98,7 @@ class Drift(Result):
     @cached_property
     def stability(self) -> pd.DataFrame:
         """The table without the shifts in risk, which take longer."""
-        alpha = ALPHA / (len(self.changes) + 1)
+        alpha = ALPHA / (len(self.changes) + 1) / self.n_periods
         rows = {name: _figures(change, alpha) for name, change in self.changes.items()}
         unscored = self.population.share(np.isnan(self.log_odds))
         score = _figures(self.score, alpha) if self.score else {"shift": "", "gaps": unscored}
@@ -198,8 +199,12 @@ def measure_drift(
     log_odds: Floats,
     sampling: dict[str, Column],
     min_cell: int | None = None,
+    n_periods: int = 1,
 ) -> Drift:
-    """Measure the drift of scored rows, in notes that give no count under ``min_cell``."""
+    """Measure the drift of scored rows, in notes that give no count under ``min_cell``.
+
+    If the rows are one of several periods, chance is allowed for in all of those.
+    """
     design = Sampling.read(len(data), data, **sampling)
     counts, left_out = usable_rows(len(data), design.unusable())
     columns = model.read_columns(data)
@@ -216,7 +221,7 @@ def measure_drift(
     if model.baseline is not None:
         before = Development(model.baseline.score, model.baseline.effective_n)
         score = NumberChange("score", before, pd.Series(log_odds), population)
-    alarms = (find_alarm(change, len(changes), min_cell) for change in changes.values())
+    alarms = (find_alarm(change, len(changes) * n_periods, min_cell) for change in changes.values())
     return Drift(
         model=model,
         columns=columns,
@@ -225,6 +230,7 @@ def measure_drift(
         changes=changes,
         score=score,
         alarms={alarm.column: alarm for alarm in alarms if alarm},
+        n_periods=n_periods,
     )
 
 

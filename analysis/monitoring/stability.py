@@ -31,8 +31,10 @@ def chance_index(n_bins: int, n_before: float, n_after: float, alpha: float) -> 
     """Give the index that two samples of one population exceed with probability ``alpha``.
 
     Between such samples it is about chi-square on one df less than the bins, times 1/n + 1/m.
+    With few people in a bin its tail is longer, for which the last factor allows.
     """
-    return float(chdtri(max(n_bins - 1, 1), alpha)) * (1 / n_before + 1 / n_after)
+    scale = 1 / n_before + 1 / n_after
+    return float(chdtri(max(n_bins - 1, 1), alpha)) * scale * (1 + 2 * n_bins * scale)
 
 
 def size_of_shift(index: float, by_chance: float) -> str:

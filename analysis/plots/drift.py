@@ -1,6 +1,7 @@
 """Stability indices, the spread of risks then and now, and figures over time."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,7 +15,7 @@ from analysis.plots.style import BLACK, MUTED, RED, WIDE, styled_axes
 
 MOST_BARS = 20
 GREY = "#b6bcc6"
-DASHED = {"color": MUTED, "linewidth": 1.2, "linestyle": (0, (5, 3))}
+DASHED: dict[str, Any] = {"color": MUTED, "linewidth": 1.2, "linestyle": (0, (5, 3))}
 
 
 def draw_stability(table: pd.DataFrame, large: float, ax: Axes | None) -> Axes:
@@ -25,7 +26,7 @@ def draw_stability(table: pd.DataFrame, large: float, ax: Axes | None) -> Axes:
     # One broken column must not flatten the rest.
     end = max(1.2 * large, min(1.1 * table["psi"].max(), 4 * large))
     ax.barh(lines, table["psi"], 0.62, color=np.where(is_shift, RED, GREY))
-    for line, index in zip(lines, table["psi"], strict=True):
+    for line, index in enumerate(table["psi"]):
         if index > end:
             ax.text(0.99 * end, line, f"{index:.1f} →", color="white", ha="right", va="center")
     ax.plot(table["psi_by_chance"], lines, "|", color=BLACK, ms=12, mew=2, label="Reach of chance")

@@ -403,6 +403,11 @@ class LinearModel(Model):
             raise SettingError(f"statsmodels has no counterpart of: {self.method}.")
         return to_statsmodels(training, self.inference)
 
+    def _is_category(self, header: str, dataset: Dataset) -> bool:
+        """A number that a term cuts into bands is still a number."""
+        coded = any(factor.levels and factor.variable == header for factor in self.encoding.factors)
+        return coded or dataset.data[header].dtype.kind not in "iufmM"
+
     def disguised(self) -> Self:
         """Give the same model with placeholders for the levels that few subjects have."""
         disguise = disguise_of(self.require_training("Hiding rare levels").dataset)

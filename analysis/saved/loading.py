@@ -12,6 +12,7 @@ from analysis.core.errors import AnalysisError, DataError, unknown
 from analysis.models.model import Model
 from analysis.models.model_file import read_model_file
 from analysis.regression.model import LinearModel
+from analysis.regression.published import read_published
 from analysis.regression.saved import SavedLinearModel
 from analysis.regularization.model import PenalizedModel
 from analysis.regularization.saved import SavedPenalizedModel
@@ -43,6 +44,7 @@ def load_model(path: str | Path) -> Model:
     Parameters
     ----------
     path : str or Path
+        A YAML file holds a published model, as the arguments of ``from_coefficients``.
 
     Returns
     -------
@@ -50,6 +52,8 @@ def load_model(path: str | Path) -> Model:
         It predicts and scores. What needs the training rows, such as cross-validation, it refuses.
     """
     path = Path(path).expanduser()
+    if path.suffix.lower() in (".yml", ".yaml"):
+        return read_published(path)
     version, content = read_model_file(path)
     kind = str(content.get("kind"))
     if version > 1 and kind not in KINDS:

@@ -148,20 +148,18 @@ def test_a_rare_new_level_is_counted_and_not_named(model):
     found = an.drift(model, NEW.assign(ward=[*names, *NEW["ward"][300:]]))
     assert found.to_frame().loc["ward", "unseen"] == pytest.approx(0.2)
     assert "ward" in found.alarms
-    assert "Dr" not in str(found)
+    assert "Ward of" not in str(found)
 
 
 def test_a_version_1_model_is_checked_against_its_terms(version_1):
-    data = an.load_example("admissions")
+    data = an.load_example("smoking").dropna(subset=version_1.headers)
     clean = an.drift(version_1, data)
     assert not clean.alarms
     assert clean.to_frame()["psi"].isna().all()
-    broken = an.drift(version_1, data.assign(gpa=data["gpa"] * 25, gre=500))
-    assert {name: alarm.code for name, alarm in broken.alarms.items()} == {
-        "gpa": "changed_unit",
-        "gre": "stuck_feed",
-    }
-    assert broken.to_frame().loc["gpa", "out_of_range"] == 1
+    broken = an.drift(version_1, data.assign(lastage=data["lastage"] * 12, eversmk=1))
+    codes = {name: alarm.code for name, alarm in broken.alarms.items()}
+    assert codes == {"lastage": "changed_unit", "eversmk": "stuck_feed"}
+    assert broken.to_frame().loc["lastage", "out_of_range"] == 1
 
 
 def test_dates_flags_and_codes_can_be_compared():
@@ -180,7 +178,9 @@ def test_the_sample_needed_is_rileys(model):
     result = an.validate(model, new)
     log_odds, rate = model.predict(new)["log_odds"].to_numpy(), new["y"].mean()
     weight, error = expit(log_odds) * expit(-log_odds), 0.2 / (2 * 1.96)
-    information = np.array([[(weight * log_odds ** (i + j)).mean() for i in (0, 1)] for j in (0, 1)])
+    information = np.array(
+        [[(weight * log_odds ** (i + j)).mean() for i in (0, 1)] for j in (0, 1)]
+    )
     needed = result.precision()["n_needed"]
     assert needed["Calibration slope"] == pytest.approx(
         np.linalg.inv(information)[1, 1] / error**2, rel=0.1
