@@ -14,6 +14,7 @@ from analysis.core.formatting import format_number
 from analysis.core.notes import Note, Severity
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
+from analysis.inputs.privacy.for_models import disguise_of
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.recipe import Training
@@ -209,6 +210,12 @@ class PenalizedModel(LinearModel):
 
     def _refit_for_test(self, dataset: Dataset) -> None:
         return None
+
+    def disguised(self) -> Self:
+        """Give placeholders to the rare levels of the dropped terms as well."""
+        design = self.require_training("Hiding rare levels").dataset
+        names = design.encoding.relabelled(disguise_of(design).label).names
+        return replace(super().disguised(), candidate_columns=tuple(names))
 
     def to_saved(self) -> SavedPenalizedModel:
         """Give the model as the plain data that its file holds."""

@@ -52,6 +52,15 @@ def test_a_saved_model_names_no_rare_level_and_scores_them_to_the_bit(visits, te
     assert (tmp_path / "c.json").read_text() == text
 
 
+@pytest.mark.parametrize("strength", [0.001, 1.0])
+def test_a_penalized_model_names_no_rare_level_whether_kept_or_dropped(visits, strength, tmp_path):
+    model = an.penalized("y ~ x + ward + remark", visits, strength=strength)
+    model.save(tmp_path / "a.json")
+    assert "secret" not in (tmp_path / "a.json").read_text()
+    saved = an.load_model(tmp_path / "a.json").coefficients()["estimate"]
+    assert saved.tolist() == model.coefficients()["estimate"].tolist()
+
+
 def test_a_level_that_the_user_typed_or_asked_for_is_kept(visits, tmp_path):
     model = an.logistic("y ~ ward + I((ward == 'zebra secret') * x)", visits)
     model.save(tmp_path / "a.json")
