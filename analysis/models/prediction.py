@@ -63,6 +63,8 @@ def _notes(reasons: dict[str, Bools], n_rows: int) -> pd.api.extensions.Extensio
     """Join each row's reasons, writing each distinct note only once."""
     notes, note_of_row = [""], np.zeros(n_rows, np.int64)
     for reason, where in reasons.items():
+        if not where.any():
+            continue
         earlier, renumbered = np.unique(note_of_row[where], return_inverse=True)
         note_of_row[where] = len(notes) + renumbered
         notes += [f"{notes[i]}; {reason}".removeprefix("; ") for i in earlier]

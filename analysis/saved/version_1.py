@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from analysis.inputs.codebook.book import Codebook
+from analysis.inputs.codebook.entry import Entry
 from analysis.regression.coefficients import estimates
 from analysis.regression.implied_codebook import implied_codebook
 from analysis.regression.model import LinearModel
@@ -12,6 +14,8 @@ from analysis.regression.saved import SavedLinearModel
 
 # The words that version 1 wrote where there are now codes.
 SEPARATION, MODEL_BASED = "The outcomes are separated by", "model-based"
+# A workbook seldom shows more than 1000%.
+LARGEST_RATIO = 10
 
 
 def open_version_1(content: dict[str, Any]) -> LinearModel:
@@ -29,7 +33,15 @@ def open_version_1(content: dict[str, Any]) -> LinearModel:
     model = LinearModel(**saved.attributes())
     if not _agrees(saved, model):
         raise ValueError("it was edited: its formula and coefficients do not agree with the rest")
-    return replace(model, saved_codebook=implied_codebook(model.encoding, model.outcome))
+    implied = implied_codebook(model.encoding, model.outcome).columns
+    entries = {name: _as_first_read(entry) for name, entry in implied.items()}
+    return replace(model, saved_codebook=Codebook(columns=entries))
+
+
+def _as_first_read(entry: Entry) -> Entry:
+    """A workbook's 90% was 0.9 then, and stays so unless the column plainly held percentages."""
+    held_percentages = entry.range is not None and entry.range[1] > LARGEST_RATIO
+    return entry.but(scale="stored") if entry.type == "amount" and not held_percentages else entry
 
 
 def _as_list(value: object) -> list[Any]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import analysis as an
 from analysis.core.errors import DataError
 from analysis.inputs.roles.dependence import repeated_subject
 from analysis.inputs.roles.judging import find_roles
@@ -167,3 +168,12 @@ def test_a_dozen_names_with_many_visits_are_never_a_plain_predictor():
         who = np.repeat(np.arange(12), 12)
         data = people(rng, 144)[0].assign(a=rng.integers(30, 80, 12)[who])
         assert roles(data.assign(k=KEYS["text"](rng, 12)[who]))["k"] in ("subject", "unsure")
+
+
+@pytest.mark.parametrize("written", ["%b %Y", "%m/%Y", "%Y-%m", "%b-%y", "%Y年%m月"])
+def test_a_month_written_as_text_is_no_subject(written):
+    random = np.random.default_rng(0)
+    days = random.integers(0, 900, 400)
+    months = (pd.Timestamp(2020, 1, 1) + pd.to_timedelta(days, "D")).strftime(written)
+    data = pd.DataFrame({"m": months, "x": random.normal(size=400), "y": days > 450})
+    assert an.logistic("y ~ x", data).training.dataset.with_subjects().subject is None

@@ -39,12 +39,10 @@ def resolve_numerals(entry: Entry, numerals: Numerals) -> tuple[Floats, Problems
         if unit != "%":
             if entry.scale == "percent" or entry.currency not in (None, unit):
                 problems[f"has an unexpected {unit} sign"] = where & ~numerals.words
-        elif entry.scale == "fraction":
-            if entry.type == "amount":
-                # Nothing records whether this column's 0.5 was a half or half a percent.
-                is_small = (numbers != 0) & (np.abs(numbers) <= LARGEST_FRACTION)
-                problems["could be a fraction or a percentage"] = where & is_small
-            numbers[where] = _hundredths(numbers[where])
+        elif entry.scale == "fraction" or _is_small_amount(entry):
+            as_written, unsure = _small_percentages(entry, numbers)
+            problems["could be a fraction or a percentage"] = where & unsure
+            numbers[where & ~as_written] = _hundredths(numbers[where & ~as_written])
         elif not _takes_percentages(entry):
             problems["has an unexpected % sign"] = where & ~numerals.words
 
@@ -90,6 +88,32 @@ def _is_usual(entry: Entry, numbers: Floats) -> Bools:
     return np.abs(np.log(np.abs(numbers) / entry.typical)) <= np.log(NEAR)
 
 
+def _is_small_amount(entry: Entry) -> bool:
+    return (
+        entry.type == "amount"
+        and entry.range is not None
+        and max(-entry.range[0], entry.range[1]) <= LARGEST_FRACTION
+    )
+
+
+def _small_percentages(entry: Entry, numbers: Floats) -> tuple[Bools, Bools]:
+    """Mark the percentages to be taken as written, and those in doubt. The rest are fractions.
+
+    A column of 0.1 to 1.9 may have held fractions, or rates that had lost their % signs.
+    """
+    nowhere = np.zeros(len(numbers), dtype=bool)
+    if entry.range is None:
+        return nowhere, nowhere
+    low, high = entry.range
+    fits_as_written = (low <= numbers) & (numbers <= high)
+    fits_as_fraction = numbers / 100 >= low
+    if entry.type != "amount":
+        return nowhere, fits_as_written & ~fits_as_fraction
+    as_written = fits_as_written & ~fits_as_fraction
+    is_small = (numbers != 0) & (np.abs(numbers) <= LARGEST_FRACTION)
+    return as_written, ~as_written & (is_small | ~fits_as_fraction & (numbers <= NEAR * high))
+
+
 def _hundredths(numbers: Floats) -> list[float]:
     """Move the point in the digits, since 0.7 / 100 is not quite the number written 0.007."""
     return [float(Decimal(repr(number)).scaleb(-2)) for number in numbers.tolist()]
@@ -115,7 +139,7 @@ def finish_numbers(entry: Entry, numbers: Floats, problems: Problems) -> Reading
         suspected = gap_codes(numbers, only_suspected=True)
         numbers = np.where(np.isnan(suspected), numbers, suspected)
     numbers = blank_codes(entry, numbers)
-    if entry.range:
+    if entry.range and entry.type == "number":
         problems = problems | {"looks like a code for a gap": stray_codes(numbers, *entry.range)}
     return Reading.of(pd.Series(numbers, copy=False), problems)
 

@@ -155,7 +155,8 @@ class Codebook(BaseModel):
         unreadable: dict[str, Bools] = {}
         for name in filter(self.__contains__, given):
             reading = read_values(self[name], given[name])
-            data[name] = reading.values.set_axis(data.index)
+            if reading.values is not given[name]:
+                data[name] = reading.values.set_axis(data.index)
             unreadable |= {f"{name} {why}": rows for why, rows in reading.problems.items()}
         # The values are in this codebook's terms now, so no later reading may go back to the file.
         data.attrs = {}
@@ -185,9 +186,10 @@ class Codebook(BaseModel):
         -------
         DataFrame
         """
-        data = check_frame(data).rename(columns=str)
-        matched = match_headers(self.columns, data.columns)
-        return data.rename(columns={header: name for name, header in matched.items()})
+        data = check_frame(data)
+        matched = match_headers(self.columns, map(str, data.columns.tolist()))
+        names = {header: name for name, header in matched.items()}
+        return data.rename(columns=lambda header: names.get(str(header), str(header)))
 
 
 def _read_yaml(path: Path) -> object:

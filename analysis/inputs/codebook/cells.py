@@ -158,5 +158,7 @@ def _words_as_numbers(entry: Entry, cells: pd.Series) -> Floats:
     if entry.scale == "seconds":
         numbers = np.where(np.isnan(numbers), read_seconds(words), numbers)
     if entry.type == "amount":
-        numbers = np.where(np.isnan(numbers), as_numbers(read_dates(words, None)), numbers)
+        numbers = np.where(
+            np.isnan(numbers), as_numbers(read_dates(words, entry.date_format)), numbers
+        )
     return numbers[places]

@@ -130,7 +130,7 @@ def stray_codes(numbers: Floats, low: float, high: float) -> Bools:
     far = (numbers > high + reach) | (numbers < floor)
     if far.any() and high > low:
         found = np.unique(numbers[far])
-        is_digit = np.isin(found, NEGATIVE_DIGITS) & (low >= OFTEN)
+        is_digit = np.isin(found, NEGATIVE_DIGITS) & ((low >= OFTEN) | (low - found >= high - low))
         is_long = np.abs(found) >= SHORTEST_FILLER
         return np.isin(numbers, found[is_digit | (is_long & [is_filler(x) for x in found])])
     return np.zeros(len(numbers), dtype=bool)

@@ -23,6 +23,12 @@ ISO = r"\d{4}[-/]\d\d?[-/]\d\d?(?:[T ].*)?"
 # 01.2024 is a month, though it could pass for a number.
 YEAR = "(?:19|20)[0-9][0-9]"
 MONTH, MONTH_FORMAT = f"^(?:0[1-9]|1[0-2])[.]{YEAR}$", "%m.%Y"
+# 2024-01, 01/2024, Jan-24 and 2024年1月31日 are not read as dates, but have that role.
+DATE_OR_MONTH = re.compile(
+    rf"{DATE.pattern}|{YEAR}[-/年](?:0?[1-9]|1[0-2])月?|(?:0?[1-9]|1[0-2])[-/]{YEAR}"
+    rf"|{YEAR}[.年]\d\d?[.月]\d\d?日?|{MONTH_NAME}[- ]\d\d(?:\d\d)?",
+    re.IGNORECASE,
+)
 FIRST_DATES = 50
 CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
 

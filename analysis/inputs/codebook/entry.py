@@ -27,7 +27,8 @@ class Entry(BaseModel):
     role
         What the column is for.
     scale
-        With ``percent``, 90% is 90. With ``fraction``, it is 0.9. With ``seconds``, 1:30 is 5400.
+        With ``percent``, 90% is 90. With ``fraction``, it is 0.9. With ``stored``, it is 0.9 in a
+        workbook alone, as for a model of format version 1. With ``seconds``, 1:30 is 5400.
     currency
         The sign that its amounts may carry.
     decimal, thousands
@@ -62,7 +63,7 @@ class Entry(BaseModel):
     label: str | None = None
     unit: str | None = None
     role: Role | None = None
-    scale: Literal["percent", "fraction", "seconds"] | None = None
+    scale: Literal["percent", "fraction", "stored", "seconds"] | None = None
     currency: str | None = None
     decimal: Mark | None = None
     thousands: Mark | None = None

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from analysis.core.arrays import Floats
 from analysis.core.limits import MAX_LEVELS
 from analysis.inputs.codebook.cells import read_column
 from analysis.inputs.codebook.entry import STORED_TYPES, Entry
+from analysis.inputs.codebook.gaps import gap_codes
 from analysis.inputs.codebook.inference import with_sizes
 from analysis.inputs.codebook.levels import in_alphabetical_order
 from analysis.inputs.codebook.reading import Reading
@@ -26,7 +28,8 @@ def entry_for(values: pd.Series) -> Entry:
         return Entry(type=STORED_TYPES[values.dtype.kind])
     held = pd.api.types.infer_dtype(values) if values.dtype == object else ""
     if values.dtype.kind in "iuf" or held in NUMBER_OBJECTS:
-        return with_sizes(Entry(type="number"), as_numbers(values), is_stored=True)
+        numbers = as_numbers(values)
+        return with_sizes(_with_codes(numbers), numbers, is_stored=True)
     if held in ("boolean", "datetime"):
         return Entry(type="boolean" if held == "boolean" else "date")
     found = values.dropna().unique()
@@ -39,12 +42,25 @@ def entry_for(values: pd.Series) -> Entry:
     return Entry(type="category", levels=tuple(levels))
 
 
+def _with_codes(numbers: Floats) -> Entry:
+    """The gaps still know their codes after a merge, which loses the rest of an entry."""
+    gaps = numbers[np.isnan(numbers)]
+    codes, suspected = (set(_known(gap_codes(gaps, only_suspected=only))) for only in (False, True))
+    declared = map(value_label, sorted(codes - suspected))
+    return Entry(type="number", missing=tuple(declared), suspected_codes=tuple(sorted(suspected)))
+
+
+def _known(numbers: Floats) -> list[float]:
+    return np.unique(numbers[~np.isnan(numbers)]).tolist()
+
+
 def read_values(entry: Entry, values: pd.Series) -> Reading:
     """Read a frame's column through an entry.
 
     If the frame is from a file, whose own reading guessed otherwise, go back to the file's cells.
     """
-    source = source_of(values)
+    # Nothing records how the dates of an amount were written, so the frame's own reading stands.
+    source = None if entry.type == "amount" and values.dtype.kind == "M" else source_of(values)
     if source is None:
         return _at_face_value(entry, values, from_file=False)
     entry = _overruled(entry, source)
@@ -76,6 +92,8 @@ def _at_face_value(entry: Entry, values: pd.Series, *, from_file: bool) -> Readi
 
 def _overruled(entry: Entry, source: SourceColumn) -> Entry:
     """Let what the user said of one file overrule a model's record of another."""
+    if entry.scale == "stored" and source.in_workbook:
+        entry = entry.but(scale="fraction", range=None)
     said = {"missing", "decimal", "thousands", "date_format"}
     if source.stated.labels:
         entry = entry.but(labels=entry.labels | source.stated.labels)
@@ -99,6 +117,10 @@ def _read_by_value(entry: Entry, values: pd.Series, source: SourceColumn) -> Rea
 
     n_meanings = again.values.groupby(groups).nunique(dropna=False).to_numpy()
     problems = {"was written in more than one way": is_found & (n_meanings[places] > 1)}
+    if entry.scale == "fraction" and entry.range and source.entry.scale == "percent":
+        # A 1 may be the file's 1%, or its 100% after the user divided it.
+        could_be_either = plain.values.between(*entry.range) & (plain.values != 0)
+        problems["could be a fraction or a percentage"] = is_found & could_be_either.to_numpy()
     for reading, where in ((recovered, is_found), (plain, ~is_found)):
         for reason, rows in reading.problems.items():
             problems[reason] = rows & where | problems.get(reason, False)

@@ -38,6 +38,8 @@ class SourceColumn:
         The file's cells and value labels, if another entry could make something else of them.
     as_numbers
         Whether the user said that every number in it is an amount.
+    in_workbook
+        Whether the file is one that stores 90% as 0.9.
     """
 
     entry: Entry
@@ -46,6 +48,7 @@ class SourceColumn:
     cells: pd.Series | None
     labels: Mapping[str, str]
     as_numbers: bool
+    in_workbook: bool
 
     def rows_of(self, values: pd.Series) -> Ints | None:
         """Give the position in the file of each of a column's rows, if all of them can be found."""
@@ -59,13 +62,17 @@ class SourceColumn:
 
     def is_source_of(self, values: pd.Series) -> bool:
         """Tell whether a column is still this one, though rows were dropped or a few mended."""
-        sample = values.iloc[:: len(values) // SAMPLE + 1]
+        sample = _sample(values)
         if self.rows_of(sample) is not None:
             return True
         if (values.dtype.kind in "iuf") != (self.values.dtype.kind in "iuf"):
             return False
         found = pd.Series(sample.dropna().unique())
         return bool(2 * found.isin(self.values.dropna().unique()).sum() > len(found))
+
+
+def _sample(values: pd.Series) -> pd.Series:
+    return values if len(values) < SAMPLE else values.iloc[:: len(values) // SAMPLE + 1]
 
 
 class _Memory(str):
@@ -98,7 +105,7 @@ def source_of(values: pd.Series) -> SourceColumn | None:
     if own is not None and own.is_source_of(values):
         return own
     # A renamed column is known by its values, row for row.
-    sample = values.iloc[:: len(values) // SAMPLE + 1]
+    sample = _sample(values)
     same = [column for column in memory.columns.values() if column.rows_of(sample) is not None]
     return same[0] if len(same) == 1 else None
 

@@ -1,10 +1,12 @@
 """Telling a column of numbers with a few words in it from a column of categories."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from analysis.core.errors import listing
-from analysis.inputs.codebook.dates import DATE
+from analysis.inputs.codebook.dates import DATE, DATE_OR_MONTH
 from analysis.inputs.codebook.inference import FEW, RARE
 from analysis.inputs.codebook.markers import limits_question
 from analysis.inputs.codebook.numbers import LEDGER_NEGATIVE, MOST_CODES, NUMBER, UNITS
@@ -25,10 +27,11 @@ def stray_words(values: pd.Series, *, only_slips: bool = False) -> str | None:
     found = pd.Series(distinct).astype("str").str.strip()
     counts = np.bincount(codes[codes >= 0])
     as_category = "If it is a category, name it under text (--text)."
-    if holds_dates(found):
+    if holds_dates(found, DATE):
         return (
             f"{values.name!r} holds dates, such as {found[0]!r}, whose day, month and year are "
-            f"not all certain. Write them as 2024-01-31. {as_category}"
+            "not all certain. Write them as 2024-01-31, or give their date_format in a codebook "
+            f"(--codebook). {as_category}"
         )
 
     if (question := limits_question(values)) is not None:
@@ -66,7 +69,7 @@ def stray_words(values: pd.Series, *, only_slips: bool = False) -> str | None:
     )
 
 
-def holds_dates(found: pd.Series) -> bool:
-    """Tell whether most of a column's distinct values are written as dates."""
+def holds_dates(found: pd.Series, written: re.Pattern[str] = DATE_OR_MONTH) -> bool:
+    """Tell whether most of a column's distinct values are written as dates or months."""
     first = found.head(200)
-    return 2 * sum(DATE.fullmatch(str(value)) is not None for value in first) > len(first)
+    return 2 * sum(written.fullmatch(str(value)) is not None for value in first) > len(first)

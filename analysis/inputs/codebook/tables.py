@@ -32,6 +32,9 @@ MOST_CODED = 1_000
 # No code or month is written 0.5, -1.5 or 1,234.5.
 SURE_DECIMAL = r"^\s*(0\.|-[0-9]*\.|[0-9]+,[0-9]{3}.*\.)[0-9]"
 
+# Where these signs come first, a comma parts the thousands.
+POUNDS_OR_DOLLARS = r"[-(]?[$£¥₹] ?[0-9]+,"
+
 
 @dataclass(frozen=True, eq=False)
 class TypedTable:
@@ -64,7 +67,7 @@ def type_table(table: Table, options: ReadOptions, given: Mapping[str, Entry]) -
         entry = entry.but(label=entry.label or table.titles.get(position) or None)
         cells = column.cells if _could_read_otherwise(column, entry, reading) else None
         read = data[column.name]
-        sources[column.name] = _source(column, entry, read, cells)
+        sources[column.name] = _source(table, column, entry, read, cells)
         notes += _column_notes(read, entry, reading)
     remember(data, sources)
     remarks = {column.name: " ".join(filter(None, column.remarks)) for column in columns}
@@ -76,15 +79,18 @@ def untyped_frame(table: Table, options: ReadOptions, given: Mapping[str, Entry]
     columns = _stated_columns(table, options, given)
     data = pd.DataFrame({column.name: column.cells for column in columns}, copy=False)
     data = data.set_axis(table.rows)
-    remember(data, {c.name: _source(c, Entry(), data[c.name], c.cells) for c in columns})
+    remember(data, {c.name: _source(table, c, Entry(), data[c.name], c.cells) for c in columns})
     return data
 
 
-def _source(column: Column, entry: Entry, read: pd.Series, cells: pd.Series | None) -> SourceColumn:
+def _source(
+    table: Table, column: Column, entry: Entry, read: pd.Series, cells: pd.Series | None
+) -> SourceColumn:
     stated = column.stated
     if column.decimal:
         stated = stated.but(decimal=column.decimal, thousands=OTHER_MARK[column.decimal])
-    return SourceColumn(entry, stated, read, cells, column.labels, column.as_numbers)
+    in_workbook = "Sheet" in table.facts
+    return SourceColumn(entry, stated, read, cells, column.labels, column.as_numbers, in_workbook)
 
 
 def _stated_columns(table: Table, options: ReadOptions, given: Mapping[str, Entry]) -> list[Column]:
@@ -175,7 +181,9 @@ def _settle_marks(columns: list[Column], table: Table) -> None:
         cell = column.cells.iloc[place].strip()
         # Where commas part the cells, a bare 1.234 is a decimal unless something says otherwise.
         marks = shown | {"."} if table.delimiter == "," and "." in cell else shown
-        if not table.delimiter or len(marks) != 1:
+        if re.match(POUNDS_OR_DOLLARS, cell):
+            marks = {"."}
+        elif not table.delimiter or len(marks) != 1:
             raise DataError(
                 f"In {column.name!r}, {cell!r} (row {table.rows[place]:,}) could be "
                 f"{re.sub('[.,]', '', cell)} or a number with three decimals. Give the file's "

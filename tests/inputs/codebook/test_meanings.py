@@ -4,6 +4,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
@@ -45,6 +46,25 @@ def test_an_overwritten_column_loses_its_entry(percent, score):
     assert risks(model, an.read_data(new)).max() == pytest.approx(0.8120147)
     mended = an.read_data(new).assign(utilisation=lambda rows: rows.utilisation / 100)
     assert risks(model, mended).max() == pytest.approx(0.8120147)
+
+
+def test_a_few_rescaled_rows_are_not_scaled_again(save):
+    data = an.read_data(save("y,used\n" + "0,1%\n1,100%\n1,40%\n0,60%\n" * 5))
+    rescaled = data.assign(used=data.used / 100)
+    notes = an.logistic("y ~ used", rescaled).predict(rescaled[rescaled.used == 1])["note"]
+    assert (notes == "used could be a fraction or a percentage").all()
+
+
+def test_small_rates_that_lost_their_sign_in_a_merge_are_not_taken_for_fractions(save, score):
+    path = save("y,rate\n" + "0,0.2%\n1,1.9%\n1,0.7%\n0,1.1%\n" * 5)
+    merged = an.read_data(path).merge(pd.DataFrame({"y": [0, 1]}))
+    assert score(an.logistic("y ~ rate", merged), path)["probability"].isna().all()
+
+
+def test_a_declared_code_outlives_a_merge(save, score):
+    data = an.read_data(save("y,age\n" + "0,50\n1,85\n1,60\n0,70\n1,99\n" * 5), missing=99)
+    model = an.logistic("y ~ age", data.merge(pd.DataFrame({"y": [0, 1]})))
+    assert score(model, save("age\n99\n-9\n"))["probability"].isna().all()
 
 
 def test_an_entry_follows_its_column_through_filters_and_renaming(percent):
@@ -235,3 +255,33 @@ def test_models_of_format_version_1_read_each_cell_alone(score, save, name, text
     model = an.load_model(Path(__file__).parent / "version_1" / f"{name}.json")
     assert_allclose(score(model, save(text))["probability"], expected, rtol=1e-6)
     assert_allclose(risks(model, an.read_data(save(text))), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "numbers"),
+    [
+        ("log_share", [0.05, 0.9], [0.05, 0.9]),
+        ("over_half", [0.05, 0.9], [0.05, 0.9]),
+        ("ratio", [0.2, 3.5], [0.2, 3.5]),
+        ("small_share", [0.001, 0.015], [0.001, 0.015]),
+        ("small_rate", ["0.10%", "1.25%"], [0.1, 1.25]),
+        ("log_cost", ["$1,200", "$950"], [1200, 950]),
+    ],
+)
+def test_models_of_format_version_1_read_their_own_files_as_before(
+    score, save, tmp_path, name, cells, numbers
+):
+    """The first four were fitted on a workbook's percentages, which were fractions then."""
+    model = an.load_model(Path(__file__).parent / "version_1" / f"{name}.json")
+    (header,) = model.headers
+    path = save(pd.DataFrame({"y": [0, 1], header: cells}).to_csv(index=False))
+    if cells == numbers:
+        book, path = openpyxl.Workbook(), tmp_path / "new.xlsx"
+        book.active.append([header])
+        for row, cell in enumerate(cells, 2):
+            book.active.cell(row, 1, cell).number_format = "0.0%"
+        book.save(path)
+    expected = risks(model, pd.DataFrame({header: numbers}))
+    assert np.isfinite(expected).all()
+    assert_allclose(score(model, path)["probability"], expected)
+    assert_allclose(risks(model, an.read_data(path)), expected)
