@@ -34,7 +34,7 @@ def chance_index(n_bins: int, n_before: float, n_after: float, alpha: float) -> 
     With few people in a bin its tail is longer, for which the last factor allows.
     """
     scale = 1 / n_before + 1 / n_after
-    return float(chdtri(max(n_bins - 1, 1), alpha)) * scale * (1 + 2 * n_bins * scale)
+    return float(chdtri(max(n_bins - 1, 1), alpha)) * scale * (1 + n_bins * scale)
 
 
 def size_of_shift(index: float, by_chance: float) -> str:
