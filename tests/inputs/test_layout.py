@@ -88,6 +88,8 @@ def test_rows_numbered_from_zero_do_not_end_in_a_count(read, n):
     for columns in (["died"], ["age", "died"], ["name", "income", "died"]):
         table = read(cohort(n)[columns].to_csv())
         assert (len(table.rows), table.notes) == (n, [])
+    shuffled = cohort(n)[["income", "died"]].iloc[[*range(n - 2, -1, -1), n - 1]]
+    assert len(read(shuffled.to_csv()).rows) == n
 
 
 @pytest.mark.parametrize("decimal", ".,")

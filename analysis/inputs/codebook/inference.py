@@ -1,6 +1,7 @@
 """Writing a column's entry from its cells. Nothing else looks at a column as a whole."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
@@ -304,26 +305,31 @@ def _settle_words(column: Column, na_is_a_gap: bool) -> tuple[Entry, Reading]:
     if not is_coded and _na_is_a_level(words, na_is_a_gap) and "NA" not in stated.missing:
         gaps.remove("NA")
         column.remarks.append("Read 'NA' as a level. If it means a gap, give it as missing.")
-    known = ~words.isin(gaps)
+    known = ~words.isin(gaps).to_numpy()
     if not known.any():
         return stated, Reading(pd.Series(np.full(len(places), np.nan)))
-    if spelt := [word for word in words[~known].unique() if word[:1].isalpha()]:
+    present, absent = (words, []) if known.all() else (words[known], words[~known].unique())
+    if spelt := [word for word in absent if word[:1].isalpha()]:
         column.remarks.append(f"Read as gaps: {listing(map(repr, spelt), 3)}.")
 
-    if not is_coded and (dated := _as_dates(words[known], stated.date_format)):
+    if not is_coded and (dated := _as_dates(present, stated.date_format)):
         entry = Entry(type="date", date_format=dated[1]).overlaid(stated)
         return entry, Reading(dated[0].reindex(words.index)).take(places)
-    if not is_coded and _are_times(words[known]):
+    if not is_coded and _are_times(present):
         seconds = read_seconds(words.where(known))[places]
         entry = Entry(type="number", scale="seconds", unit="s").overlaid(stated)
         return with_sizes(entry, seconds, is_stored=False), Reading(pd.Series(seconds))
     if known.sum() > 4 * MAX_LEVELS and not column.labels:
         entry = Entry(type="text", as_written=is_coded)
     elif is_coded:
-        entry = _coded_entry(column, words[known].unique())
+        entry = _coded_entry(column, present.unique())
     else:
-        counts = pd.Series(np.bincount(places, minlength=len(words)))[known]
-        entry = _worded_entry(column, counts.groupby(words[known], sort=False).sum())
+        counts = Counter[str]()
+        for word, count in zip(
+            present, np.bincount(places, minlength=len(words))[known], strict=True
+        ):
+            counts[word] += int(count)
+        entry = _worded_entry(column, counts)
     entry = entry.overlaid(stated)
     # These cells are the file's own codes, whatever type they are stored as.
     origin = np.dtype(np.float64) if entry.labels and not stated.labels else column.cells.dtype
@@ -369,10 +375,10 @@ def _coded_entry(column: Column, present: pd.Series) -> Entry:
     return Entry(type="category", levels=kept, labels=labels, as_written=not labels)
 
 
-def _worded_entry(column: Column, counts: pd.Series) -> Entry:
-    if len(counts) > max(FEWEST_KEYS, counts.sum() / 2):
+def _worded_entry(column: Column, counts: Counter[str]) -> Entry:
+    if len(counts) > max(FEWEST_KEYS, counts.total() / 2):
         return Entry(type="text")
-    levels, remark = merge_spellings(counts.to_dict())
+    levels, remark = merge_spellings(counts)
     column.remarks.append(remark)
     if {level.casefold() for level in levels} <= {"true", "false"}:
         return Entry(type="boolean")

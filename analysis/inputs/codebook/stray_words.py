@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.errors import listing
-from analysis.inputs.codebook.dates import DATE, DATE_OR_MONTH
+from analysis.inputs.codebook.dates import DATE, DATE_OR_MONTH, ISO, read_dates
 from analysis.inputs.codebook.inference import FEW, RARE
 from analysis.inputs.codebook.markers import limits_question
 from analysis.inputs.codebook.numbers import LEDGER_NEGATIVE, MOST_CODES, NUMBER, UNITS
@@ -27,6 +27,11 @@ def stray_words(values: pd.Series, *, only_slips: bool = False) -> str | None:
     found = pd.Series(distinct).astype("str").str.strip()
     counts = np.bincount(codes[codes >= 0])
     as_category = "If it is a category, name it under text (--text)."
+    if found.str.fullmatch(ISO).all() and read_dates(found, None).notna().all():
+        return (
+            f"{values.name!r} holds dates that are not stored as such. Convert it with "
+            f"pandas.to_datetime, or read the file with read_data. {as_category}"
+        )
     if holds_dates(found, DATE):
         return (
             f"{values.name!r} holds dates, such as {found[0]!r}, whose day, month and year are "

@@ -165,7 +165,7 @@ def _cell_chance(column: Column, row: int, n_above: int) -> float | None:
     # The chance of landing on one value of the grid, among those that the column ranges over.
     low, lower, upper, high = np.quantile(values, [0, 0.25, 0.75, 1]).tolist()
     is_outside = not low <= number <= high
-    if number > high == values[-1] and number in (n, n_above):
+    if number > high and number in (n, n_above):
         # Rows that are numbered from 0 end with the count of those above.
         return min(grid / (number - high), 1.0)
     spread = max(high, number) - min(low, number) if is_outside else (upper - lower) / 3

@@ -38,3 +38,7 @@ def test_numbers_with_words_are_no_category(cells, message):
 )
 def test_true_categories_pass(values):
     assert stray_words(values) is None
+
+
+def test_certain_dates_held_as_text_are_not_called_uncertain():
+    assert "pandas.to_datetime" in stray_words(pd.Series(["2020-03-05", "2021-01-31"], name="day"))
