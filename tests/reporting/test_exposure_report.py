@@ -51,6 +51,7 @@ def test_the_command_leads_with_the_association(cohort, tmp_path):
     )
     assert values["risk_difference"]["smoker yes against no"]["estimate"] == approx(ever - never)
     assert values["risk_ratio"]["smoker yes against no"]["estimate"] == approx(ever / never)
+    assert "400 (76.9%)" in json.dumps(record["tables"]["characteristics"])
     assert "AUC" not in findings
     assert "cross_validated_auc" not in values
 

@@ -10,6 +10,7 @@ from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_p, format_percent
 from analysis.core.notes import code_of, is_caution, prefixed
 from analysis.inputs.columns import as_numbers
+from analysis.inputs.description import describe
 from analysis.inputs.summaries import quantiles
 from analysis.models.contrasts import AverageEffect, Change, shown
 from analysis.plots.effects import draw_effect
@@ -226,3 +227,24 @@ def show_dose_response(report: Report, study: Study, model: LinearModel) -> None
             f"On the log-odds scale, the association {verdict} a straight line (test of "
             f"non-linearity, {format_p(p_value, named=True)})."
         )
+
+
+def show_characteristics(report: Report, study: Study) -> None:
+    """Show the outcome and the main model's other columns by the exposure."""
+    cohort, settings = study.cohort, study.cohort.settings
+    described = describe(
+        study.rows.assign(**{study.exposure: study.groups()}),
+        by=study.exposure,
+        columns=[cohort.outcome.name, *study.covariates(study.main)],
+        frequency=settings.frequency,
+        weights=settings.weights,
+        categories=cohort.coded,
+        name_rare_levels=settings.name_rare_levels,
+        min_cell=settings.min_cell,
+    )
+    report.table(
+        described.table(),
+        f"Characteristics of the records analysed, by {study.exposure}.",
+        note=" ".join(described.notes),
+        name="characteristics",
+    )
