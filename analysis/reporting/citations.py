@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from analysis.reporting.report import Report
 
 REFERENCES = {
+    "bonett": "Bonett DG, Price RM. Adjusted Wald confidence interval for a difference of binomial "
+    "proportions based on paired data. Journal of Educational and Behavioral Statistics "
+    "2012;37:479–488.",
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more "
     "correlated receiver operating characteristic curves: a nonparametric approach. Biometrics "
     "1988;44:837–845.",

@@ -2,38 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
-from analysis.core.arrays import Floats, Ints
+from analysis.core.arrays import Ints
 from analysis.core.display import Result, Summary
-from analysis.core.errors import DataError, LimitError, listing
+from analysis.core.errors import DataError
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_level
-from analysis.core.limits import MAX_LEVELS
-from analysis.discrimination.comparison.wald import overall_test
-from analysis.discrimination.intervals.closed_form import delong_interval, logit_limits
-from analysis.discrimination.intervals.few_clusters import critical_t
+from analysis.discrimination.intervals.closed_form import delong_interval
 from analysis.discrimination.sample import shared_index
 from analysis.inputs.columns import Column, get_column
-from analysis.inputs.outcome import value_label
 from analysis.validation.calibration.assessment import observed_over_expected
 from analysis.validation.calibration.regressions import calibration_line, with_log_odds
 from analysis.validation.calibration.risk_groups import rates_by_group
 from analysis.validation.calibration.verdict import Verdict, judge
-from analysis.validation.measures import brier_score, class_shares, placements_of, weighted_mean
+from analysis.validation.measures import brier_score
 from analysis.validation.risks import Risks, read_risks, risk_column
+from analysis.validation.subgroup_areas import areas_by_subgroup
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-GAP = "(missing)"
-# With fewer of either outcome, a subgroup's variance is too rough to enter the test.
-FEW = 10
 SHOWN = [
     "n",
     "events",
@@ -141,109 +134,38 @@ def measure_subgroups(
     risks: Risks, by: pd.Series, overall: Estimate, kind: str | None, folds: Ints | None = None
 ) -> Subgroups:
     """Measure checked risks, given each row's subgroup and, if it has one, its fold."""
-    codes, found = pd.factorize(by, sort=True)
-    if len(found) > MAX_LEVELS:
-        raise LimitError(
-            f"{by.name!r} has {len(found):,} different values, and the limit is {MAX_LEVELS}. "
-            "Cut a number into bands first, with pandas.cut."
-        )
-    labels = [value_label(value) for value in found]
-    if (codes < 0).any():
-        labels.append(GAP)
-    members = _positions(np.where(codes < 0, len(found), codes))
-    rows, influences, testable, judgements = [], [], [], {}
-    for label, own in zip(labels, members, strict=True):
+    areas = areas_by_subgroup(risks, by, overall.level, folds)
+    rows, judgements = [], {}
+    for (label, error), own in zip(areas.table["std_error"].items(), areas.members, strict=True):
         part = risks.take(own)
-        area, influence = _area(part, None if folds is None else folds[own], overall.level)
-        judgements[label] = judge(part, apparent=kind == "apparent", comparisons=len(members))
-        rows.append({**_measure(part, area), "verdict": judgements[label].word})
-        influences.append(influence)
-        testable.append(min(part.sample.units) >= FEW and area.std_error > 1e-12)
-    table = pd.DataFrame(rows, pd.Index(labels, name=by.name))
-
-    tested, sampling = np.flatnonzero(testable), risks.sample.sampling
-    correlation = np.eye(len(tested))
-    if sampling.cluster is not None and len(tested) > 1:
-        # A cluster with rows in two subgroups makes their AUCs vary together.
-        on_all_rows = (
-            np.bincount(members[i], influences[i], len(by)).astype(float) for i in tested
-        )
-        covariance = sampling.covariance(on_all_rows, len(by))
-        errors = np.sqrt(np.diag(covariance))
-        correlation = covariance / np.outer(errors, errors)
-    test, words = _test_equal(table.iloc[tested], correlation, risks.sample.df)
-    untested = (
-        f"The test leaves out {listing(table.index.delete(tested))}: it needs {FEW} of each "
-        "outcome in a subgroup, and an AUC that has a variance."
-    )
+        judged = judge(part, apparent=kind == "apparent", comparisons=len(areas.members))
+        judgements[str(label)] = judged
+        # Risks that do not vary within a fold have no slope, however they differ between folds.
+        figures = _calibration(part, overall.level, has_slope=error > 1e-12)
+        rows.append({**figures, "verdict": judged.word})
+    facts = {f"{overall.label}, all rows": f"{overall}", "Equal AUCs": areas.words}
     return Subgroups(
-        table=table,
+        table=areas.table.join(pd.DataFrame(rows, areas.table.index)),
         judgements=judgements,
         overall=overall,
-        test=test,
-        tested=list(table.index[tested]),
+        test=areas.test,
+        tested=areas.tested,
         kind=kind,
-        facts=risks.facts() | {f"{overall.label}, all rows": f"{overall}", "Equal AUCs": words},
-        notes=(() if all(testable) else (untested,)) + with_log_odds(risks, "slopes")[1],
+        facts=risks.facts() | facts,
+        notes=areas.notes + with_log_odds(risks, "slopes")[1],
     )
 
 
-def _positions(codes: Ints) -> list[Ints]:
-    return np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
-
-
-def _area(part: Risks, folds: Ints | None, level: float) -> tuple[Estimate, Floats]:
-    """Give the AUC from pairs within folds, and how much each row pulls it up or down."""
-    sample, mass = replace(part.sample, scores=part.log_odds), part.mass
-    placements, shares = np.zeros((2, len(sample)))
-    for rows in _positions(np.zeros(len(sample), np.int64) if folds is None else folds):
-        events = sample.events[rows]
-        if events.any() and not events.all():
-            placements[rows] = placements_of(events, sample.scores[rows], mass[rows])
-            # A fold counts by the harmonic mean of its two outcomes, as its precision does.
-            worth = 1 / (1 / np.bincount(events, mass[rows])).sum()
-            shares[rows] = worth * class_shares(events, mass[rows])
-    if not shares.any():
-        return Estimate(label="", level=level), shares
-    area = weighted_mean(placements, shares)
-    influence = shares * (placements - area)
-    if folds is None:
-        return delong_interval(sample, "", level, logit=True), influence
-    sampling = replace(sample.sampling, weights=shares / sample.sampling.people(len(sample)))
-    classes = (shares > 0) & sample.events, (shares > 0) & ~sample.events
-    error = float(np.sqrt(max(sampling.covariance_of_means(placements[None], classes).item(), 0)))
-    arm = critical_t(level, sample.df) * error
-    low, high = logit_limits(area, arm) if error > 1e-12 else (np.nan,) * 2
-    found = Estimate(
-        label="", estimate=area, std_error=error, ci_low=low, ci_high=high, level=level
-    )
-    return found, influence
-
-
-def _measure(part: Risks, area: Estimate) -> dict[str, float]:
-    events, non_events = part.sample.people
+def _calibration(part: Risks, level: float, *, has_slope: bool) -> dict[str, float]:
     slope = ratio = Estimate(label="")
-    if events:
-        ratio = observed_over_expected(part, area.level)
+    if part.sample.events.any():
+        ratio = observed_over_expected(part, level)
     elif part.sample.scores.any():
-        none = rates_by_group(part, np.zeros(len(part.sample), np.int64), area.level).iloc[0]
+        none = rates_by_group(part, np.zeros(len(part.sample), np.int64), level).iloc[0]
         ratio = Estimate(label="", estimate=0.0, ci_low=0.0, ci_high=none["ci_high"] / none["risk"])
-    # Risks that do not vary within a fold have no slope, however they differ between folds.
-    if area.std_error > 1e-12:
-        slope = calibration_line(with_log_odds(part)[0], area.level)[1]
-    row = {"n": events + non_events, "events": events, "auc": area.estimate}
-    row |= {"std_error": area.std_error, "ci_low": area.ci_low, "ci_high": area.ci_high}
+    if has_slope:
+        slope = calibration_line(with_log_odds(part)[0], level)[1]
+    row: dict[str, float] = {}
     for name, figure in (("observed_expected", ratio), ("slope", slope)):
         row |= {name: figure.estimate, f"{name}_low": figure.ci_low, f"{name}_high": figure.ci_high}
     return row | {"brier": brier_score(part.sample.events, part.log_odds, part.mass)}
-
-
-def _test_equal(table: pd.DataFrame, correlation: Floats, df: float) -> tuple[Estimate, str]:
-    """Test on the logit scale, where an AUC's variance depends least on its size."""
-    label = "Test of equal AUCs"
-    if len(table) < 2:
-        return Estimate(label=label), "not available"
-    areas = table["auc"].to_numpy()
-    errors = table["std_error"].to_numpy() / (areas * (1 - areas))
-    figures, words = overall_test(logit(areas), correlation * np.outer(errors, errors), False, df)
-    return Estimate(label=label, method="Wald, logit scale", **cast(Any, figures)), words

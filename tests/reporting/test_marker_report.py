@@ -16,7 +16,9 @@ from analysis.inputs.readers import DataFile
 from analysis.reporting.markers import areas, cautions, gains, sentences, spread
 from analysis.reporting.markers.cutoffs import choose_cutoffs
 from analysis.reporting.markers.methods import write_methods
+from analysis.reporting.markers.paired_cutoffs import compare_cutoffs, show_paired_cutoffs
 from analysis.reporting.markers.panel import read_panel
+from analysis.reporting.markers.subgroups import show_subgroups
 from analysis.reporting.settings.marker_report import Settings
 
 
@@ -66,7 +68,8 @@ def test_the_whole_report_matches_r(tmp_path):
         outcome="admit",
         score=["gpa", "gre", "rank"],
         direction={"rank": "lower"},
-        threshold={"gpa": 3.5},
+        threshold={"gpa": 3.5, "rank": 2},
+        subgroup="rank",
         partial_specificity="0.8,1",
         n_boot=200,
         side_files=False,
@@ -85,6 +88,8 @@ def test_the_whole_report_matches_r(tmp_path):
     assert [stated["tp"], stated["fp"], best["tp"], best["fp"]] == [68, 92, 82, 110]
     limits = [stated["sensitivity_low"], stated["sensitivity_high"]]
     assert limits == approx([0.448928551142, 0.619856985806])
+    assert len(tables["cutoff_differences"]) == 2
+    assert len(tables["subgroups-gpa-by-rank"]) == 4
     assert best["rule"] == "≥ 3.42"
     assert "rank has the highest apparent AUC, 0.644" in page.split("<li>")[1]
     assert page.count('<div class="cutoff-explorer') == 3
@@ -212,3 +217,91 @@ def test_a_rare_grade_keeps_its_place_but_not_its_name():
     curve = panel_of(data, score=["a"]).curves["a"]
     assert list(curve.sample.grades) == ["low", "(rare 1)", "high"]
     assert curve.auc == an.roc(data["y"], stage.codes).auc
+
+
+TWO_TESTS = {
+    "outcome": "admit",
+    "score": ["gpa", "rank"],
+    "direction": {"rank": "lower"},
+    "threshold": {"gpa": 3.5, "rank": 2},
+}
+
+
+def test_paired_cutoffs_match_mcnemars_exact_test(admissions, written):
+    panel = panel_of(admissions, **TWO_TESTS)
+    table = compare_cutoffs(panel)
+    assert table[["only_first", "only_second"]].to_numpy().tolist() == [[25, 44], [82, 49]]
+    # binom.test of the discordant people.
+    assert list(table["p_value"]) == approx([0.02949349353, 0.004981347902])
+    assert list(table["difference"]) == approx([-19 / 127, 33 / 273])
+    (finding,) = written(lambda report: show_paired_cutoffs(report, panel))["findings"]
+    assert "gpa ≥ 3.5 finds 53.5% and rank ≤ 2 finds 68.5%" in finding
+
+    counted = admissions.groupby(["admit", "gpa", "rank"]).size().reset_index(name="n")
+    pd.testing.assert_frame_equal(
+        compare_cutoffs(panel_of(counted, frequency="n", **TWO_TESTS)), table
+    )
+    assert len(compare_cutoffs(panel_of(admissions, min_cell=20, **TWO_TESTS))) == 1
+
+
+def test_paired_cutoffs_under_weights_and_clusters_match_the_survey_package(admissions):
+    from scipy.stats import norm
+
+    data = admissions.assign(w=1 + admissions.index % 4, c=admissions.index // 4)
+    weighted = compare_cutoffs(panel_of(data, weights="w", independent=True, **TWO_TESTS)).iloc[0]
+    # svymean of the difference among the events.
+    assert weighted["difference"] == approx(-0.1055900621)
+    assert weighted["ci_high"] == approx(-0.1055900621 + norm.ppf(0.975) * 0.06806781937)
+    clustered = compare_cutoffs(panel_of(data, weights="w", cluster="c", **TWO_TESTS)).iloc[0]
+    # Student's t on some 50 effective clusters is near 2.01.
+    assert (clustered["ci_high"] - clustered["difference"]) / 0.06678489563 == approx(
+        2.01, abs=0.02
+    )
+    few = compare_cutoffs(panel_of(data.assign(c=data["c"] % 5), cluster="c", **TWO_TESTS))
+    assert few["p_value"].isna().all()
+
+
+def test_the_interval_of_a_paired_difference_covers():
+    from analysis.discrimination.comparison.at_cutoffs import paired_shares
+    from analysis.inputs.sampling import Sampling
+
+    first, second = np.array([[1, 1, 0, 0], [1, 0, 1, 0]], dtype=bool)
+    tables = np.random.default_rng(0).multinomial(40, [0.7, 0.15, 0.03, 0.12], 600)
+    found = [paired_shares(first, second, Sampling(t.astype(float)), 0.95) for t in tables]
+    assert 0.94 < np.mean([own["ci_low"] < 0.12 < own["ci_high"] for own in found]) < 0.99
+
+
+def test_subgroups_match_proc(admissions, written):
+    data = admissions.assign(top=np.where(admissions["rank"] <= 2, "yes", "no"))
+    given = {"outcome": "admit", "score": "gpa", "threshold": 3.5, "subgroup": "top"}
+    out = written(lambda report: show_subgroups(report, panel_of(data, **given)))
+    assert list(out["tables"]["subgroups-gpa-by-top"]["auc"]) == approx(
+        [0.6213682432, 0.6246436782]
+    )
+    rates = out["tables"]["cut-off-of-gpa-by-top"].iloc[1, 1:4]
+    assert list(rates) == approx([0.4942528736, 0.3852849, 0.6036231902])
+    assert "is not shown to differ by top" in out["text"]
+    hidden = written(lambda report: show_subgroups(report, panel_of(data, min_cell=20, **given)))
+    assert hidden["tables"]["cut-off-of-gpa-by-top"]["sensitivity"].isna().all()
+
+
+def test_a_cutoff_found_for_a_sensitivity_has_the_interval_of_ci_sp(admissions):
+    panel = panel_of(admissions, outcome="admit", score="gpa", n_boot=4000)
+    row = choose_cutoffs(panel)["gpa"].table.set_index("basis").loc["Rule out"]
+    limits = [row["specificity_low"], row["specificity_high"]]
+    assert limits == approx([0.0923, 0.2634], abs=0.012)
+
+
+def test_sentences_do_not_flatter_noise_a_backward_score_or_uneven_weights(data):
+    noise = data.assign(noise=np.random.default_rng(1).normal(size=120))
+    assert "so this may be luck" in everything_said(noise, score="noise")
+    assert "Reversing b, which ran the wrong way" in everything_said(data, score=["a", "b"])
+    assert "worse than guessing" in everything_said(data, score="b")
+    uneven = data.assign(w=np.where(data.index < 6, 100, 1))
+    assert "count very unequally" in everything_said(uneven, score="a", weights="w")
+
+
+def test_the_methods_give_no_small_loss_of_rows_away(data):
+    data.loc[:1, "a"] = np.nan
+    assert "118 complete rows of 120" in everything_said(data, score="a")
+    assert "of 120" not in everything_said(data, score="a", min_cell=5)

@@ -1,5 +1,6 @@
 """The tables of whole and partial areas, and of the tests between them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,9 +25,9 @@ def auc_table(panel: Panel) -> pd.DataFrame:
     return table
 
 
-def compare(panel: Panel, **partial: Any) -> Comparison | None:
-    """Test the whole or partial areas, with the higher AUC first in each pair, if a test exists."""
-    names = [name for name in panel.aucs if name in panel.featured or not partial]
+def compare(panel: Panel, names: Sequence[str] = (), **partial: Any) -> Comparison | None:
+    """Test these scores' areas, or all with the higher AUC first in each pair, if a test exists."""
+    names = names or list(panel.aucs)
     if len(names) < 2 or not panel.can_resample:
         return None
     curves = [panel.curves[name] for name in names]
@@ -36,7 +37,8 @@ def compare(panel: Panel, **partial: Any) -> Comparison | None:
 def pair_table(comparison: Comparison) -> pd.DataFrame:
     """Give every pair's test, or only those with the first score if there are many."""
     n_scores = len(comparison.curves)
-    table = comparison.pairs[[*INTERVAL, "p_value", *["p_holm"] * (n_scores > 2), "statistic"]]
+    p_values = ["p_value", "p_holm"] if n_scores > 2 else ["p_value"]
+    table = comparison.pairs[[*INTERVAL, *p_values, "statistic"]]
     return table if n_scores <= MOST_FEATURED else table.head(n_scores - 1)
 
 
@@ -71,8 +73,6 @@ def partial_areas(panel: Panel, axis: str) -> PartialAreas:
                 row |= {"ci_low": found.ci_low, "ci_high": found.ci_high}
         rows[name] = row | {"raw_area": curve.partial_auc(**options | {"standardize": False})}
     table = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=[*INTERVAL, "raw_area"])
-    return PartialAreas(
-        f"{axis} {100 * low:g}% to {100 * high:g}%",
-        table.sort_values("estimate", ascending=False, kind="stable").rename_axis("score"),
-        compare(panel, **options),
-    )
+    table = table.sort_values("estimate", ascending=False, kind="stable").rename_axis("score")
+    span = f"{axis} {100 * low:g}% to {100 * high:g}%"
+    return PartialAreas(span, table, compare(panel, list(table.index), **options))

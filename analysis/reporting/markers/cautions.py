@@ -25,6 +25,11 @@ def about_rows(panel: Panel) -> Iterator[str]:
             f"There are only {who}. Every figure is rough, the intervals are approximate, and a "
             "cut-off chosen here may do much worse elsewhere."
         )
+    elif (worth := min(sample.effective_sizes)) < FEW:
+        yield (
+            "The people or clusters count very unequally, so those of one outcome are worth only "
+            f"about {worth:.0f}. Every figure is rough, and the intervals are approximate."
+        )
     if settings.cluster is None and settings.frequency is None:
         yield from dependence_signs(panel.flow.source.data, settings.score, settings.outcome)
 
@@ -35,11 +40,12 @@ def about_scores(panel: Panel) -> Iterator[str]:
     for direction, other in (("higher", "lower"), ("lower", "higher")):
         stated = [name for name in curves if curves[name].sample.direction == direction]
         if names := [name for name in stated if aucs[name].ci_high < 0.5]:
+            more = " and so on" if len(names) > 1 else ""
             yield (
                 f"For {listing(names)}, the AUC is clearly below 0.5: {other} values go with the "
                 f"event, though the report was run for {direction} ones. Check the event and the "
                 f"direction. If {other} is what you meant, run it again with --direction "
-                f'"{names[0]}={other}"{" and so on" * (len(names) > 1)}.'
+                f'"{names[0]}={other}"{more}.'
             )
     if names := [name for name, curve in curves.items() if n_values(curve) == 1]:
         yield f"Every row analysed has the same value of {listing(names)}."

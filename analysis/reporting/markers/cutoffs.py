@@ -19,6 +19,8 @@ from analysis.reporting.markers.panel import Panel, n_values
 from analysis.reporting.small_cells import can_show_cutoffs
 
 STATED, ONLY = "Stated", "The only one"
+# The cut-offs that are found by reaching a target, and the measure that must reach it.
+TARGETED = {"Rule out": "sensitivity", "Rule in": "specificity"}
 MOST_TIES = 5
 MOST_COLUMNS = 4
 SHARES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
@@ -61,6 +63,9 @@ class Choices:
         columns = {}
         for rule, same in self.table.groupby("rule", sort=False):
             row = same.iloc[0].to_dict()
+            if STATED not in same["basis"].to_numpy():
+                # A cut-off that was found in two ways takes the wider limits.
+                row |= {**same.filter(like="_low").min(), **same.filter(like="_high").max()}
             cells = {
                 title: _with_limits(row, name, format_percent) for name, title in SHARES.items()
             }
@@ -140,7 +145,7 @@ def _choose(curve: RocCurve, panel: Panel) -> Choices:
         # One that only ties with calling everybody the same is no use.
         best = best if len(best) == len(found) else []
         cutoffs += [(criterion, value) for value in best[:MOST_TIES]]
-        for measure, basis in (("sensitivity", "Rule out"), ("specificity", "Rule in")):
+        for basis, measure in TARGETED.items():
             target: dict[str, Any] = {measure: settings.target}
             cutoffs += [(basis, value) for value in _rounded(curve, curve.at(**target))]
         if best and panel.can_resample:
@@ -171,4 +176,19 @@ def _measured(curve: RocCurve, cutoffs: list[tuple[str, Any]], panel: Panel) -> 
         for end in ("low", "high"):
             found = np.nan if limits is None else limits.loc[[name], f"ci_{end}"].to_numpy()
             table[f"{name}_{end}"] = found
+    if panel.can_resample:
+        for basis in TARGETED.keys() & set(bases):
+            _widen_for_search(table, basis, curve, panel)
     return table
+
+
+def _widen_for_search(table: pd.DataFrame, basis: str, curve: RocCurve, panel: Panel) -> None:
+    """Allow for where the target is reached, which differs from sample to sample."""
+    target: dict[str, Any] = {TARGETED[basis]: panel.settings.target}
+    afresh = curve.at_ci(**target, prevalence=panel.settings.prevalence, **panel.resampling)
+    rows = table["basis"] == basis
+    for name in (SHARES | RATIOS).keys() - target.keys():
+        # With ties the cut-off overshoots the target, so its own interval must stay inside.
+        for end, widest in (("low", np.fmin), ("high", np.fmax)):
+            column = f"{name}_{end}"
+            table.loc[rows, column] = widest(table.loc[rows, column], afresh.loc[name, f"ci_{end}"])

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from analysis.core.errors import listing
 from analysis.core.formatting import format_level
 from analysis.discrimination.comparison.compare import Comparison
+from analysis.models.recipe import Cite
 from analysis.reporting.citations import Methods
 from analysis.reporting.markers.areas import PartialAreas
-from analysis.reporting.markers.cutoffs import STATED, Choices
+from analysis.reporting.markers.cutoffs import STATED, TARGETED, Choices
 from analysis.reporting.markers.gains import ranked_curves
+from analysis.reporting.markers.paired_cutoffs import pairs_of
 from analysis.reporting.markers.panel import Panel
 
 
@@ -28,6 +30,8 @@ def write_methods(
         pointing = f"Lower values of {listing(lower, len(lower))}, and higher values otherwise,"
     given, used = len(panel.flow.used), len(sample)
     rows = f"the {used:,} complete rows of {given:,}" if used < given else f"all {used:,} rows"
+    if panel.flow.has_small_loss(settings.min_cell):
+        rows = f"{used:,} complete rows"
     said = [
         f"We assessed how well {listing(panel.curves)} discriminated {sample.outcome}, "
         f"using {rows} ({sample.census()}).",
@@ -64,8 +68,9 @@ def write_methods(
     if partials:
         spans = listing(areas.span for areas in partials)
         said.append(f"Partial AUCs over {spans} were standardized {cite('mcclish')}.")
-        tested = " and tests" * (comparison is not None)
-        resampled += [f"percentile intervals{tested} for partial AUCs"] * panel.can_resample
+        tested = "" if comparison is None else " and tests"
+        if panel.can_resample:
+            resampled.append(f"percentile intervals{tested} for partial AUCs")
 
     bases = {basis for chosen in choices.values() for basis in chosen.table["basis"]}
     if STATED in bases:
@@ -90,6 +95,12 @@ def write_methods(
             "At each cut-off, measures have percentile intervals from an unstratified bootstrap, "
             "which treat the cut-off as fixed."
         )
+    searched = bool(bases & TARGETED.keys()) and panel.can_resample
+    if searched:
+        said.append(
+            "For a cut-off that was chosen to reach a sensitivity or specificity, the other "
+            "intervals were widened to those of an unstratified bootstrap that chose it again."
+        )
     if bases and settings.prevalence:
         said.append(
             "Predictive values and their intervals were carried to a prevalence of "
@@ -98,11 +109,36 @@ def write_methods(
     if resampled:
         how = "of whole clusters" if settings.cluster else "stratified by outcome"
         said.append(f"Bootstrap resamples, {how}, gave {listing(resampled)}.")
-    if resampled or (bases and panel.can_resample and (settings.weights or settings.cluster)):
+    if (
+        resampled
+        or searched
+        or (bases and panel.can_resample and (settings.weights or settings.cluster))
+    ):
         said.append(
             f"Each bootstrap had {panel.resampling['n_boot']:,} resamples (seed {settings.seed})."
         )
+    said += _fixed_comparisons(panel, cite)
     if ranked_curves(panel):
         said.append("Average precision was computed without interpolation.")
     methods.paragraphs.append(" ".join(said))
     return methods
+
+
+def _fixed_comparisons(panel: Panel, cite: Cite) -> list[str]:
+    """Describe the comparisons between cut-offs, and between subgroups."""
+    said, independent = [], panel.sample.sampling.independent
+    if pairs_of(panel):
+        test = "Wald tests with the design's variance"
+        if independent:
+            test = f"McNemar's exact test, with adjusted Wald intervals {cite('bonett')}"
+        said.append(
+            f"Sensitivities and specificities at fixed cut-offs were compared by {test}, and the "
+            f"p-values were Holm-adjusted {cite('holm')}."
+        )
+    if by := panel.settings.subgroup:
+        size = "" if independent else " on the effective sample size"
+        said.append(
+            f"AUCs were compared by {listing(by, len(by))} with Wald's test on the logit scale. "
+            f"Any proportions within subgroups have Clopper-Pearson intervals{size}."
+        )
+    return said

@@ -13,8 +13,11 @@ from analysis.core.formatting import (
     format_level,
     format_p,
     format_percent,
+    format_share,
 )
 from analysis.discrimination.comparison.compare import Comparison
+from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.cutoffs.best import CutoffOptimism
 from analysis.reporting.markers.areas import INTERVAL, PartialAreas
 from analysis.reporting.markers.cutoffs import MOST_TIES, ONLY, STATED, Choices, rule_at
 from analysis.reporting.markers.panel import Panel, n_values
@@ -53,11 +56,12 @@ def verdict(panel: Panel) -> str:
     which = "an apparent AUC of" if len(panel.curves) == 1 else "the highest apparent AUC,"
     which = "the joint highest apparent AUC," if len(leaders) > 1 else which
     direction = panel.curves[name].sample.direction
+    backwards = " In this direction it does worse than guessing." if auc.ci_high < 0.5 else ""
     return (
         f"{name} has {which} {auc}. Take one person with the event and one without: "
         f"{format_percent(auc.estimate)} of the time, the one with the event has the "
         f"{direction} {name} (a tie counts half). Guessing would give 50%, and a perfect test "
-        f"100%.{_doubt(auc)}"
+        f"100%.{_doubt(auc)}{backwards}"
     )
 
 
@@ -72,11 +76,20 @@ def runners_up(panel: Panel) -> str:
     others = [f"{name} {auc}" for name, auc in list(panel.aucs.items())[1:]]
     unproved = [name for name, auc in list(panel.aucs.items())[1:] if _doubt(auc)]
     words = f"The other AUC{'s are' if len(others) > 1 else ' is'}: {listing(others, 4)}."
-    return words + f" For {listing(unproved, 4)}, that could be chance alone." * bool(unproved)
+    return f"{words} For {listing(unproved, 4)}, that could be chance alone." if unproved else words
 
 
 def difference(comparison: Comparison, what: str = "AUC") -> str:
     """Say whether the scores differ by more than chance would explain."""
+    words = _difference(comparison, what)
+    curves = [curve for curve in comparison.curves if isinstance(curve, RocCurve)]
+    backwards = [c.name for c in curves if c.auc < 0.5 and c.auc_ci().ci_high < 0.5]
+    if backwards:
+        words += f" Reversing {listing(backwards, 4)}, which ran the wrong way, could change this."
+    return words
+
+
+def _difference(comparison: Comparison, what: str) -> str:
     names, alpha = [curve.name for curve in comparison.curves], 1 - comparison.level
     p_value, clear = format_p(comparison.p_value, named=True), comparison.p_value < alpha
     if math.isnan(comparison.p_value):
@@ -144,32 +157,43 @@ def at_cutoff(choices: Choices, panel: Panel) -> str:
         return f"No cut-off of {name} does better, {by}, than treating everybody alike."
     row = choices.leading().iloc[0]
     best = "least costly" if panel.settings.cost else "best"
-    first = "first " * (len(panel.stated.get(name, [])) > 1)
+    first = "first " if len(panel.stated.get(name, [])) > 1 else ""
     basis = {STATED: f" (the {first}stated cut-off)", ONLY: ""}.get(
         row["basis"], f" ({'a' if choices.n_best > 1 else 'the'} {best} cut-off in these data)"
     )
+
+    def share(measure: str) -> str:
+        if row["basis"] == choices.criterion:
+            # Its intervals would not allow for the search that found it.
+            return format_percent(row[measure])
+        low, high = row[f"{measure}_low"], row[f"{measure}_high"]
+        return format_share(row[measure], low, high, panel.settings.level)
+
     words = (
         f"Counting {name} {row['rule']} as positive{basis} finds "
-        f"{format_percent(row['sensitivity'])} of those with the event and clears "
-        f"{format_percent(row['specificity'])} of those without."
+        f"{share('sensitivity')} of those with the event and clears "
+        f"{share('specificity')} of those without."
     )
     if not math.isnan(row["ppv"]):
         words += (
             f" Where {panel.prevalence_text} have the event"
             f"{'' if panel.settings.prevalence else ', as here'}, "
-            f"{format_percent(row['ppv'])} of the positives have it."
+            f"{share('ppv')} of the positives have it."
         )
-    if row["basis"] == choices.criterion and choices.optimism and choices.n_best == 1:
-        found, cleared = choices.optimism.table["estimate"].iloc[:2].clip(0, 1)
-        if (format_percent(found), format_percent(cleared)) != (
-            format_percent(row["sensitivity"]),
-            format_percent(row["specificity"]),
-        ):
-            words += (
-                f" In new people, expect it to find about {format_percent(found)} and clear "
-                f"{format_percent(cleared)}."
-            )
-    return words
+    if row["basis"] != choices.criterion:
+        return words
+    if not panel.aucs[name].ci_low > 0.5:
+        return f"{words} But its AUC is not shown to beat guessing, so this may be luck."
+    if choices.n_best > 1 or not choices.optimism:
+        return f"{words} In new people, expect it to do less well."
+    return words + _in_new_people(choices.optimism, row)
+
+
+def _in_new_people(optimism: CutoffOptimism, row: pd.Series) -> str:
+    found, cleared = map(format_percent, optimism.table["estimate"].iloc[:2].clip(0, 1))
+    if (found, cleared) == (format_percent(row["sensitivity"]), format_percent(row["specificity"])):
+        return ""
+    return f" In new people, expect it to find about {found} and clear {cleared}."
 
 
 def stability(choices: Choices, panel: Panel) -> str:
@@ -190,7 +214,8 @@ def stability(choices: Choices, panel: Panel) -> str:
         for name in ("sensitivity", "specificity")
         if format_percent(apparent[name]) != format_percent(corrected[name])
     ]
-    effect = f"takes {'the tied cut-offs’ mean ' * (choices.n_best > 1)}{listing(changes)}"
+    whose = "the tied cut-offs’ mean " if choices.n_best > 1 else ""
+    effect = f"takes {whose}{listing(changes)}"
     return (
         f"{words}Chosen afresh in each bootstrap resample, the best cut-off {chosen} (the middle "
         f"{format_level(panel.settings.level)} of resamples). Correcting for the luck of the "
@@ -205,7 +230,7 @@ def cutoff_key(panel: Panel, choices: Mapping[str, Choices]) -> str:
     if settings.cost is not None:
         best = (
             "The least-cost cut-off does the least harm if one missed event is as bad as "
-            f"{settings.cost:g} false alarm{'s' * (settings.cost != 1)}."
+            f"{settings.cost:g} false {'alarm' if settings.cost == 1 else 'alarms'}."
         )
     where = f"the stated prevalence of {panel.prevalence_text}."
     if settings.prevalence is None:
@@ -214,8 +239,9 @@ def cutoff_key(panel: Panel, choices: Mapping[str, Choices]) -> str:
             "people were picked by their outcome, as in a case-control study; state a prevalence."
         )
     kinds = (
-        f"{best} A cut-off to rule out finds at least {target} of those with the event, and one to "
-        f"rule in clears at least {target} of those without. "
+        f"{best} In these data, a cut-off to rule out finds at least {target} of those with the "
+        f"event, and one to rule in clears at least {target} of those without. Their other "
+        "intervals allow for where that target is reached. Any other cut-off's treat it as fixed. "
     )
     has_choice = any(n_values(chosen.curve) > 2 for chosen in choices.values())
     counts = " Counts are sums of sampling weights." if settings.weights else ""

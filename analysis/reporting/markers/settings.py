@@ -32,6 +32,8 @@ class Settings(StudySettings):
     """The order of a score that is in words, lowest first: ``stage=mild,moderate,severe``."""
     threshold: list[str] = Field(default_factory=list)
     """A cut-off that was fixed beforehand: ``crp=10``, or ``10`` if there is one score."""
+    subgroup: list[str] = Field([], max_length=20)
+    """A column within whose levels, or quarters, to assess the scores."""
     partial_specificity: tuple[Share, Share] | None = None
     """A range of specificity for a partial AUC, such as ``0.8,1``."""
     partial_sensitivity: tuple[Share, Share] | None = None

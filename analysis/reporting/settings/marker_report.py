@@ -9,5 +9,8 @@ class Settings(settings.Settings):
     def check(self) -> None:
         """Refuse columns and cut-offs that the file cannot supply."""
         from analysis.reporting.markers.panel import read_panel
+        from analysis.reporting.markers.subgroups import subgroups_of
 
-        read_panel(self.read(), self)
+        panel = read_panel(self.read(), self)
+        for name in self.subgroup:
+            subgroups_of(panel, name)
