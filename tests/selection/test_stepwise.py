@@ -177,7 +177,7 @@ def test_a_term_with_more_df_than_the_clusters_give_neither_enters_nor_leaves(ad
     assert "cannot be tested with so few clusters" in str(forward)
     backward = an.stepwise(formula, admissions, stay=1e-9, method="backward", cluster=site)
     assert backward.terms == ["factor(rank)"]
-    assert "untested" in [note.code for note in backward.notes]
+    assert "too few to test factor(rank), which therefore stayed in" in str(backward)
 
 
 @pytest.mark.parametrize("seed", range(6))
