@@ -1,6 +1,7 @@
 """Two of scikit-learn's learners, written out so that a simulation can afford them.
 
-Each fits many times faster than its ``original``, and ``agreement`` compares the two.
+Each fits many times faster than its ``original``, and ``agreement`` compares the two. The
+boosters part ways where two splits tie, as scikit-learn's does from one seed to the next.
 """
 
 from dataclasses import dataclass

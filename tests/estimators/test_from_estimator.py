@@ -20,7 +20,12 @@ from sklearn.ensemble import (
 )
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.linear_model import (
+    LinearRegression,
+    LogisticRegression,
+    LogisticRegressionCV,
+    RidgeClassifier,
+)
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import (
     GridSearchCV,
@@ -200,6 +205,19 @@ def test_weights_reach_the_steps_and_the_scores_of_a_search(table):
     assert model.estimator.best_score_ == approx(-np.mean(losses))
     with pytest.raises(an.AnalysisError, match="KNeighborsClassifier takes no sample_weight"):
         an.from_estimator(pipeline(KNeighborsClassifier()), FORMULA, table, weights="w")
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("scoring", [None, "roc_auc"])
+@pytest.mark.parametrize("first", [StandardScaler(), make_pipeline(StandardScaler())])
+def test_weights_reach_a_step_that_tunes_itself(table, scoring, first):
+    tuned = LogisticRegressionCV(Cs=3, cv=2, scoring=scoring)
+    steps = make_pipeline(first, tuned)
+    model = an.from_estimator(steps, "admit ~ gre + gpa", table, weights="w")
+    x, w = table[["gre", "gpa"]], (table["w"] / table["w"].mean()).to_numpy()
+    tuned.fit(StandardScaler().fit(x, sample_weight=w).transform(x), table["admit"], w)
+    assert model.estimator[-1].coef_ == approx(tuned.coef_)
+    assert model.estimator[-1].scores_[1] == approx(tuned.scores_[1])
 
 
 def test_scores_without_risks_are_scaled_and_keep_their_order(table):
