@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Bools, Floats, Ints
-from analysis.core.errors import DataError, SettingError, listing, unknown
+from analysis.core.errors import DataError, FormulaError, SettingError, listing, unknown
 from analysis.core.formatting import format_count
 from analysis.core.notes import Note
 from analysis.inputs.codebook.codes import refuse_codes
 from analysis.inputs.columns import Column, as_groups, check_frame, get_column
-from analysis.inputs.formulas.parsing import Formula, parse_formula
+from analysis.inputs.formulas.counted import CountedOutcome
+from analysis.inputs.formulas.parsing import Formula, is_offset, parse_formula
 from analysis.inputs.outcome import Outcome, find_outcome, level_named, value_label
 from analysis.inputs.roles.default_predictors import kept_out_of_dot
 from analysis.inputs.roles.dependence import keys_beside, subject_among, subject_groups
@@ -59,6 +60,8 @@ class Dataset:
         The column that gave the groups, where it was found and not asked for.
     passed_over
         The keys that a ``.`` in the formula did not take for predictors.
+    counted_data
+        Under ``cbind``, the user's frame, of which ``data`` has a row for each count.
     """
 
     formula: Formula
@@ -73,6 +76,7 @@ class Dataset:
     groups: Ints | None = None
     subject: str | None = None
     passed_over: tuple[str, ...] = ()
+    counted_data: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.events)
@@ -86,6 +90,11 @@ class Dataset:
     def candidates(self) -> list[str]:
         """The names of the terms that a recipe may use."""
         return self.headers
+
+    @property
+    def as_given(self) -> pd.DataFrame:
+        """The frame with the user's own rows."""
+        return self.data if self.counted_data is None else self.counted_data
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -191,7 +200,7 @@ class Dataset:
 
     def for_refits(self) -> Self:
         """Leave behind what no recipe reads, so that it need not travel to other machines."""
-        return replace(self, data=self.predictors, rows=np.arange(len(self)))
+        return replace(self, data=self.predictors, rows=np.arange(len(self)), counted_data=None)
 
 
 def read_dataset(
@@ -204,6 +213,7 @@ def read_dataset(
     weights: Column = None,
     cluster: Column = None,
     keep_gaps: bool = False,
+    takes_offsets: bool = False,
     reserved: Sequence[str] = (),
 ) -> Dataset:
     """Check a formula against a frame, and find the rows that can be used.
@@ -213,9 +223,17 @@ def read_dataset(
     """
     data = with_text_headers(data)
     roles = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    as_given, source, found = data, None, CountedOutcome.starting(formula)
+    if found and (counted := found[0]).name not in data:
+        if event is not None and value_label(event) != counted.events:
+            raise SettingError(f"The first count of {counted.name} is the event: leave out event.")
+        event = counted.events
+        data, roles, source = counted.write_out(data, roles)
     given = {role: getattr(column, "name", column) for role, column in roles.items()}
     named = {role: name for role, name in given.items() if isinstance(name, str) and name in data}
     parsed, passed_over = read_formula(formula, data, named, reserved)
+    if not takes_offsets and any(map(is_offset, parsed.terms)):
+        raise FormulaError("offset() works only in logistic(), in Python.")
     reference = {} if reference is None else reference
     if not isinstance(reference, Mapping):
         raise SettingError('reference maps a column to a level, as in {"rank": 4}.')
@@ -228,7 +246,12 @@ def read_dataset(
     if not keep_gaps:
         for name in needed:
             refuse_codes(get_column(name, data, "column"))
-    usable, left_out = usable_rows(len(data), _gaps(data, needed) | sampling.unusable())
+    unusable = _gaps(data, needed) | sampling.unusable()
+    usable, left_out = usable_rows(len(data), unusable)
+    if source is not None:
+        # The user's rows are counted, each of which may have become two.
+        first = np.diff(source, prepend=-1) > 0
+        left_out = usable_rows(len(as_given), {why: at[first] for why, at in unusable.items()})[1]
     outcome_values = get_column(parsed.outcome, data, "outcome")
     outcome = find_outcome(outcome_values, event)
     events = outcome.code(outcome_values)[0]
@@ -249,6 +272,7 @@ def read_dataset(
         left_out=left_out,
         groups=sampling.cluster,
         passed_over=passed_over,
+        counted_data=None if source is None else as_given,
     )
 
 

@@ -50,7 +50,7 @@ class Design(Dataset):
     @cached_property
     def patterns(self) -> Patterns:
         """The rows as the solver sees them."""
-        return find_patterns(self.xt, self.events)
+        return replace(find_patterns(self.xt, self.events), offsets=self.encoding.offsets)
 
     @property
     def alike(self) -> Ints | None:
@@ -82,7 +82,7 @@ class Design(Dataset):
 
     def for_refits(self) -> Self:
         """Leave the frame behind, since a refit reads only the matrix."""
-        lean = replace(self, data=self.data.iloc[:0, :0])
+        lean = replace(self, data=self.data.iloc[:0, :0], counted_data=None)
         vars(lean)["patterns"] = self.patterns
         return lean
 

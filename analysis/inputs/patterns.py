@@ -1,6 +1,6 @@
 """The rows that a solver sees: repeats collapsed, where that saves work."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -33,11 +33,24 @@ class Patterns:
         1.0 for an event and 0.0 otherwise.
     of_row
         Each design row's pattern, or None where the patterns are the rows themselves.
+    offsets
+        The columns that are in every model, with a coefficient of 1.
     """
 
     xt: Floats
     y: Floats
     of_row: Ints | None = None
+    offsets: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def without_offsets(self, columns: Ints) -> Ints:
+        """Keep the columns that have a coefficient to estimate."""
+        return columns[~np.isin(columns, self.offsets)] if len(self.offsets) else columns
+
+    def with_offsets(self, coefficients: Floats) -> Floats:
+        """Give a copy of the coefficients in which those of the offsets are 1."""
+        whole = coefficients.copy()
+        whole[self.offsets] = 1
+        return whole
 
     @cached_property
     def column_sizes(self) -> Floats:

@@ -18,6 +18,7 @@ from analysis.core.formatting import format_count
 from analysis.inputs.codebook.book import Codebook, ReadRows
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import Dataset, LeftOut, read_dataset, with_text_headers
+from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
@@ -254,7 +255,7 @@ class Model(Result):
         """
         critical_value = (self.inference.critical_value if self.inference else critical_z)(level)
         if data is None:
-            data = self.require_training("Fitted values").dataset.data
+            data = self.require_training("Fitted values").dataset.as_given
         data = with_text_headers(data)
         return prediction_table(self.score_rows(data, with_errors=True), critical_value, data.index)
 
@@ -290,6 +291,7 @@ class Model(Result):
         if data is None:
             training = self.require_training("The apparent ROC curve")
             return apparent_curve(training, name or self.name, self._fitted_terms(), sampling)
+        data, sampling = self.written_out(data, sampling)
         log_odds, data = self.score_rows(data).log_odds, self.read_with_outcome(data)
         if has_tuning_rows(self.training, self.tuned_on, data):
             name = name or f"{self.name} (size chosen on these rows)"
@@ -302,6 +304,15 @@ class Model(Result):
 
         curve = curve_if(is_seen=has_training_rows(self.training, data))
         return curve_if(is_seen=True) if self._was_saved_from(curve) else curve
+
+    def written_out(
+        self, data: pd.DataFrame, sampling: dict[str, Column]
+    ) -> tuple[pd.DataFrame, dict[str, Column]]:
+        """For a model of ``cbind``, give a row for each count. Otherwise change nothing."""
+        counted = CountedOutcome.named(self.outcome.name)
+        if counted is None or counted.name in (data := with_text_headers(data)):
+            return data, sampling
+        return counted.write_out(data, sampling)[:2]
 
     def sampling_in(self, data: pd.DataFrame, given: Mapping[str, Column]) -> dict[str, Column]:
         """Give a frame's sampling columns by role: those given, or else the model's own."""
@@ -609,12 +620,18 @@ class Model(Result):
         self, data: pd.DataFrame, sampling: dict[str, Column]
     ) -> tuple[Dataset, Floats]:
         """Give the rows that have an outcome and a risk, and their log-odds."""
+        data, sampling = self.written_out(data, sampling)
         log_odds, data = self.score_rows(data).log_odds, self.read_with_outcome(data)
         options = self.sampling_in(data, sampling)
         # Checks that the two values are the model's own.
         self.outcome.code(data[self.outcome.name])
         dataset = read_dataset(
-            self.formula, data, event=self.outcome.event, keep_gaps=True, **options
+            self.formula,
+            data,
+            event=self.outcome.event,
+            keep_gaps=True,
+            takes_offsets=True,
+            **options,
         )
         dataset = dataset.take(~np.isnan(log_odds[dataset.rows]), "the model gives no risk")
         return dataset, log_odds[dataset.rows]

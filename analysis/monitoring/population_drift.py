@@ -18,6 +18,7 @@ from analysis.core.formatting import format_count, format_percent
 from analysis.core.notes import Note
 from analysis.inputs.columns import Column
 from analysis.inputs.dataset import usable_rows, with_text_headers
+from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.sampling import Sampling
 from analysis.models.distributions import Population
@@ -187,7 +188,9 @@ def drift(
     if not isinstance(model, Model):
         raise SettingError(f"Drift needs a model, not {type(model).__name__}. See load_model.")
     given = {"frequency": frequency, "weights": weights, "cluster": cluster}
-    data = with_text_headers(data)
+    data, counted = with_text_headers(data), CountedOutcome.named(model.outcome.name)
+    if counted and set(counted.columns) <= set(data.columns):
+        data, given = model.written_out(data, given)
     return measure_drift(
         model, data, model.score_rows(data).log_odds, model.sampling_in(data, given)
     )

@@ -9,6 +9,7 @@ from scipy.special import chdtrc
 from analysis.core.arrays import Floats
 from analysis.core.estimate import critical_z
 from analysis.inputs.formulas.encoding import Encoding
+from analysis.inputs.formulas.parsing import is_offset
 from analysis.inputs.summaries import standard_deviation
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
@@ -29,7 +30,9 @@ def uncentring(centres: Floats) -> Floats:
 @one_thread()
 def estimates(fit: LinearFit) -> pd.Series:
     """Give a reduced fit's coefficients of the raw columns, with NaN for a redundant one."""
-    values = np.where(fit.estimated, uncentring(fit.encoding.centres) @ fit.coefficients, np.nan)
+    known = fit.estimated
+    known[fit.encoding.offsets] = True
+    values = np.where(known, uncentring(fit.encoding.centres) @ fit.coefficients, np.nan)
     return pd.Series(values, pd.Index(fit.encoding.names, name="term"))
 
 
@@ -98,8 +101,14 @@ def with_profiles(
     )
 
 
-def as_odds_ratios(table: pd.DataFrame) -> pd.DataFrame:
-    """Turn a table of coefficients into one of odds ratios."""
+def without_offsets(table: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
+    """Drop the offsets' rows, which are the last, from a table of columns or of terms."""
+    return table.iloc[: len(table) - len(encoding.offsets)]
+
+
+def as_odds_ratios(table: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
+    """Turn a table of coefficients into one of odds ratios. An offset has none."""
+    table = without_offsets(table, encoding)
     with np.errstate(over="ignore"):
         return np.exp(table[["estimate", "ci_low", "ci_high"]]).assign(p_value=table["p_value"])
 
@@ -115,11 +124,11 @@ def standardizing(training: LinearTraining) -> Floats:
 def readable_odds_ratios(encoding: Encoding, table: pd.DataFrame) -> pd.DataFrame:
     """Keep the odds ratios that mean something alone, with a row for each reference level.
 
-    The intercept and the columns of a spline or polynomial are left out.
+    The intercept, offsets and the columns of a spline or polynomial are left out.
     """
     rows, labels = [], []
     for term, columns in zip(encoding.terms, encoding.term_columns, strict=True):
-        if any(factor.knots or factor.centres for factor in term.factors):
+        if is_offset(term.source) or any(f.knots or f.centres for f in term.factors):
             continue
         if len(term.factors) == 1 and (factor := term.factors[0]).levels:
             rows.append([1.0, np.nan, np.nan, np.nan])

@@ -1,6 +1,6 @@
 """Comparing fitted models on their training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -144,6 +144,8 @@ def _nested_test(smaller: LinearModel, larger: LinearModel) -> ChiSquare | None:
     if smaller.inference is None or larger.inference is None:
         return None
     small, large = (model.require_training("Comparing models") for model in (smaller, larger))
+    if not np.array_equal(*(t.dataset.xt[t.dataset.encoding.offsets] for t in (small, large))):
+        return None
     patterns, base = _side_by_side(small, large)
     added = np.setdiff1d(large.predictor.free, base)
     if len(foreign := np.setdiff1d(base, large.predictor.free)):
@@ -167,6 +169,5 @@ def _side_by_side(small: LinearTraining, large: LinearTraining) -> tuple[Pattern
         places.append(place)
     if not foreign:
         return large.dataset.patterns, np.array(places, np.int64)
-    return find_patterns(np.vstack([xt, *foreign]), large.dataset.events), np.array(
-        places, np.int64
-    )
+    patterns = find_patterns(np.vstack([xt, *foreign]), large.dataset.events)
+    return replace(patterns, offsets=large.dataset.encoding.offsets), np.array(places, np.int64)

@@ -15,6 +15,7 @@ from analysis.core.notes import Note
 from analysis.inputs.columns import Column, as_groups, get_column
 from analysis.inputs.dataset import with_text_headers
 from analysis.inputs.design import build_design
+from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
@@ -70,7 +71,7 @@ class ConditionalModel(Model):
 
     def odds_ratios(self, *, level: float = 0.95) -> pd.DataFrame:
         """Give ``estimate, ci_low, ci_high, p_value``, per unit or against a reference level."""
-        return coefficients.as_odds_ratios(self.coefficients(level=level))
+        return coefficients.as_odds_ratios(self.coefficients(level=level), self.predictor.encoding)
 
     @one_thread()
     def term_tests(self) -> pd.DataFrame:
@@ -186,6 +187,8 @@ def conditional_logistic(
     """
     if weights is not None or cluster is not None:
         raise SettingError("Conditional logistic regression takes no weights and no cluster.")
+    if CountedOutcome.starting(formula):
+        raise SettingError("Conditional logistic regression takes no cbind(). Use frequency.")
     data = with_text_headers(data)
     numbers = as_groups(get_column(sets, data, "sets"))
     design = build_design(

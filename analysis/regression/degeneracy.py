@@ -48,7 +48,8 @@ def redundancy_notes(design: Design, fit: LinearFit) -> list[str]:
         for term in fit.terms
         if not len(encoding.term_columns[term])
     ]
-    dropped = [column for column in encoding.columns_of(fit.terms) if column not in fit.free]
+    asked = design.patterns.without_offsets(encoding.columns_of(fit.terms))
+    dropped = [column for column in asked if column not in fit.free]
     for column, combination in zip(dropped, fit.unidentified, strict=True):
         part = np.abs(combination) * design.patterns.column_sizes
         others = [

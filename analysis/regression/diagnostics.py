@@ -5,6 +5,7 @@ import pandas as pd
 
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
+from analysis.regression.coefficients import without_offsets
 from analysis.regression.fit import LinearFit, LinearTraining
 
 
@@ -19,7 +20,7 @@ def influence(training: LinearTraining) -> pd.DataFrame:
     design, fit = training.dataset, training.predictor
     # Centred columns of one size keep their digits in statsmodels' pseudo-inverse.
     sizes = design.patterns.column_sizes[fit.free]
-    glm = as_glm(design, design.xt[fit.free].T / sizes)
+    glm = as_glm(design, design.xt[fit.free].T / sizes, design.xt)
     at_fit = GLMResults(glm, fit.coefficients[fit.free] * sizes, np.eye(len(sizes)), scale=1.0)
     leverage = at_fit.get_hat_matrix_diag(observed=False) / design.counts
     with np.errstate(divide="ignore"):
@@ -47,6 +48,7 @@ def collinearity(fit: LinearFit, inference: Inference) -> pd.DataFrame:
         df = own[0].size
         vif = np.linalg.det(correlation[own] @ inverse[own]) if df else np.inf
         rows.append((vif, df, vif ** (1 / (2 * max(df, 1)))))
-    return pd.DataFrame(
+    table = pd.DataFrame(
         rows, index=pd.Index(fit.chosen, name="term"), columns=["vif", "df", "std_error_factor"]
     )
+    return without_offsets(table, fit.encoding)

@@ -12,26 +12,32 @@ from analysis.regression.coefficients import covariance_table, estimates
 from analysis.regression.fit import LinearTraining
 
 
-def as_glm(design: Design, x: Floats | pd.DataFrame) -> GLM:
-    """Set up the regression of a design's outcome, with its weights, on these columns."""
+def as_glm(design: Design, x: Floats | pd.DataFrame, whole: Floats) -> GLM:
+    """Set up the regression of a design's outcome, with its weights, on the columns ``x``.
+
+    Any offsets are taken from the ``whole`` matrix, which is centred if ``x`` is.
+    """
     y = design.events.astype(float)
     if isinstance(x, pd.DataFrame):
         y = pd.Series(y, index=x.index, name=design.outcome.name)
     one_person = design.mass(np.ones(len(design)))
-    return GLM(y, x, Binomial(), freq_weights=design.counts, var_weights=one_person)
+    offsets = design.encoding.offsets
+    offset = whole[offsets].sum(axis=0) if len(offsets) else None
+    return GLM(y, x, Binomial(), offset=offset, freq_weights=design.counts, var_weights=one_person)
 
 
 def to_statsmodels(training: LinearTraining, inference: Inference) -> GLMResultsWrapper:
     """Fit statsmodels' GLM to the checked matrix, from the model's own estimate."""
     design, fit = training.dataset, training.predictor
     own, free = fit.reduced(), fit.columns[fit.estimated]
-    start = estimates(own).dropna()
+    start = estimates(own)[own.estimated]
+    raw = design.xt + design.encoding.centres[:, None]
     x = pd.DataFrame(
-        design.xt[free].T + design.encoding.centres[free],
+        raw[free].T,
         index=design.data.index[design.rows],
         columns=list(start.index),
     )
-    glm = as_glm(design, x)
+    glm = as_glm(design, x, raw)
     result = glm.fit(start_params=start.to_numpy())
     if inference.from_likelihood:
         return result

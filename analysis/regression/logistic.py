@@ -33,7 +33,8 @@ def logistic(
     Parameters
     ----------
     formula : str
-        Such as ``"died ~ smoker + ns(age, 3) + factor(stage)"``.
+        Such as ``"died ~ smoker + ns(age, 3) + factor(stage)"``. It may have an ``offset()``, and
+        its outcome may be ``cbind(events, non_events)``.
     data : DataFrame
     event : optional
         The outcome's value that is the event. Needed unless it is plain, as with 0/1 or yes/no.
@@ -68,6 +69,7 @@ def logistic(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        takes_offsets=True,
     )
     if firth is not True:
         refuse_small_sets(design)

@@ -29,7 +29,13 @@ from analysis.regression.degeneracy import redundancy_notes, renamed_notes, sepa
 from analysis.regression.fit import Firth, LinearFit, LogisticRecipe, fit_cost, fit_terms
 from analysis.regression.lowering import plain_terms_of
 from analysis.regression.solver.firth import BY_FIRTH
-from analysis.regression.solver.newton import EXACT, deviance, independent_columns, null_deviance
+from analysis.regression.solver.newton import (
+    EXACT,
+    deviance,
+    independent_columns,
+    null_deviance,
+    offset_deviance,
+)
 from analysis.regression.updating import design_with, recalibrated_fit, recalibrated_inference
 
 if TYPE_CHECKING:
@@ -97,7 +103,7 @@ class LinearModel(Model):
             headers=predictor.encoding.headers,
             predictor=predictor,
             deviance=deviance(linear_score(patterns.xt, fit.coefficients), patterns.y, weights),
-            null_deviance=null_deviance(patterns.y, weights),
+            null_deviance=offset_deviance(patterns, weights),
             separating=tuple(separating),
             notes=(*notes, *redundancy_notes(design, fit)),
             **given,
@@ -218,7 +224,7 @@ class LinearModel(Model):
             A column for each coefficient, the intercept first. A row that has no risk is NaN.
         """
         if data is None:
-            data = self.require_training("The design matrix").dataset.data
+            data = self.require_training("The design matrix").dataset.as_given
         data = with_text_headers(data)
         matrix = self.encoding.encode(self.read_columns(data)).xt.T + self.encoding.centres
         matrix[np.isnan(self.score_rows(data).log_odds)] = np.nan
@@ -275,8 +281,7 @@ class LinearModel(Model):
             ``estimate, ci_low, ci_high, p_value``. The intercept's row, the first, is an odds.
         """
         table = self.coefficients(ci or ("profile" if self.can_profile else "wald"), level)
-        with np.errstate(over="ignore"):
-            return np.exp(table[["estimate", "ci_low", "ci_high"]]).assign(p_value=table["p_value"])
+        return coefficients.as_odds_ratios(table, self.encoding)
 
     def term_tests(self) -> pd.DataFrame:
         """Test each term as a whole, given all the others but its own interactions.
@@ -291,7 +296,8 @@ class LinearModel(Model):
         from analysis.regression.hypotheses import term_tests
 
         self.require_inference("Tests of terms")
-        return term_tests(self.require_training("Tests of terms"))
+        tests = term_tests(self.require_training("Tests of terms"))
+        return coefficients.without_offsets(tests, self.encoding)
 
     def nonlinearity_tests(self) -> pd.DataFrame:
         """Test whether each spline or polynomial, with its interactions, is more than a line.
@@ -367,6 +373,9 @@ class LinearModel(Model):
         return LinearModel.from_training(Training(design, LogisticRecipe(terms, firth), fit))
 
     def _refit_for_test(self, dataset: Dataset) -> Fullest | None:
+        if len(self.encoding.offsets):
+            # A new slope scales the offset too, so it is no special case of a refit.
+            return None
         try:
             refit = self._refit_to(dataset, firth=False)
         except FitError:

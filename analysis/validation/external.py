@@ -172,6 +172,7 @@ def validate(
     """
     model, data = check_model(model, "Validation"), with_text_headers(data)
     given = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    data, given = model.written_out(data, given)
     sampling = model.sampling_in(data, given)
     drift = measure_drift(model, data, model.score_rows(data).log_odds, sampling)
     return validate_after(drift, data, sampling, level)

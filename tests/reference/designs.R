@@ -29,7 +29,20 @@ whole <- conditional("x * g")
 births <- with(infert, data.frame(y = case, set = stratum, spontaneous, induced))
 summarize <- function(fit) list(estimate = unname(coef(fit)), std_error = unname(sqrt(diag(vcov(fit)))))
 
+# Counts of events, and an offset that varies.
+doses <- glm(cbind(dead, n - dead) ~ dose, binomial, read.csv("tests/faults/events-trials.csv"), control = exact)
+d <- read.csv("data/admissions.csv")
+shifted <- glm(admit ~ gpa + factor(rank) + offset(log(gre)), binomial, d, control = exact)
+firth <- logistf::logistf(admit ~ gpa + offset(log(gre)), d, pl = FALSE,
+                          control = logistf::logistf.control(xconv = 1e-10, gconv = 1e-10))
+
 write_json(list(
+  doses = c(summarize(doses), list(fitted = unname(fitted(doses)))),
+  offset = c(summarize(shifted), list(
+    deviances = c(shifted$null.deviance, shifted$deviance), fitted = unname(fitted(shifted)[1:5]),
+    tests = drop1(shifted, test = "LRT")$LRT[-1], profile = unname(suppressMessages(confint(shifted))),
+    cooks = unname(cooks.distance(shifted)[1:5]), firth = unname(coef(firth))
+  )),
   knots = knots, nudged = nudged, sets = sets, births = births,
   infert = summarize(conditional("spontaneous + induced", births)),
   conditional = c(summarize(whole), list(

@@ -15,7 +15,7 @@ from analysis.core.errors import LimitError
 from analysis.core.limits import MAX_DESIGN_CELLS, MAX_DESIGN_COLUMNS
 from analysis.inputs.columns import get_column
 from analysis.inputs.formulas.factors import Factor, learn_factor
-from analysis.inputs.formulas.parsing import Term
+from analysis.inputs.formulas.parsing import Term, is_offset
 from analysis.kernels.blas import one_thread
 from analysis.kernels.threads import map_parts
 
@@ -123,6 +123,12 @@ class Encoding:
         """Each term's column numbers."""
         ends = np.cumsum([1, *(len(term.centres) for term in self.terms)])
         return [np.arange(ends[i], ends[i + 1], dtype=np.int64) for i in range(len(self.terms))]
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """The numbers of the columns whose coefficient is not estimated. They are the last."""
+        pairs = zip(self.terms, self.term_columns, strict=True)
+        return np.array([own[0] for term, own in pairs if is_offset(term.source)], np.int64)
 
     def columns_of(self, terms: Sequence[int]) -> Ints:
         """Give the column numbers of the intercept and of these terms, in this order."""

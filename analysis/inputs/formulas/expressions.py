@@ -42,7 +42,8 @@ SUMMARIES: dict[str, Callable[[Floats, Floats], float]] = {
 }
 CATEGORIES = ("C", "factor", "as.factor")
 BASES = ("ns", "rcs", "poly")
-FUNCTIONS = (*ELEMENTWISE, *SUMMARIES, *CATEGORIES, *BASES, "I", "scale")
+OFFSET = "offset"
+FUNCTIONS = (*ELEMENTWISE, *SUMMARIES, *CATEGORIES, *BASES, OFFSET, "I", "scale")
 
 OPERATORS: dict[type, np.ufunc] = {
     ast.Add: np.add,

@@ -17,6 +17,7 @@ from analysis.inputs.columns import as_numbers, name_rows
 from analysis.inputs.formulas.expressions import (
     BASES,
     CATEGORIES,
+    OFFSET,
     Evaluator,
     columns_in,
     function_of,
@@ -68,8 +69,8 @@ class Factor:
 
     @cached_property
     def inner(self) -> ast.expr:
-        """The expression inside ``factor()`` or a curve, or else all of it."""
-        if function_of(self.tree) not in (*CATEGORIES, *BASES):
+        """The expression inside ``factor()``, ``offset()`` or a curve, or else all of it."""
+        if function_of(self.tree) not in (*CATEGORIES, *BASES, OFFSET):
             return self.tree
         if not self.tree.args:
             raise FormulaError(f"{self.text} needs a column.")

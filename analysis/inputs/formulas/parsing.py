@@ -1,5 +1,6 @@
 """Reading a formula into an outcome and terms. formulaic does the algebra, on stand-in names."""
 
+import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,8 +10,10 @@ from math import comb
 
 from analysis.core.errors import FormulaError, LimitError, unknown
 from analysis.core.limits import MAX_DESIGN_COLUMNS
+from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.formulas.expressions import (
     NAME,
+    OFFSET,
     TOKEN,
     column_of,
     columns_in,
@@ -28,7 +31,7 @@ MAX_FORMULA_CHARACTERS = 100_000
 
 @dataclass(frozen=True)
 class Formula:
-    """An outcome column and terms, main effects first, and the columns that the terms read.
+    """An outcome column and terms, main effects first and offsets last, and the columns read.
 
     ``dotted`` are those of the columns that only a ``.`` brought in.
     """
@@ -39,9 +42,15 @@ class Formula:
     dotted: tuple[str, ...] = field(default=(), compare=False)
 
 
+def is_offset(term: Term) -> bool:
+    """Tell whether a term is an ``offset()``, whose coefficient is fixed at 1."""
+    return any(factor.startswith(f"{OFFSET}(") for factor in term)
+
+
 def write_formula(outcome: str, terms: Sequence[Term]) -> str:
     """Write a formula that reads back as these terms."""
-    return f"{quote(outcome)} ~ {' + '.join(':'.join(term) for term in terms) or 1}"
+    left = outcome if CountedOutcome.named(outcome) else quote(outcome)
+    return f"{left} ~ {' + '.join(':'.join(term) for term in terms) or 1}"
 
 
 def parse_formula(text: str, headers: Sequence[str], reserved: Sequence[str] = ()) -> Formula:
@@ -50,6 +59,14 @@ def parse_formula(text: str, headers: Sequence[str], reserved: Sequence[str] = (
         raise FormulaError(f'A formula is text such as "y ~ age + sex", not {type(text).__name__}.')
     if len(text) > MAX_FORMULA_CHARACTERS:
         raise LimitError(f"A formula may have {MAX_FORMULA_CHARACTERS:,} characters at most.")
+    if found := CountedOutcome.starting(text):
+        counted, rest = found
+        if counted.name not in headers:
+            raise FormulaError(
+                "cbind() works only in the functions that fit a model in Python. Here, give the "
+                "events and the non-events a row each, with their counts as the frequency."
+            )
+        text, reserved = quote(counted.name) + rest, [*reserved, *counted.columns]
     return _parse(text, tuple(headers), tuple(reserved))
 
 
@@ -84,7 +101,12 @@ def _parse(text: str, headers: tuple[str, ...], reserved: tuple[str, ...]) -> Fo
 
     named = {name: factor for factor, name in factors.items()}
     terms = [tuple(named[name] for name in term) for term in _expand(" ".join(words), text)]
-    terms.sort(key=len)
+    terms.sort(key=lambda term: (is_offset(term), len(term)))
+    for term in filter(is_offset, terms):
+        call = parse_expression(term[0])
+        has_one_amount = isinstance(call, ast.Call) and len(call.args) == 1 and not call.keywords
+        if len(term) > 1 or not has_one_amount:
+            raise FormulaError(f"In {text!r}, offset() takes one amount and is a term by itself.")
     used = dict.fromkeys(factor for term in terms for factor in term)
     for factor in factors:
         # A dot may have passed over the very column that is taken away from it.

@@ -69,7 +69,7 @@ def penalize(patterns: Patterns, weights: Floats, columns: Ints, coefficients: F
     y = patterns.y + (0.5 - patterns.y) * np.divide(hat, total, out=hat.copy(), where=total > 0)
     penalty = 2 * float(np.log(np.diag(root)).sum())
     plain = deviance(likelihood.log_odds, patterns.y, weights)
-    return Penalized(plain + penalty, Patterns(patterns.xt, y), total)
+    return Penalized(plain + penalty, Patterns(patterns.xt, y, offsets=patterns.offsets), total)
 
 
 class _Top(NamedTuple):
@@ -85,6 +85,7 @@ def solve_firth(
 ) -> Solution:
     """As ``solve``, for the penalized likelihood."""
     # Every row as half an event has a finite fit at zero, which finds the redundant columns.
+    columns = patterns.without_offsets(columns)
     shape = solve(Patterns(patterns.xt, np.full(len(weights), 0.5)), weights, columns)
     top = highest_top(patterns, weights, shape.free, np.zeros(len(patterns.xt)), tolerance)
     return replace(shape, status=Status.FAILED) if top is None else replace(shape, coefficients=top)
@@ -108,7 +109,11 @@ def highest_top(
     if best.largest_leverage > FAR_OUT:
         rough = SAME_TOP / weights.sum()
         # A faint copy of each row with the other outcome keeps the ordinary estimate finite.
-        both = Patterns(np.tile(patterns.xt, 2), np.concatenate([patterns.y, 1 - patterns.y]))
+        both = Patterns(
+            np.tile(patterns.xt, 2),
+            np.concatenate([patterns.y, 1 - patterns.y]),
+            offsets=patterns.offsets,
+        )
         faint = weights * WEAK_PULL * (len(free) + len(held)) / weights.sum()
         beyond = solve(both, np.append(weights, faint), free, start, held=held, tolerance=rough)
         origins = [beyond.coefficients]
@@ -120,7 +125,7 @@ def highest_top(
                 best = min(
                     best, ascend(other.coefficients, tolerance), key=lambda top: top.deviance
                 )
-    return best.coefficients if np.isfinite(best.deviance) else None
+    return patterns.with_offsets(best.coefficients) if np.isfinite(best.deviance) else None
 
 
 def _ascend(

@@ -4,13 +4,13 @@ Whether a finite estimate exists is read off the steps. By Stiemke's theorem it 
 step moves no row's log-odds by 1 or more. It does not if a step moves no row away from its outcome.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
 
 from analysis.core.arrays import Bools, Floats, Ints
-from analysis.inputs.patterns import Patterns
+from analysis.inputs.patterns import Patterns, linear_score
 from analysis.kernels.logistic import sweep, whiten
 from analysis.kernels.threads import map_parts
 
@@ -67,15 +67,24 @@ class Likelihood:
 
     def __init__(self, patterns: Patterns, weights: Floats, columns: Ints) -> None:
         self.xt, self.y, self.weights, self.columns = patterns.xt, patterns.y, weights, columns
+        self.offsets = patterns.offsets
         self.log_odds, self.change = np.zeros((2, len(weights)))
 
     def derivatives(self, coefficients: Floats, *, second: bool = True) -> tuple[Floats, Floats]:
         """Give the score and the lower triangle of the information, and update ``log_odds``."""
-        n_rows, size = len(self.y), len(self.columns)
+        if not len(self.offsets):
+            return self._sums(self.columns, coefficients, second)
+        whole, size = coefficients.copy(), len(self.columns)
+        whole[self.offsets] = 1
+        score, information = self._sums(np.concatenate([self.columns, self.offsets]), whole, second)
+        return score[:size], information[:size, :size]
+
+    def _sums(self, columns: Ints, coefficients: Floats, second: bool) -> tuple[Floats, Floats]:
+        n_rows, size = len(self.y), len(columns)
 
         def part(first: int) -> tuple[Floats, Floats]:
             sums = np.zeros(size), np.zeros((size, size)) if second else _NO_INFORMATION
-            arrays = self.xt, self.columns, self.y, self.weights, coefficients
+            arrays = self.xt, columns, self.y, self.weights, coefficients
             sweep(*arrays, first, min(first + PART_ROWS, n_rows), self.log_odds, self.change, *sums)
             return sums
 
@@ -106,6 +115,14 @@ def null_deviance(y: Floats | Bools, weights: Floats) -> float:
     return float(-2 * totals @ np.log(totals / totals.sum()))
 
 
+def offset_deviance(patterns: Patterns, weights: Floats) -> float:
+    """Give the deviance of the intercept with any offsets, which is R's null deviance."""
+    if not len(patterns.offsets):
+        return null_deviance(patterns.y, weights)
+    coefficients = solve(patterns, weights, np.zeros(1, np.int64)).coefficients
+    return deviance(linear_score(patterns.xt, coefficients), patterns.y, weights)
+
+
 def inverse_root(information: Floats) -> tuple[Floats, Bools]:
     """Give R with ``R.T @ R`` the inverse, and the redundant columns; see the ``whiten`` kernel."""
     root, redundant = np.zeros(information.shape), np.zeros(len(information), dtype=bool)
@@ -115,6 +132,7 @@ def inverse_root(information: Floats) -> tuple[Floats, Bools]:
 
 def independent_columns(patterns: Patterns, weights: Floats, columns: Ints) -> Ints:
     """Keep the columns that the ones before them do not determine."""
+    columns = patterns.without_offsets(columns)
     information = Likelihood(patterns, weights, columns).derivatives(np.zeros(len(patterns.xt)))[1]
     return columns[~inverse_root(information)[1]]
 
@@ -137,7 +155,8 @@ def solve(
     of ``columns`` at some point near it. A step that is not short shows that it was not near, and
     the fit is then made without it.
     """
-    coefficients = np.zeros(len(patterns.xt))
+    columns = patterns.without_offsets(columns)
+    coefficients = patterns.with_offsets(np.zeros(len(patterns.xt)))
     in_use = np.concatenate([columns, held])
     if start is None and len(columns):
         start = _first_guess(patterns, weights, columns)
@@ -158,7 +177,7 @@ def _first_guess(patterns: Patterns, weights: Floats, columns: Ints) -> Floats:
     """Start from the fit to a thinned sample if the rows are many, or from the event rate."""
     if len(weights) > 2 * PART_ROWS:
         some = slice(None, None, len(weights) // (PART_ROWS // 4))
-        thinned = Patterns(patterns.xt[:, some].copy(), patterns.y[some].copy())
+        thinned = replace(patterns, xt=patterns.xt[:, some].copy(), y=patterns.y[some].copy())
         trial = solve(thinned, weights[some].copy(), columns, tolerance=1e-6)
         if trial.status is Status.CONVERGED and len(trial.free) == len(columns):
             return trial.coefficients
@@ -236,7 +255,10 @@ def _classifies_all(likelihood: Likelihood) -> bool:
     """Complete separation shows in the coefficients long before it shows in the steps."""
     if len(likelihood.columns) == 0:
         return False
-    margin = (likelihood.y - 0.5) * likelihood.log_odds
+    own = likelihood.log_odds
+    if len(likelihood.offsets):
+        own = own - likelihood.xt[likelihood.offsets].sum(axis=0)
+    margin = (likelihood.y - 0.5) * own
     return not likelihood.weights[margin <= 0].any()
 
 
