@@ -91,8 +91,8 @@ def _show_interactions(report: "Report", model: AdditiveModel, importance: pd.Da
         return
     drawn = f" The {MOST_SURFACES} strongest are drawn." if len(names) > MOST_SURFACES else ""
     report.say(
-        f"In {format_count(len(names), 'pair')} of predictors, the effect of one depends on the "
-        f"other: {listing(names, len(names))}.{drawn}"
+        f"In {format_count(len(names), 'pair')} of predictors, the model lets the effect of one "
+        f"depend on the other: {listing(names, len(names))}.{drawn}"
     )
     for name in names[:MOST_SURFACES]:
         first, second = pairs[name]

@@ -11,6 +11,11 @@ from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, titl
 from analysis.reporting.report import Report
 from analysis.validation.calibration.assessment import Calibration
 
+BY_CONSTRUCTION = (
+    "The model gives only a few risks, each of which it can fit closely, so that says more about "
+    "their precision than about how they will do elsewhere."
+)
+
 
 def show_calibration(report: Report, refits: Resampled) -> None:
     """Show the calibration of out-of-fold risks, with a verdict on the main model's."""
@@ -53,7 +58,8 @@ def show_measures(
     tables = {one.name: one.to_frame()[["estimate", "ci_low", "ci_high"]] for one in measured}
     note = (
         "Ideally the intercept is 0, and the slope and observed/expected are 1. A slope under "
-        "1 means that the risks are too extreme. The Brier score is their mean squared error. "
+        "1 means that the risks are too extreme, and one over 1 that they are too close to the "
+        "average. The Brier score is their mean squared error. "
     )
     if main.kind == "cross-validated":
         note += "The intercept and observed/expected are near ideal by construction here."
@@ -61,6 +67,11 @@ def show_measures(
         note += (
             "The intercept is fitted with the slope held at 1, so do not apply the two together."
         )
+        if main.kind != "apparent" and math.isfinite(main.slope.estimate):
+            added, factor = map(format_number, main.recalibration)
+            note += (
+                f" The line that recalibrates {title(main.name)} is {added} + {factor} × log-odds."
+            )
     report.table(
         pd.concat(tables, names=["model"]).reset_index(),
         f"{caption}, with 95% intervals.",
@@ -72,6 +83,9 @@ def show_measures(
 def verdict(measured: Calibration, min_cell: int | None = None) -> str:
     """Give the verdict with its evidence and the slope, in words that follow a comma."""
     words = measured.finding(f"the risks from {title(measured.name)}", min_cell)
+    if any(code_of(note) == "few_risks" for note in measured.notes):
+        # Their slope would mostly measure the noise of the folds.
+        return f"{words} {BY_CONSTRUCTION}" if measured.verdict == "good" else words
     if math.isnan(measured.slope.estimate):
         return words
     slope = f"The calibration slope is {with_interval(measured.slope)}, where 1 is ideal."

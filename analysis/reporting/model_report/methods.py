@@ -10,6 +10,7 @@ from analysis.regression.model import LinearModel
 from analysis.reporting.citations import Methods
 from analysis.reporting.model_report.challenger import Challenge
 from analysis.reporting.model_report.cohort import Cohort
+from analysis.reporting.model_report.contrast_rows import entangled_headers
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.sample_size_section import judged_by_riley
 from analysis.reporting.model_report.wording import opening, title, titles
@@ -77,6 +78,8 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
         kinds = " or ".join(INTERVALS[kind] for kind in sorted(intervals))
         tests = ", and terms were tested by likelihood ratio" if tested else ""
         sentences.append(f"Odds ratios have {kinds} intervals{tests}.")
+        if "profile" in intervals and any(map(entangled_headers, linear)):
+            sentences.append("Odds ratios between stated values have Wald intervals.")
     elif intervals:
         tests = " and tests of terms" if tested else ""
         sentences.append(f"Odds ratios{tests} use sandwich standard errors.")
@@ -92,7 +95,9 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
 def _left_out(cohort: Cohort, models: list[Model]) -> list[str]:
     main, lost = models[0], int(cohort.flow.people[~cohort.flow.used].sum())
     sentences = []
-    if lost and cohort.entries[0].specification.takes_gaps:
+    if lost and cohort.flow.has_small_loss(cohort.settings.min_cell):
+        sentences.append("Records that could not be used were left out; nothing was imputed.")
+    elif lost and cohort.entries[0].specification.takes_gaps:
         sentences.append(
             f"Records that lacked the outcome or could not be counted were left out ({lost:,})."
         )
@@ -160,6 +165,10 @@ def _assessing(
         )
         if settings.subgroup:
             sentences.append(f"So was performance by {listing(settings.subgroup, 20)}.")
+        sentences.append(
+            "The KS statistic and the tenths used those risks too, with Clopper-Pearson intervals "
+            "for rates of events."
+        )
     if settings.validation:
         sentences.append(
             f"The models were also applied, without refitting, to {settings.validation_name()}."

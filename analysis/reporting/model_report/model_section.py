@@ -10,6 +10,7 @@ from analysis.core.formatting import format_count
 from analysis.core.notes import Note, Severity, code_of
 from analysis.models.model import Model
 from analysis.regression.model import LinearModel
+from analysis.regression.solver.newton import Status
 from analysis.reporting.model_report.additive_section import show_additive
 from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.effects_figure import show_effects
@@ -20,6 +21,7 @@ from analysis.reporting.model_report.wording import opening, show_note, title
 from analysis.reporting.report import Report
 from analysis.selection.forward import ForwardModel
 from analysis.selection.model import SelectedModel
+from analysis.selection.search import REASONS
 
 MOST_UNFOLDED, MOST_UNFOLDED_RATIOS, MOST_WRITTEN_OUT = 15, 25, 40
 
@@ -150,3 +152,11 @@ def _show_selection(report: Report, model: SelectedModel, *, main: bool) -> None
         )
     for reason, rows in model.passed_over.groupby("reason", sort=False):
         report.say(f"Passed over ({reason}): {listing(rows.index, 20)}.")
+    passed = model.passed_over
+    alone = passed[(passed["reason"] == REASONS[Status.SEPARATED]) & (passed["step"] <= 1)]
+    if main and len(alone):
+        report.worry(
+            f"Selection passed over {listing(alone.index)} for telling the outcome without fail in "
+            "some or all records, so the model lacks what may be its best predictor. Check that "
+            "this is not something recorded after the outcome."
+        )

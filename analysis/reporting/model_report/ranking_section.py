@@ -9,6 +9,7 @@ from analysis.core.notes import code_of, prefixed
 from analysis.discrimination.curves.overlay import plot_roc
 from analysis.models.model import Model
 from analysis.regression.comparison import compare_models
+from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.additive_section import what_matters
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, title, titles
@@ -46,7 +47,8 @@ def show_discrimination(report: Report, models: list[Model], refits: Resampled) 
         report.finding(
             f"{opening(title(main))} has a cross-validated AUC of {auc}. Given one record with the "
             f"event and one without, it gives the first the higher risk "
-            f"{format_percent(auc.estimate)} of the time; a coin would manage 50%.",
+            f"{format_percent(auc.estimate)} of the time (a tie counts half); a coin would "
+            "manage 50%.",
             lead=True,
         )
     else:
@@ -87,12 +89,12 @@ def _over_fitted(model: Model, apparent: float, honest: float) -> str:
     fall = (
         f"its apparent AUC of {apparent:.3f} falls to {honest:.3f} on records that it has not seen"
     )
-    if not isinstance(model, AdditiveModel):
+    if isinstance(model, LinearModel) and model.inference is not None:
         return f"{opening(title(model))} is over-fitted: {fall}."
     # A well-shrunken model also ranks its own rows better, and its risks can still be right.
     return (
         f"{opening(title(model))} flatters itself: {fall}. Quote the second figure, and expect "
-        "its curves to change with more data."
+        "the model to change with more data."
     )
 
 
@@ -168,7 +170,8 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
     first, second = title(rival["first"]), title(rival["second"])
     if len(models) > 2:
         second += ", the best of the others"
-    sentence = f"No clear difference is seen between {first} and {second}"
+    start = "Allowing for the number of pairs, no" if len(tests) > 1 else "No"
+    sentence = f"{start} clear difference is seen between {first} and {second}"
     if rival["p_holm"] < 0.05:
         how = "better" if rival["estimate"] > 0 else "worse"
         sentence = f"{opening(first)} ranks records {how} than {second}"

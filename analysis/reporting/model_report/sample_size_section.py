@@ -43,7 +43,7 @@ def show_sample_size(report: Report, model: Model, *others: Model) -> None:
             report.worry(f"The sample is small: {facts}. The model is likely to fit noise.")
         elif scarce < FEW_EVENTS:
             report.worry(imprecise)
-        _check_clusters(report, model)
+        _check_design(report, model)
         return
     size = _show_riley(report, model)
     sentence = f"{title(model)} needs about {size.n:,} records and has {model.n:,}, with {facts}."
@@ -52,9 +52,10 @@ def show_sample_size(report: Report, model: Model, *others: Model) -> None:
     elif size.enough:
         report.worry(imprecise)
     else:
-        report.worry(
-            f"The sample is small: {sentence} Its odds ratios and risks may be too extreme."
-        )
+        # Shrinkage can as well leave them too modest.
+        is_plain = model.inference is not None
+        fault = "be too extreme" if is_plain else "differ much in another sample"
+        report.worry(f"The sample is small: {sentence} Its odds ratios and risks may {fault}.")
 
 
 def judged_by_riley(models: Sequence[Model]) -> Model | None:
@@ -81,7 +82,7 @@ def _show_for_additive(report: Report, model: AdditiveModel, others: Sequence[Mo
         )
     elif scarce < FEW_EVENTS:
         report.worry(IMPRECISE.format(format_count(scarce, kind)))
-    _check_clusters(report, model)
+    _check_design(report, model)
     if (linear := judged_by_riley([model, *others])) and linear.terms:
         size = _show_riley(report, linear)
         warning = "" if size.enough else ", so its odds ratios may be too extreme"
@@ -107,7 +108,18 @@ def _rarer(model: Model) -> tuple[int, str]:
     return scarce, "event" if scarce == model.events else "non-event"
 
 
-def _check_clusters(report: Report, model: Model) -> None:
-    groups = model.require_training("").dataset.groups
-    if groups is not None and (clusters := groups.max() + 1) < FEW_CLUSTERS:
-        report.worry(f"With only {clusters} clusters, intervals are likely to be too narrow.")
+def _check_design(report: Report, model: Model) -> None:
+    """Point out clusters or weights that make the records worth fewer than they seem."""
+    dataset = model.require_training("").dataset
+    sampling, (scarce, kind) = dataset.grouped_sampling, _rarer(model)
+    worth = sampling.effective_size(dataset.events if kind == "event" else ~dataset.events)
+    if 0 < sampling.n_clusters < FEW_CLUSTERS:
+        report.worry(
+            f"With only {sampling.n_clusters} clusters, every interval is rough, and may be too "
+            "narrow."
+        )
+    elif worth < FEW_EVENTS <= scarce:
+        report.worry(
+            f"Given their weights or clusters, the {format_count(scarce, kind)} may be worth as "
+            f"few as {worth:.0f}, so every figure here is imprecise."
+        )

@@ -1,0 +1,72 @@
+"""Sentences of the model report, in the cases that would make them false."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import analysis as an
+from analysis.reporting.model_report.calibration_section import show_measures, verdict
+from analysis.reporting.model_report.cohort import read_cohort
+from analysis.reporting.model_report.fitting import fit_models, resample
+from analysis.reporting.model_report.methods import write_methods
+from analysis.reporting.model_report.model_section import show_model
+from analysis.reporting.model_report.sample_size_section import show_sample_size
+from analysis.reporting.settings.model_report import Settings
+
+FAULTS = Path(__file__).parents[1] / "faults"
+
+
+def test_a_saturated_model_is_neither_blamed_nor_praised_for_its_calibration():
+    def words(times):
+        data = pd.read_csv(FAULTS / "empty-cell.csv").assign(n=times)
+        model = an.logistic("y ~ arm * stage", data, frequency="n", name="A")
+        return verdict(an.cross_validate(model, repeats=1).calibration())
+
+    assert words(1).startswith("the data do not settle")
+    assert "slope" not in words(1)
+    assert "says more about their precision" in words(100)
+
+
+def test_another_file_gets_the_line_that_recalibrates(written, admissions):
+    import statsmodels.api as sm
+
+    found = an.validate(an.logistic("admit ~ gre + gpa", admissions[:200]), admissions[200:])
+    out = written(lambda r: show_measures(r, [found.measured], "C", "c", same_rows=True))
+    line = sm.Logit(found.risks.sample.events, sm.add_constant(found.risks.log_odds)).fit(disp=0)
+    assert "is {:.3f} + {:.3f} × log-odds".format(*line.params) in out["text"]
+
+
+def test_uneven_weights_make_a_sample_small(written, admissions):
+    def worries(weights):
+        model = an.logistic("admit ~ gre", admissions, weights=weights)
+        return written(lambda report: show_sample_size(report, model))["worries"]
+
+    assert not worries(1 + np.arange(400) % 2)
+    assert "127 events may be worth as few as" in worries(1 + 99 * (np.arange(400) < 20))[0]
+
+
+def test_a_shrunken_model_is_not_said_to_be_too_extreme(written, admissions):
+    model = an.penalized("admit ~ gre + gpa + factor(rank)", admissions[:100], strength=0.02)
+    (worry,) = written(lambda report: show_sample_size(report, model))["worries"]
+    assert "differ much in another sample" in worry
+
+
+def test_a_copy_of_the_outcome_that_selection_passes_over_is_a_caution(written, admissions):
+    model = an.stepwise("admit ~ .", admissions.assign(enrolled=admissions["admit"]))
+    out = written(lambda report: show_model(report, model, main=True))
+    assert "Selection passed over enrolled" in " ".join(out["worries"])
+
+
+def test_the_methods_give_no_small_loss_of_rows_away(tmp_path, admissions):
+    admissions.loc[:2, "gre"] = np.nan
+    admissions.to_csv(tmp_path / "a.csv", index=False)
+    given = {"file": tmp_path / "a.csv", "outcome": "admit", "model": "gre"}
+
+    def methods(**options):
+        cohort = read_cohort(Settings.checked(given | {"repeats": 1, "n_boot": 5} | options))
+        models = fit_models(cohort)
+        return write_methods(cohort, models, resample(cohort.settings, models)).paragraphs[0]
+
+    assert "left out 3 records" in methods()
+    assert "3 records" not in methods(min_cell=5)
