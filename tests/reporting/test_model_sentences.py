@@ -34,7 +34,7 @@ def test_another_file_gets_the_line_that_recalibrates(written, admissions):
     found = an.validate(an.logistic("admit ~ gre + gpa", admissions[:200]), admissions[200:])
     out = written(lambda r: show_measures(r, [found.measured], "C", "c", same_rows=True))
     line = sm.Logit(found.risks.sample.events, sm.add_constant(found.risks.log_odds)).fit(disp=0)
-    assert "is {:.3f} + {:.3f} × log-odds".format(*line.params) in out["text"]
+    assert "is {:.3g} + {:.3f} × log-odds".format(*line.params) in out["text"]
 
 
 def test_uneven_weights_make_a_sample_small(written, admissions):
