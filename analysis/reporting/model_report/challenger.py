@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from analysis.additive_model.variables import Labels, as_variable
 from analysis.core.arrays import Floats
@@ -28,7 +29,7 @@ SMALL_GAIN = 0.02
 # The most levels that scikit-learn's boosting takes in one category.
 MOST_LEVELS = 255
 # The trees grow in number and size with the rarer outcome's count, within these bounds.
-OUTCOMES_A_TREE, TREES = 8, (20, 100)
+OUTCOMES_A_TREE, TREES = 8, (40, 100)
 OUTCOMES_A_LEAF, LEAVES = 50, (4, 31)
 
 
@@ -103,15 +104,17 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
     sampling: dict[str, Any] = settings.sampling()
     rows = dataset.used_rows[[dataset.outcome.name, *sampling.values()]]
     numbers = {name: _as_numbers(dataset, name) for name in dataset.headers if name not in rows}
-    boosted = from_estimator(
-        estimator,
-        write_formula(dataset.outcome.name, [(quote(name),) for name in dataset.headers]),
-        pd.concat([rows, pd.DataFrame(numbers, index=rows.index)], axis=1),
-        event=dataset.outcome.event,
-        seed=settings.seed,
-        name=NAME,
-        **sampling,
-    )
+    # Its threads spin while they wait, which on a busy machine costs far more than they save.
+    with threadpool_limits(1, "openmp"):
+        boosted = from_estimator(
+            estimator,
+            write_formula(dataset.outcome.name, [(quote(name),) for name in dataset.headers]),
+            pd.concat([rows, pd.DataFrame(numbers, index=rows.index)], axis=1),
+            event=dataset.outcome.event,
+            seed=settings.seed,
+            name=NAME,
+            **sampling,
+        )
     # Boosting is slow, so it gets the first repeat alone unless more were asked for.
     repeats = settings.repeats or 1
     scheme: dict[str, Any] = {"repeats": repeats, "groups": False, "seed": settings.seed}
@@ -136,6 +139,7 @@ def tree_settings(dataset: Dataset) -> dict[str, Any]:
         "learning_rate": 0.1 * stride,
         "max_leaf_nodes": int(np.clip(rarer / OUTCOMES_A_LEAF, *LEAVES)),
         "min_samples_leaf": int(np.clip(people / 10, 2, 20)),
+        "max_features": 0.5,
         "l2_regularization": 1.0,
     }
 
