@@ -28,6 +28,7 @@ from .inputs.description import describe as describe
 from .inputs.examples import load_example as load_example
 from .inputs.inspection import inspect_data as inspect_data
 from .inputs.readers import read_data as read_data
+from .inputs.survey import Survey as Survey
 from .models.model import Model as Model
 from .models.model import from_recipe as from_recipe
 from .models.recipe import Predictor as Predictor

@@ -32,6 +32,7 @@ from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import value_label
 from analysis.inputs.privacy.for_models import disguise_of
+from analysis.inputs.survey import Survey
 from analysis.models.model import Model
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.recalibration import Recalibration
@@ -343,6 +344,8 @@ def additive(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     name: str | None = None,
 ) -> AdditiveModel:
     """Fit a logistic model that finds its own curves, on every row that has an outcome.
@@ -370,6 +373,9 @@ def additive(
     weights, cluster : str or array, optional
         Sampling weights, and groups of rows that are not independent. Both increase the shrinkage
         and widen the intervals.
+    strata, survey : optional
+        Validation follows them. The curves' bands take no credit for strata, and replicate
+        weights are refused.
 
     Returns
     -------
@@ -394,8 +400,12 @@ def additive(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
         keep_gaps=True,
     )
+    if rows.sampling.replicates is not None:
+        raise SettingError("additive cannot honour replicate weights. Give cluster and strata.")
     dataset = AdditiveDataset.of(rows)
     recipe = AdditiveRecipe(read_settings(dataset, monotone, interactions))
     return AdditiveModel.fit(dataset, recipe, name)

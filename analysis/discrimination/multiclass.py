@@ -22,6 +22,7 @@ from analysis.discrimination.tally import Ranking, tally_area
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.outcome import value_label
 from analysis.inputs.sampling import Sampling
+from analysis.inputs.survey import Survey
 
 MOST_CLASSES = 100
 
@@ -54,6 +55,8 @@ def multiclass_auc(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     level: float = 0.95,
 ) -> MulticlassAuc:
     """Average the AUC over every two classes of an outcome.
@@ -71,7 +74,7 @@ def multiclass_auc(
         of a matrix are otherwise taken to be in sorted order, as scikit-learn gives them.
     direction : {"higher", "lower"}
         Which scores point to their class or, with one score, to the later class.
-    frequency, weights, cluster : array or str, optional
+    frequency, weights, cluster, strata, survey : optional
         As in ``roc``.
     level : float
 
@@ -89,7 +92,13 @@ def multiclass_auc(
     series = [get_column(column, data, role) for role, column in columns.items()]
     if any(len(column) != len(codes) for column in series):
         raise DataError(f"Each score must have a value for each of the {len(codes):,} outcomes.")
-    extras = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    extras = {
+        "frequency": frequency,
+        "weights": weights,
+        "cluster": cluster,
+        "strata": strata,
+        "survey": survey,
+    }
     sampling = Sampling.read(len(codes), data, **extras)
     shared_index({"outcome": outcome, **columns, **extras}, data)
     scores = SIGNS[direction] * np.array([as_scores(column)[0] for column in series])

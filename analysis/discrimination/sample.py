@@ -130,7 +130,7 @@ class Sample:
 
     def refuse_design(self, what: str, instead: str) -> None:
         """Refuse sampling weights and clusters for a method that needs independent people."""
-        for name in ("weights", "cluster"):
+        for name in ("weights", "cluster", "strata"):
             if getattr(self.sampling, name) is not None:
                 raise SettingError(f"{what} cannot honour {name}. {instead}")
 
@@ -166,8 +166,10 @@ class Sample:
         """Count the events, non-events and clusters in words."""
         events, non_events = self.people
         words = f"{format_count(events, 'event')}, {format_count(non_events, 'non-event')}"
-        if self.sampling.cluster is not None:
-            words += f" in {format_count(self.sampling.n_clusters, 'cluster')}"
+        if self.sampling.replicates is not None:
+            return f"{words}, with {self.sampling.describe_units()}"
+        if self.sampling.is_complex:
+            words += f" in {self.sampling.describe_units()}"
         return words if self.sampling.weights is None else f"{words}, with sampling weights"
 
     def facts(self) -> dict[str, str]:

@@ -35,6 +35,7 @@ from analysis.inputs.columns import Column
 from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
+from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.model import Model, check_plain_columns
 from analysis.models.recipe import Training
@@ -69,6 +70,8 @@ def from_estimator(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     seed: int = 0,
     name: str | None = None,
 ) -> EstimatorModel:
@@ -83,7 +86,7 @@ def from_estimator(
     formula : str
         A Pipeline gets the listed columns as they are. A bare classifier gets the terms as
         numbers. Rows with gaps are kept if the estimator takes them.
-    data, event, reference, frequency, weights, cluster, name
+    data, event, reference, frequency, weights, cluster, strata, survey, name
         As for ``logistic``.
     seed : int
         Stands in for every ``random_state`` that is None.
@@ -112,6 +115,8 @@ def from_estimator(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
     )
     everyone = read(keep_gaps=True)
     if not everyone.headers:

@@ -21,6 +21,7 @@ from analysis.inputs.roles.default_predictors import kept_out_of_dot
 from analysis.inputs.roles.dependence import keys_beside, subject_among, subject_groups
 from analysis.inputs.roles.kinds import Verdict
 from analysis.inputs.sampling import Sampling
+from analysis.inputs.survey import Survey
 from analysis.kernels.threads import map_parts
 
 
@@ -212,6 +213,8 @@ def read_dataset(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     keep_gaps: bool = False,
     takes_offsets: bool = False,
     reserved: Sequence[str] = (),
@@ -222,7 +225,13 @@ def read_dataset(
     over the ``reserved`` columns.
     """
     data = with_text_headers(data)
-    roles = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    roles = {
+        "frequency": frequency,
+        "weights": weights,
+        "cluster": cluster,
+        "strata": strata,
+        "survey": survey,
+    }
     as_given, source, found = data, None, CountedOutcome.starting(formula)
     if found and (counted := found[0]).name not in data:
         if event is not None and value_label(event) != counted.events:
@@ -231,6 +240,8 @@ def read_dataset(
         data, roles, source = counted.write_out(data, roles)
     given = {role: getattr(column, "name", column) for role, column in roles.items()}
     named = {role: name for role, name in given.items() if isinstance(name, str) and name in data}
+    if isinstance(survey, Survey):
+        reserved = [*reserved, *survey.headers]
     parsed, passed_over = read_formula(formula, data, named, reserved)
     if not takes_offsets and any(map(is_offset, parsed.terms)):
         raise FormulaError("offset() works only in logistic(), in Python.")

@@ -107,7 +107,7 @@ def measure_baseline(
     if data is dataset.data:
         sampling = _on_all_rows(dataset)
     else:
-        sampling = Sampling.read(len(data), data, **dataset.sampling_columns)
+        sampling = Sampling.read_for_counting(data, dataset.sampling_columns)
     counts = ~np.any([np.zeros(len(data), bool), *sampling.unusable().values()], axis=0)
     if not counts.all():
         data, columns, log_odds = data[counts], columns[counts], log_odds[counts]
@@ -146,8 +146,13 @@ def case_mix_auc(log_odds: Floats, mass: Floats) -> float:
 
 def _on_all_rows(dataset: Dataset) -> Sampling:
     """Give the design of every row. Where it came as arrays, the rows left out have none."""
-    named = Sampling.read(len(dataset.data), dataset.data, **dataset.sampling_columns).keywords()
-    for role, values in dataset.sampling.keywords().items():
+    named = Sampling.read_for_counting(dataset.data, dataset.sampling_columns).keywords()
+    own = dataset.sampling.keywords()
+    survey = own.pop("survey", None)
+    if survey is not None and survey.inside is not None:
+        # The rows that were left out may be outside the subpopulation.
+        named, own = {}, own | {"frequency": dataset.counts}
+    for role, values in own.items():
         if role not in named:
             named[role] = np.full(len(dataset.data), -1 if role == "cluster" else 0, values.dtype)
             named[role][dataset.rows] = values

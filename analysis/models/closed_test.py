@@ -1,5 +1,6 @@
 """How much updating new rows call for: the closed test of Vergouwe and others (2017)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -124,9 +125,10 @@ def closed_test(
     tests = pd.DataFrame(list(rows.values()), index, ["statistic", "df", "p_value"])
     # An update that leaves nothing to test is the fullest under another name.
     kept = (update for update in deviances if update not in rows or not rows[update][2] < alpha)
+    robust = "robust Wald" if math.isinf(fullest.inference.test_df) else "robust Wald F"
     facts = {
         "Used": format_count(dataset.counts.sum(), "record"),
         "Left out": str(dataset.left_out),
-        "Tests": "likelihood ratio" if by_likelihood else "robust Wald",
+        "Tests": "likelihood ratio" if by_likelihood else robust,
     }
     return ClosedTest(next(kept, fullest.name), tests, fullest.name, facts, notes)

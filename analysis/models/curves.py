@@ -19,9 +19,13 @@ def apparent_curve(
 ) -> RocCurve:
     """Build the curve of the training rows."""
     dataset = training.dataset
-    own: dict[str, Any] = {
-        role: _on_all_rows(dataset, values) for role, values in dataset.sampling.keywords().items()
-    }
+    own = dataset.sampling.keywords()
+    survey = own.pop("survey", None)
+    own = {role: _on_all_rows(dataset, values) for role, values in own.items()}
+    if survey is not None and not sampling:
+        # The rows that were left out have no score, so any row's place in the design serves them.
+        places = np.nan_to_num(_on_all_rows(dataset, np.arange(len(dataset))))
+        own["survey"] = survey.take(places.astype(np.int64))
     # By name, a cluster keeps its own label, by which another curve can recognise it.
     own |= dataset.sampling_columns
     log_odds = _on_all_rows(dataset, training.log_odds)

@@ -24,6 +24,7 @@ from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
+from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.baseline import Baseline, measure_baseline
 from analysis.models.closed_test import UPDATES, ClosedTest, Fullest, closed_test
@@ -266,6 +267,8 @@ class Model(Result):
         frequency: Column = None,
         weights: Column = None,
         cluster: Column = None,
+        strata: Column = None,
+        survey: Survey | None = None,
         name: str | None = None,
     ) -> "RocCurve":
         """Give the model's ROC curve, without refitting. Its thresholds are probabilities.
@@ -274,7 +277,7 @@ class Model(Result):
         ----------
         data : DataFrame, optional
             Other rows, for a held-out curve. By default, the training rows: an apparent one.
-        frequency, weights, cluster : str or array, optional
+        frequency, weights, cluster, strata, survey : optional
             By default the model's own, where ``data`` has columns of those names.
         name : str, optional
             The curve's label.
@@ -286,7 +289,13 @@ class Model(Result):
         from analysis.models.curves import apparent_curve, curve_of_scores
         from analysis.models.overlap import has_training_rows, has_tuning_rows
 
-        given = {"frequency": frequency, "weights": weights, "cluster": cluster}
+        given = {
+            "frequency": frequency,
+            "weights": weights,
+            "cluster": cluster,
+            "strata": strata,
+            "survey": survey,
+        }
         sampling = {role: column for role, column in given.items() if column is not None}
         if data is None:
             training = self.require_training("The apparent ROC curve")
@@ -529,6 +538,8 @@ class Model(Result):
         frequency: Column = None,
         weights: Column = None,
         cluster: Column = None,
+        strata: Column = None,
+        survey: Survey | None = None,
         name: str | None = None,
     ) -> "Model":
         """Adapt the model to new rows. The result reads the same predictors, and can be saved.
@@ -540,7 +551,7 @@ class Model(Result):
         how : {"intercept", "slope", "refit"}, optional
             A new intercept; a new intercept and one factor on all the coefficients; or new
             coefficients for the same terms. The default is the choice of ``closed_test``.
-        frequency, weights, cluster : str or array, optional
+        frequency, weights, cluster, strata, survey : optional
             By default the model's own, where ``data`` has columns of those names.
         name : str, optional
 
@@ -557,7 +568,13 @@ class Model(Result):
         >>> round(float(updated.predict(new)["estimate"].sum())) == int(new["admit"].sum())
         True
         """
-        sampling = {"frequency": frequency, "weights": weights, "cluster": cluster}
+        sampling = {
+            "frequency": frequency,
+            "weights": weights,
+            "cluster": cluster,
+            "strata": strata,
+            "survey": survey,
+        }
         if how is None:
             how = self.closed_test(data, **sampling).choice
         check_choice("update", how, UPDATES)
@@ -597,12 +614,14 @@ class Model(Result):
         frequency: Column = None,
         weights: Column = None,
         cluster: Column = None,
+        strata: Column = None,
+        survey: Survey | None = None,
     ) -> ClosedTest:
         """Find the least update that new rows call for. Its ``choice`` is a ``how`` of ``update``.
 
         Parameters
         ----------
-        data, frequency, weights, cluster
+        data, frequency, weights, cluster, strata, survey
             As for ``update``.
         alpha : float
             The chance of choosing more than is needed.
@@ -612,7 +631,13 @@ class Model(Result):
         ClosedTest
         """
         check_fraction("alpha", alpha)
-        sampling = {"frequency": frequency, "weights": weights, "cluster": cluster}
+        sampling = {
+            "frequency": frequency,
+            "weights": weights,
+            "cluster": cluster,
+            "strata": strata,
+            "survey": survey,
+        }
         dataset, log_odds = self._rows_to_update(data, sampling)
         return closed_test(dataset, log_odds, self._refit_for_test(dataset), alpha)
 
@@ -733,6 +758,8 @@ def from_recipe(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     name: str | None = None,
 ) -> Model:
     """Fit your own kind of model, so that it predicts, validates and compares like any other.
@@ -742,7 +769,7 @@ def from_recipe(
     recipe : Recipe
     formula : str
         The outcome and the columns that the recipe is given, as in ``"died ~ age + sex"``.
-    data, event, reference, frequency, weights, cluster, name
+    data, event, reference, frequency, weights, cluster, strata, survey, name
         As for ``logistic``.
 
     Returns
@@ -759,6 +786,8 @@ def from_recipe(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
         keep_gaps=recipe.takes_gaps,
     )
     check_plain_columns(dataset, recipe.method)

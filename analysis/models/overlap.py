@@ -41,6 +41,13 @@ def shared_clusters(dataset: Dataset, data: pd.DataFrame) -> int:
     header = dataset.sampling_columns.get("cluster")
     if header is None or header not in data:
         return 0
+    strata = dataset.sampling_columns.get("strata")
+    if strata in data:
+        # A survey's clusters may be numbered afresh in each stratum.
+        own, others = (
+            pd.MultiIndex.from_frame(rows[[strata, header]]) for rows in (dataset.used_rows, data)
+        )
+        return int(own.unique().isin(others).sum())
     return int(dataset.column(header, "cluster").drop_duplicates().isin(data[header]).sum())
 
 

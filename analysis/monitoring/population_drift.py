@@ -21,6 +21,7 @@ from analysis.inputs.dataset import usable_rows, with_text_headers
 from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.sampling import Sampling
+from analysis.inputs.survey import Survey
 from analysis.models.distributions import Population
 from analysis.models.model import Model
 from analysis.monitoring.alarms import Alarm, Changed, find_alarm
@@ -161,6 +162,8 @@ def drift(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
 ) -> Drift:
     """Compare later data with a model's development data. No outcome is needed.
 
@@ -170,7 +173,7 @@ def drift(
         Fitted, or read by ``load_model``.
     data : DataFrame
         With the predictors.
-    frequency, weights, cluster : str or array, optional
+    frequency, weights, cluster, strata, survey : optional
         By default the model's own, where ``data`` has columns of those names.
 
     Returns
@@ -187,7 +190,13 @@ def drift(
     """
     if not isinstance(model, Model):
         raise SettingError(f"Drift needs a model, not {type(model).__name__}. See load_model.")
-    given = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    given = {
+        "frequency": frequency,
+        "weights": weights,
+        "cluster": cluster,
+        "strata": strata,
+        "survey": survey,
+    }
     data, counted = with_text_headers(data), CountedOutcome.named(model.outcome.name)
     if counted and set(counted.columns) <= set(data.columns):
         data, given = model.written_out(data, given)
@@ -208,7 +217,7 @@ def measure_drift(
 
     If the rows are one of several periods, chance is allowed for in all of those.
     """
-    design = Sampling.read(len(data), data, **sampling)
+    design = Sampling.read_for_counting(data, sampling)
     counts, left_out = usable_rows(len(data), design.unusable())
     columns = model.read_columns(data)
     if left_out.rows:

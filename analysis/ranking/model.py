@@ -14,6 +14,7 @@ from analysis.discrimination.area import area
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.inputs.patterns import linear_score
+from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Cite, Recipe, Training
 from analysis.ranking.constraints import Bounds, Constraints, LinearConstraints, Vector
@@ -168,6 +169,8 @@ def maximize_auc(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     ties: str = "half",
     effort: int = 1,
     seed: int = 0,
@@ -180,7 +183,7 @@ def maximize_auc(
 
     Parameters
     ----------
-    formula, data, event, reference, frequency, weights, cluster, name
+    formula, data, event, reference, frequency, weights, cluster, strata, survey, name
         As for ``logistic``.
     bounds : pair, list of pairs or dict, optional
         ``(low, high)`` for every coefficient but the intercept, for each in order, or for some by
@@ -215,6 +218,8 @@ def maximize_auc(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
     )
     names = list(design.encoding.names[1:])
     if not names:

@@ -17,6 +17,7 @@ from analysis.inputs.dataset import with_text_headers
 from analysis.inputs.design import build_design
 from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.formulas.parsing import write_formula
+from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.model import Model, facts_of
@@ -156,6 +157,8 @@ def conditional_logistic(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     name: str | None = None,
 ) -> ConditionalModel:
     """Fit a logistic regression within matched sets, by the exact conditional likelihood.
@@ -169,7 +172,7 @@ def conditional_logistic(
         Rows with the same value were matched. A set may have any number of cases.
     event, reference, frequency, name
         As for ``logistic``.
-    weights, cluster
+    weights, cluster, strata, survey
         Refused, as by the exact method of R's ``clogit``.
 
     Returns
@@ -187,6 +190,10 @@ def conditional_logistic(
     """
     if weights is not None or cluster is not None:
         raise SettingError("Conditional logistic regression takes no weights and no cluster.")
+    if strata is not None or survey is not None:
+        raise SettingError(
+            "Conditional logistic regression takes no survey and no strata. Name the sets in sets."
+        )
     if CountedOutcome.starting(formula):
         raise SettingError("Conditional logistic regression takes no cbind(). Use frequency.")
     data = with_text_headers(data)

@@ -8,6 +8,7 @@ from analysis.core.checks import check_choice
 from analysis.core.errors import SeparationError, listing
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
+from analysis.inputs.survey import Survey
 from analysis.models.recipe import Training
 from analysis.regression.degeneracy import separating_terms
 from analysis.regression.fit import Firth, LinearFit, LogisticRecipe, fit_terms
@@ -25,6 +26,8 @@ def logistic(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     firth: Firth = "auto",
     name: str | None = None,
 ) -> LinearModel:
@@ -46,6 +49,10 @@ def logistic(
         Sampling weights. The standard errors are then robust.
     cluster : str or array, optional
         Rows with the same value are not independent. The standard errors are then robust.
+    strata : str or array, optional
+        A survey's strata. Clusters may be numbered afresh in each.
+    survey : Survey, optional
+        A subpopulation, replicate weights, or the rule for a stratum with one cluster.
     firth : {"auto", True, False}
         Use Firth's estimate: where no finite maximum-likelihood estimate exists, always, or never.
     name : str, optional
@@ -69,6 +76,8 @@ def logistic(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
         takes_offsets=True,
     )
     if firth is not True:

@@ -11,6 +11,7 @@ from analysis.core.errors import SettingError
 from analysis.core.limits import MAX_RESAMPLES
 from analysis.inputs.columns import Column
 from analysis.inputs.design import build_design
+from analysis.inputs.survey import Survey
 from analysis.models.recipe import Training
 from analysis.regularization.model import PenalizedModel
 from analysis.regularization.recipe import PenalizedRecipe
@@ -32,6 +33,8 @@ def penalized(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     seed: int = 0,
     name: str | None = None,
 ) -> PenalizedModel:
@@ -46,7 +49,7 @@ def penalized(
 
     Parameters
     ----------
-    formula, data, event, reference, frequency, weights, cluster, name
+    formula, data, event, reference, frequency, weights, cluster, strata, survey, name
         As for ``logistic``.
     l1_ratio : float
         glmnet's ``alpha``: 1 is the lasso, 0 is ridge, and between them lies the elastic net.
@@ -97,6 +100,8 @@ def penalized(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
     ).with_subjects()
     encoding, forced = design.encoding, forced_terms(design, force)
     if len(forced) == len(encoding.terms):

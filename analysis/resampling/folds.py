@@ -39,6 +39,8 @@ class Folds:
         Each unit's stratum, or None if ``units`` are the folds themselves, a row for each repeat.
     people : ndarray or None
         Where each piece is a row of too many people to list, how many different ones it holds.
+    survey_strata : ndarray or None
+        Each unit's stratum in a survey.
     """
 
     counts: Floats
@@ -50,6 +52,7 @@ class Folds:
     sizes: Floats
     strata: Ints | None
     people: Floats | None = None
+    survey_strata: Ints | None = None
     _dealt: dict[int, tuple[int, Ints]] = field(default_factory=dict)
 
     @classmethod
@@ -60,6 +63,7 @@ class Folds:
         *,
         frequency: Floats | None = None,
         groups: Ints | None = None,
+        survey_strata: Ints | None = None,
         folds: int = 10,
         repeats: int = 1,
         seed: int = 0,
@@ -75,6 +79,8 @@ class Folds:
             How many people each row was before any resampling. People are divided, not rows.
         groups : ndarray, optional
             Each row's group, numbered from 0. Groups stay whole.
+        survey_strata : ndarray, optional
+            Each row's stratum in a survey. Its units are dealt to different folds.
         folds, repeats, seed : int
 
         Returns
@@ -112,7 +118,13 @@ class Folds:
         strata = has_other.astype(np.int64) + ~has_event
         if groups is not None:
             strata = _merge_small(strata, n_folds)
-        return cls(counts, n_folds, int(repeats), int(seed), rows, units, sizes, strata, people)
+        of_unit = None
+        if survey_strata is not None:
+            of_unit = np.empty(len(strata), np.int64)
+            of_unit[units] = survey_strata[rows]
+        return cls(
+            counts, n_folds, int(repeats), int(seed), rows, units, sizes, strata, people, of_unit
+        )
 
     @classmethod
     def given(cls, labels: Ints, counts: Floats) -> "Folds":
@@ -149,7 +161,8 @@ class Folds:
             return np.atleast_2d(self.units)[repeat]
         generator = np.random.default_rng([self.seed, repeat])
         if self.people is None:
-            return _stratified_folds(self.strata, self.n_folds, generator)[self.units]
+            folds = _stratified_folds(self.strata, self.survey_strata, self.n_folds, generator)
+            return folds[self.units]
         shares = draw_shares(self.people, self.strata, np.ones(self.n_folds), generator)
         if np.array_equal(self.people, self.sizes):
             return shares
@@ -195,13 +208,18 @@ def _merge_small(strata: Ints, n_folds: int) -> Ints:
     return np.where(np.bincount(strata)[strata] < n_folds, 0, strata)
 
 
-def _stratified_folds(strata: Ints, n_folds: int, generator: np.random.Generator) -> Ints:
+def _stratified_folds(
+    strata: Ints, survey_strata: Ints | None, n_folds: int, generator: np.random.Generator
+) -> Ints:
     """Shuffle each stratum and deal it round the folds, like cards.
 
     scikit-learn's StratifiedKFold gives folds of the same sizes, but takes a third of the time of
     a whole cross-validation, and half a second to import.
     """
     shuffled = generator.permutation(len(strata))
+    if survey_strata is not None:
+        turns = generator.permutation(survey_strata.max() + 1)[survey_strata]
+        shuffled = shuffled[turns[shuffled].argsort(kind="stable")]
     order = shuffled[strata[shuffled].astype(np.uint8).argsort(kind="stable")]
     folds = np.empty(len(strata), np.int64)
     folds[order] = np.arange(len(strata)) % n_folds

@@ -15,6 +15,7 @@ from analysis.inputs.columns import Column, check_frame
 from analysis.inputs.dataset import with_text_headers
 from analysis.inputs.design import Design, build_design
 from analysis.inputs.roles.dependence import number_subjects
+from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Cite, Recipe, Training
 from analysis.regression.fit import Firth, LinearFit, fit_terms
@@ -144,6 +145,8 @@ def forward_select(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     name: str | None = None,
 ) -> ForwardModel:
     """Add, at each step, the candidate that gives the highest training AUC.
@@ -177,7 +180,7 @@ def forward_select(
         Candidates that enter first and are always kept.
     firth : {"auto", False}
         As for ``stepwise``. The first candidate to separate some rows needs p ≤ 0.01 to enter.
-    event, reference, frequency, weights, cluster, name : optional
+    event, reference, frequency, weights, cluster, strata, survey, name : optional
         As for ``logistic``. AUCs are weighted, and clusters stay whole in folds.
 
     Returns
@@ -204,13 +207,15 @@ def forward_select(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
     )
     if groups is None:
         design = design.with_subjects()
     elif groups is not False and cluster is None:
         design = design.grouped(number_subjects(design.column(groups, "groups")))
     if test is not None:
-        _check_test(design, test)
+        _check_test(design, test, survey)
     forced, n_candidates = forced_terms(design, force), len(design.encoding.terms)
     check_count("max_terms", max_terms, max(len(forced), 1) if n_terms is None else 1)
     if n_terms is not None:
@@ -261,10 +266,12 @@ def _check_rule(rule: str, tolerance: float) -> None:
     check_fraction("tolerance", tolerance, closed=True)
 
 
-def _check_test(design: Design, test: pd.DataFrame) -> None:
+def _check_test(design: Design, test: pd.DataFrame, survey: Survey | None) -> None:
+    if survey is not None:
+        raise SettingError("survey describes one frame, so it cannot go with test. Use folds.")
     headers = [str(header) for header in check_frame(test).columns]
     for role in design.sampling.keywords():
-        if design.sampling_columns.get(role) not in headers:
+        if role != "survey" and design.sampling_columns.get(role) not in headers:
             raise SettingError(f"With test, {role} must name a column that both frames have.")
 
 

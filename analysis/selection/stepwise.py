@@ -12,6 +12,7 @@ from analysis.core.errors import SettingError, listing
 from analysis.core.notes import Note, Severity
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
+from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Training
 from analysis.regression.fit import Firth
@@ -56,6 +57,8 @@ def stepwise(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     name: str | None = None,
 ) -> StepwiseModel:
     """Choose the terms of a logistic regression one at a time, as SAS PROC LOGISTIC does.
@@ -82,7 +85,7 @@ def stepwise(
         can enter, and the chosen model is then fitted by Firth's method. False passes it over.
     event, reference, frequency, name : optional
         As for ``logistic``.
-    weights, cluster : str or array, optional
+    weights, cluster, strata, survey : optional
         As for ``logistic``. The tests are then robust, and AIC and BIC are refused.
 
     Returns
@@ -109,11 +112,14 @@ def stepwise(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
     )
     if criterion != "p" and not design.independent:
+        given = "weights" if cluster is None else "cluster"
         raise SettingError(
             f"{CRITERIA[criterion]} needs a true likelihood, and with "
-            f'{"weights" if cluster is None else "cluster"} there is none. Use criterion="p".'
+            f'{given if strata is None else "strata"} there is none. Use criterion="p".'
         )
     recipe = StepwiseRecipe(method, criterion, enter, stay, forced_terms(design, force), firth)
     walk = Walk(recipe, design, design.counts)

@@ -13,10 +13,11 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError
-from analysis.core.estimate import critical_z
 from analysis.core.formatting import format_level
+from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.inputs.columns import Column
 from analysis.inputs.sampling import Sampling
+from analysis.inputs.survey import Survey
 from analysis.validation.risks import Risks, read_risks
 
 if TYPE_CHECKING:
@@ -104,6 +105,8 @@ def decision_curve(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     level: float = 0.95,
 ) -> DecisionCurve:
     """Give the net benefit of treating those whose risk is at or above each threshold.
@@ -121,7 +124,7 @@ def decision_curve(
         Risks at which acting and not acting are equally good. By default they span the risks.
     prevalence : float, optional
         The population's rate of events, where the sample's is not that, as in case-control data.
-    frequency, weights, cluster : array or str, optional
+    frequency, weights, cluster, strata, survey : optional
         How many people each row is, sampling weights, and rows that are not independent.
     level : float
 
@@ -134,7 +137,13 @@ def decision_curve(
     given = risk if isinstance(risk, Mapping) else {None: risk}
     if not given:
         raise SettingError("A decision curve needs at least one column of risks.")
-    design = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    design = {
+        "frequency": frequency,
+        "weights": weights,
+        "cluster": cluster,
+        "strata": strata,
+        "survey": survey,
+    }
     read = {name: read_risks(outcome, own, data, event, **design) for name, own in given.items()}
     shared = np.all([risks.sample.used for risks in read.values()], axis=0)
     models = {}
@@ -155,12 +164,12 @@ def net_benefit(
     level: float,
 ) -> DecisionCurve:
     """Build the decision curves of checked risks on the same people."""
-    z, facts = critical_z(level), next(iter(models.values())).facts()
+    facts = next(iter(models.values())).facts()
     if prevalence is not None:
         check_fraction("prevalence", prevalence)
         facts["Prevalence"] = f"{prevalence:g}, as given"
     cuts = _default_thresholds(models) if thresholds is None else _check_thresholds(thresholds)
-    tables = [_curve(name, risks, cuts, prevalence, z) for name, risks in models.items()]
+    tables = [_curve(name, risks, cuts, prevalence, level) for name, risks in models.items()]
     return DecisionCurve(pd.concat(tables, ignore_index=True), kind, level, facts)
 
 
@@ -182,7 +191,7 @@ def _check_thresholds(thresholds: Any) -> Floats:
 
 
 def _curve(
-    name: str, risks: Risks, thresholds: Floats, prevalence: float | None, z: float
+    name: str, risks: Risks, thresholds: Floats, prevalence: float | None, level: float
 ) -> pd.DataFrame:
     passed, events, sampling = _collapse(risks, thresholds)
     mass, odds = sampling.mass(len(events)), thresholds / (1 - thresholds)
@@ -202,6 +211,7 @@ def _curve(
         np.where(passed > i, np.where(events, hit, -miss * odds[i]), 0) for i in range(len(odds))
     )
     error = np.sqrt([sampling.covariance_of_means(gain[None], classes).item() for gain in gains])
+    arm = critical_t(level, sampling.df(classes)) * error
     benefit, treat_all = true - false * odds, rate - (1 - rate) * odds
     return pd.DataFrame(
         {
@@ -209,8 +219,8 @@ def _curve(
             "threshold": thresholds,
             "estimate": benefit,
             "std_error": error,
-            "ci_low": benefit - z * error,
-            "ci_high": benefit + z * error,
+            "ci_low": benefit - arm,
+            "ci_high": benefit + arm,
             "treat_all": treat_all,
             "treated": true + false,
             "avoided": (benefit - treat_all) / odds,

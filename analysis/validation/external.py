@@ -15,6 +15,7 @@ from analysis.core.notes import Note
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import with_text_headers
+from analysis.inputs.survey import Survey
 from analysis.models.baseline import case_mix_auc
 from analysis.models.model import Model
 from analysis.models.overlap import has_tuning_rows, shared_subjects
@@ -152,6 +153,8 @@ def validate(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     level: float = 0.95,
 ) -> Validation:
     """Measure the discrimination and calibration of a model on other rows. Nothing is refitted.
@@ -162,7 +165,7 @@ def validate(
         Fitted, or read by ``load_model``.
     data : DataFrame
         With the outcome and the predictors. Rows that cannot be scored are counted, by reason.
-    frequency, weights, cluster : str or array, optional
+    frequency, weights, cluster, strata, survey : optional
         By default the model's own, where ``data`` has columns of those names.
     level : float
 
@@ -171,7 +174,13 @@ def validate(
     Validation
     """
     model, data = check_model(model, "Validation"), with_text_headers(data)
-    given = {"frequency": frequency, "weights": weights, "cluster": cluster}
+    given = {
+        "frequency": frequency,
+        "weights": weights,
+        "cluster": cluster,
+        "strata": strata,
+        "survey": survey,
+    }
     data, given = model.written_out(data, given)
     sampling = model.sampling_in(data, given)
     drift = measure_drift(model, data, model.score_rows(data).log_odds, sampling)

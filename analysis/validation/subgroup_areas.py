@@ -76,7 +76,7 @@ def areas_by_subgroup(
 
     tested, sampling = np.flatnonzero(testable), risks.sample.sampling
     correlation = np.eye(len(tested))
-    if sampling.cluster is not None and len(tested) > 1:
+    if sampling.is_complex and len(tested) > 1:
         # A cluster with rows in two subgroups makes their AUCs vary together.
         on_all_rows = (
             np.bincount(members[i], influences[i], len(by)).astype(float) for i in tested

@@ -16,6 +16,7 @@ from analysis.core.formatting import format_level
 from analysis.discrimination.intervals.closed_form import delong_interval
 from analysis.discrimination.sample import shared_index
 from analysis.inputs.columns import Column, get_column
+from analysis.inputs.survey import Survey
 from analysis.validation.calibration.assessment import observed_over_expected
 from analysis.validation.calibration.regressions import calibration_line, with_log_odds
 from analysis.validation.calibration.risk_groups import rates_by_group
@@ -97,6 +98,8 @@ def by_subgroup(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     level: float = 0.95,
 ) -> Subgroups:
     """Measure the AUC and the calibration of predicted risks within each subgroup.
@@ -111,7 +114,7 @@ def by_subgroup(
     data : DataFrame, optional
     event : optional
         The outcome's value that is the event. Needed unless it is plain, as in 0/1 or yes/no.
-    frequency, weights, cluster : array or str, optional
+    frequency, weights, cluster, strata, survey : optional
         How many people each row is, sampling weights, and rows that are not independent.
     level : float
 
@@ -120,7 +123,15 @@ def by_subgroup(
     Subgroups
     """
     risks = read_risks(
-        outcome, risk, data, event, frequency=frequency, weights=weights, cluster=cluster
+        outcome,
+        risk,
+        data,
+        event,
+        frequency=frequency,
+        weights=weights,
+        cluster=cluster,
+        strata=strata,
+        survey=survey,
     )
     shared_index({"outcome": outcome, "risk": risk_column(risk), "subgroup": by}, data)
     values, used = get_column(by, data, "subgroup"), risks.sample.used

@@ -77,7 +77,8 @@ def test_the_closed_test_equals_that_of_r(paper, admissions):
     assert found.choice == "slope"
     assert paper.update(admissions).deviance == paper.update(admissions, "slope").deviance
     robust = paper.closed_test(admissions, cluster=np.arange(1, 401) % 45)
-    assert robust.tests["statistic"][:2].tolist() == approx(R["robust"], rel=1e-6)
+    as_f = np.array(R["robust"]) * [39 / 6, 40 / 5] / 44
+    assert robust.tests["statistic"][:2].tolist() == approx(as_f, rel=1e-6)
 
 
 def test_a_level_that_the_new_rows_lack_changes_no_test(admissions):

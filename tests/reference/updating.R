@@ -10,7 +10,8 @@ fit <- function(formula) glm(formula, binomial, d, control = exact)
 fits <- list(none = fit(admit ~ 0 + offset(lp)), intercept = fit(admit ~ offset(lp)),
              slope = fit(admit ~ lp), refit = fit(admit ~ gre + gpa + rank))
 moves <- coef(fits$refit) - paper
-robust <- vcovCL(fits$refit, d$school, type = "HC0")
+source("tests/reference/few_clusters.R")
+robust <- few_cluster_vcov(fits$refit, d$school)
 write_json(list(
   coefficients = lapply(fits[-1], function(m) unname(coef(m))),
   ratios = unname(sapply(fits[1:3], deviance) - deviance(fits$refit)),

@@ -35,6 +35,7 @@ from analysis.discrimination.quantities import WholeArea
 from analysis.discrimination.sample import read_sample
 from analysis.discrimination.tally import straight_runs
 from analysis.inputs.columns import Column
+from analysis.inputs.survey import Survey
 
 KINDS = ("apparent", "held-out")
 
@@ -333,6 +334,8 @@ def roc(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     name: str | None = None,
     kind: str | None = None,
     fitted_terms: frozenset[str] | None = None,
@@ -354,6 +357,8 @@ def roc(
         Sampling weights: each row is one person, who represents this many.
     cluster : array or str, optional
         Rows that share a value are not independent.
+    strata, survey : optional
+        The rest of a survey's design, as for ``logistic``.
     name : str, optional
         The curve's label. The default is the score's name.
     kind : {"apparent", "held-out"}, optional
@@ -376,5 +381,7 @@ def roc(
         frequency=frequency,
         weights=weights,
         cluster=cluster,
+        strata=strata,
+        survey=survey,
     )
     return RocCurve(sample, sample.score_name if name is None else str(name), kind, fitted_terms)

@@ -33,5 +33,7 @@ def delong_covariance(samples: Sequence[Sample]) -> Floats:
 
 def delong_name(sample: Sample) -> str:
     """Name the variance that the sample's design calls for."""
+    if sample.sampling.strata is not None or sample.sampling.replicates is not None:
+        return "DeLong for a survey's design"
     name = "DeLong" if sample.sampling.cluster is None else "Obuchowski's clustered DeLong"
     return name if sample.sampling.weights is None else f"{name} with sampling weights"

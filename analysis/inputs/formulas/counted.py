@@ -16,6 +16,7 @@ from analysis.inputs.formulas.expressions import (
     parse_expression,
     tidy,
 )
+from analysis.inputs.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -90,10 +91,13 @@ class CountedOutcome:
         rows = data.iloc[source].assign(
             **{self.name: outcome, self.frequency: counts[source, side]}
         )
-        matched = {
-            role: given
-            if given is None or isinstance(given, str)
-            else get_column(given, data, role).iloc[source]
-            for role, given in sampling.items()
-        }
+
+        def on_rows(given: Column, role: str = "survey's column") -> Column:
+            if isinstance(given, Survey):
+                return given.with_columns(on_rows)
+            if given is None or isinstance(given, str):
+                return given
+            return get_column(given, data, role).iloc[source]
+
+        matched = {role: on_rows(given, role) for role, given in sampling.items()}
         return rows, matched | {"frequency": self.frequency}, source

@@ -10,11 +10,13 @@ import pandas as pd
 
 from analysis.core.checks import check_count, check_fraction
 from analysis.core.display import Result, Summary
-from analysis.core.estimate import Estimate, critical_z
+from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_level, format_number, format_p
 from analysis.core.notes import Note
 from analysis.discrimination.intervals.closed_form import logit_limits
+from analysis.discrimination.intervals.few_clusters import critical_t, df_words
 from analysis.inputs.columns import Column
+from analysis.inputs.survey import Survey
 from analysis.validation.calibration import regressions, risk_groups, wording
 from analysis.validation.calibration.verdict import Verdict, Word, judge
 from analysis.validation.measures import weighted_mean
@@ -164,6 +166,8 @@ def calibration(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
     bins: int = 10,
     level: float = 0.95,
     name: str | None = None,
@@ -178,7 +182,7 @@ def calibration(
     data : DataFrame, optional
     event : optional
         The outcome's value that is the event. Needed unless it is plain, as in 0/1 or yes/no.
-    frequency, weights, cluster : array or str, optional
+    frequency, weights, cluster, strata, survey : optional
         How many people each row is, sampling weights, and rows that are not independent.
     bins : int
         The number of groups of risk, for the picture and the Hosmer-Lemeshow test.
@@ -191,7 +195,15 @@ def calibration(
     Calibration
     """
     risks = read_risks(
-        outcome, risk, data, event, frequency=frequency, weights=weights, cluster=cluster
+        outcome,
+        risk,
+        data,
+        event,
+        frequency=frequency,
+        weights=weights,
+        cluster=cluster,
+        strata=strata,
+        survey=survey,
     )
     return calibrate(risks, name or risks.sample.score_name, None, bins, level)
 
@@ -247,10 +259,10 @@ def observed_over_expected(risks: Risks, level: float) -> Estimate:
         return Estimate(label=label, estimate=math.inf)
     ratio = observed / expected
     error = risks.mean(y / observed - risk / expected)[1]
-    logged = regressions.wald(label, math.log(ratio), error, 0, level)
+    logged = regressions.wald(label, math.log(ratio), error, 0, level, risks.sample.df)
     return replace(
         logged,
-        method="Wald, log scale; the test is of the ideal value, 1",
+        method=f"Wald, log scale{df_words(risks.sample.df)}; the test is of the ideal value, 1",
         estimate=ratio,
         std_error=ratio * error,
         ci_low=math.exp(logged.ci_low),
@@ -261,7 +273,7 @@ def observed_over_expected(risks: Risks, level: float) -> Estimate:
 def brier_estimate(risks: Risks, level: float) -> Estimate:
     """Give the Brier score, with an interval formed on the logit scale."""
     score, error = risks.mean((risks.sample.events - risks.sample.scores) ** 2)
-    low, high = logit_limits(score, critical_z(level) * error)
+    low, high = logit_limits(score, critical_t(level, risks.sample.df) * error)
     return Estimate(
         label="Brier score",
         method="Wald, logit scale",

@@ -63,7 +63,7 @@ def _rates(
     with np.errstate(invalid="ignore"):
         rate = np.minimum(total(mass * sample.events) / weight, 1)
         risk, worth = total(mass * sample.scores) / weight, weight**2 / total(mass**2 / people)
-    if sampling.cluster is not None:
+    if sampling.is_complex:
         for position, rows in enumerate(members):
             if rows.any():
                 own = sample.events[rows], sampling.take(rows)

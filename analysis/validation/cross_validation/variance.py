@@ -106,7 +106,7 @@ class Spread:
 
 def degrees_of_freedom(sample: Sample) -> float:
     """Count the rarer outcome, which carries most of the variance, less one."""
-    return max(min(sample.effective_sizes) - 1, 1)
+    return min(max(min(sample.effective_sizes) - 1, 1), sample.sampling.design_df)
 
 
 def spread_of(dataset: Dataset, influence: Influence, *, paired: bool = False) -> Spread:
@@ -140,9 +140,7 @@ def ledell_error(dataset: Dataset, refits: Refits[HeldOut]) -> float:
         curve = one_person[rows] * (
             placements_of(dataset.events[rows], fold.detail.log_odds, weights) - fold.auc
         )
-        if dataset.groups is None:
-            squares = (people * curve**2).sum()
-        else:
-            squares = (np.bincount(dataset.groups[rows], people * curve) ** 2).sum()
+        sampling = replace(dataset.grouped_sampling.take(rows), frequency=people)
+        squares = sampling.sum_of_squares(people * curve)
         variances.append(squares * dataset.counts.sum() / people.sum())
     return math.sqrt(np.mean(variances))
