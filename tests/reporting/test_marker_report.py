@@ -88,7 +88,7 @@ def test_the_whole_report_matches_r(tmp_path):
     assert [stated["tp"], stated["fp"], best["tp"], best["fp"]] == [68, 92, 82, 110]
     limits = [stated["sensitivity_low"], stated["sensitivity_high"]]
     assert limits == approx([0.448928551142, 0.619856985806])
-    assert len(tables["cutoff_differences"]) == 2
+    assert len(tables["cut-off-differences-1"]) == 2
     assert len(tables["subgroups-gpa-by-rank"]) == 4
     assert best["rule"] == "≥ 3.42"
     assert "rank has the highest apparent AUC, 0.644" in page.split("<li>")[1]

@@ -170,7 +170,7 @@ def test_wrong_risks_in_a_subgroup_are_a_caution_with_intervals(written):
     assert_allclose(table["Observed/expected"], sums["event"] / sums["risk"])
     assert table["verdict"].tolist() == ["poor", "unclear", "poor"]
     assert table["ci_high"][0] < 1 < table["ci_low"][2]
-    assert "Where site is a, the risks are too high on average; observed" in out["worries"][0]
+    assert "Where site is a, the risks are too high on average. Observed" in out["worries"][0]
     assert not subgroup_report(written, 0)[0]["worries"]
 
 

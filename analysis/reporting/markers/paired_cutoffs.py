@@ -14,7 +14,8 @@ from analysis.reporting.markers.fixed_tests import FixedTest, fixed_tests
 from analysis.reporting.markers.panel import MOST_FEATURED, Panel
 from analysis.reporting.report import Report
 
-MOST_PAIRS = 20
+MOST_PAIRS = 15
+PAIR = ["first_test", "second_test"]
 SPOKEN = {"sensitivity": ("finds", "with the event"), "specificity": ("clears", "without it")}
 
 
@@ -69,9 +70,6 @@ def show_paired_cutoffs(report: Report, panel: Panel) -> None:
         report.say(f"A comparison is left out if it has a count under {settings.min_cell}.")
     if table.empty:
         return
-    leading = table[(table[["first_test", "second_test"]] == table.iloc[0, :2]).all(axis=1)]
-    words = " ".join(in_words(row, settings.level) for _, row in leading.iterrows())
-    (report.finding if panel.stated else report.say)(words)
     if panel.sample.sampling.independent:
         test = "The test is McNemar's exact one."
     else:
@@ -79,11 +77,17 @@ def show_paired_cutoffs(report: Report, panel: Panel) -> None:
             "McNemar's test cannot honour weights or clusters, so this is Wald's, with their "
             f"variance. It needs {FEWEST_DISCORDANT} people or clusters with a disagreement."
         )
-    pair = table.pop("first_test") + " against " + table.pop("second_test")
-    report.table(
-        table.set_axis(pd.Index(pair, name="pair")),
-        f"Paired differences at fixed cut-offs, with {format_level(settings.level)} intervals.",
-        note="Only first and only second count those whom one of the two alone got right. "
-        f"{test} Holm's p-value allows for all the comparisons; the intervals do not.",
-        name="cutoff_differences",
+    report.say(
+        "Only first and only second count those whom one of the two alone got right. "
+        f"{test} Holm's p-value allows for all the comparisons here; the intervals do not."
     )
+    for place, ((first, second), rows) in enumerate(table.groupby(PAIR, sort=False)):
+        words = " ".join(in_words(row, settings.level) for _, row in rows.iterrows())
+        (report.finding if panel.stated and not place else report.say)(words)
+        report.table(
+            rows.drop(columns=PAIR).set_index("measure").rename(index=str.capitalize),
+            f"{first} (first) against {second} (second), with {format_level(settings.level)} "
+            "intervals of the differences.",
+            name=f"cut-off differences {place + 1}",
+        )
+    report.record(cutoff_differences=table)

@@ -82,6 +82,8 @@ def _stated_values(model: LinearModel, header: str) -> Any:
     dataset = model.require_training("").dataset
     spans = (values_at(dataset, header, shares) for shares in SPANS)
     values = next((own for own in spans if len(own) > 1), values_at(dataset, header, [0.5]))
+    if isinstance(values, pd.DatetimeIndex) and values.normalize().is_unique:
+        return values.normalize()
     if not isinstance(values, np.ndarray) or len(values) == 1:
         return values
     digits = 1 - int(np.floor(np.log10(np.ptp(values))))
@@ -94,9 +96,15 @@ def _settings(model: LinearModel, partners: list[str]) -> list[dict[str, Any]]:
     values = {name: list(_stated_values(model, name)) for name in partners}
     if len(partners) == 1 or prod(map(len, values.values())) <= MOST_COMBINATIONS:
         return [dict(zip(partners, own, strict=True)) for own in product(*values.values())]
-    dataset = model.require_training("").dataset
-    typical = {name: typical_value(dataset, name) for name in partners}
+    typical = {name: _middle_value(model, name) for name in partners}
     return [typical | {name: value} for name in partners for value in values[name]]
+
+
+def _middle_value(model: LinearModel, header: str) -> Any:
+    values = _stated_values(model, header)
+    if isinstance(values, pd.Categorical):
+        return typical_value(model.require_training("").dataset, header)
+    return values[len(values) // 2]
 
 
 def _figures(model: LinearModel, change: Change, at: dict[str, Any]) -> list[float]:

@@ -114,7 +114,8 @@ def _show_tenths(report: Report, assessed: Assessed) -> None:
     notes = [
         "A band runs from its lower boundary up to, but not including, the upper. The 95% interval "
         "is the event rate's, and lift is that rate over the rate of all records. The last two "
-        "columns are the shares of all events, and of all other records, in this band or above.",
+        "columns are the shares of all events, and of all other records, in this band or above. "
+        "The JSON file has the boundaries unrounded.",
         assessed.remark,
         WEIGHTED if assessed.is_weighted else "",
     ]

@@ -1,5 +1,7 @@
 """How well a model ranks, and whether its risks are right, within groups of records."""
 
+import math
+
 import pandas as pd
 
 from analysis.core.errors import listing
@@ -9,7 +11,7 @@ from analysis.reporting.model_report.performance.assessed import Assessed
 from analysis.reporting.model_report.wording import opening, sentences
 from analysis.reporting.report import Report
 from analysis.reporting.small_cells import hide_groups
-from analysis.validation.calibration.wording import claim
+from analysis.validation.calibration.wording import claim, evidence
 from analysis.validation.subgroups import Subgroups
 
 RANKING = ["n", "events", "auc", "ci_low", "ci_high"]
@@ -32,7 +34,7 @@ def show_subgroups(
     _show_calibration(report, assessed, table, hidden, is_predictor=is_predictor)
     poor = [label for label in table.index if found.judgements[label].word == "poor"]
     if poor:
-        report.worry(_caution(assessed, found, table, poor))
+        report.worry(_caution(assessed, found, table, poor, report.settings.min_cell))
 
 
 def _show_ranking(
@@ -80,19 +82,22 @@ def _show_calibration(
     )
 
 
-def _caution(assessed: Assessed, found: Subgroups, table: pd.DataFrame, poor: list[str]) -> str:
+def _caution(
+    assessed: Assessed, found: Subgroups, table: pd.DataFrame, poor: list[str], least: int | None
+) -> str:
     """Name the groups whose risks are wrong, and quote the clearest."""
     by = table.index.name
     poor = sorted(poor, key=lambda label: -found.judgements[label].deciding["least_ratio"])
     words = [f"{opening(assessed.place)}, {assessed.title} is poorly calibrated within {by}."]
     for label in poor[:MOST_QUOTED]:
         ratio, low, high = table.loc[label, RATIO]
-        # A fault in one range of risk need not show in the group's total.
-        figures = ""
+        judged = found.judgements[label]
+        words.append(f"Where {by} is {label}, {claim(judged, 'the risks')}.")
         if low > 1 or high < 1:
-            figures = f"; observed/expected is {format_estimate(ratio, low, high, 0.95, 2)}"
-        fault = claim(found.judgements[label], "the risks")
-        words.append(f"Where {by} is {label}, {fault}{figures}.")
+            words.append(f"Observed/expected is {format_estimate(ratio, low, high, 0.95, 2)}.")
+        elif not math.isnan(ratio):
+            # A fault in one range of risk need not show in the group's total.
+            words.append(evidence(judged, least))
     if rest := poor[MOST_QUOTED:]:
         words.append(f"They are also wrong where it is {listing(rest)}.")
     return sentences(*words)
