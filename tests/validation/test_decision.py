@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy import stats
 from scipy.stats import sem
 
 import analysis as an
@@ -43,7 +44,13 @@ def test_weights_and_clusters_count(scored):
 
     copies = scored.loc[scored.index.repeat(scored["w"])]
     pd.testing.assert_frame_equal(table(scored, frequency="w"), table(copies))
-    pd.testing.assert_frame_equal(table(scored, weights="w"), table(copies, cluster=copies.index))
+    weighted, clustered = table(scored, weights="w"), table(copies, cluster=copies.index)
+    limits = ["ci_low", "ci_high"]
+    pd.testing.assert_frame_equal(weighted.drop(columns=limits), clustered.drop(columns=limits))
+    # Clusters have t in place of the normal, on Kish's number of them less one.
+    t = stats.t.ppf(0.975, scored["w"].sum() ** 2 / (scored["w"] ** 2).sum() - 1)
+    arms = clustered["ci_high"] - clustered["estimate"]
+    assert arms.tolist() == approx((t * clustered["std_error"]).tolist())
 
 
 def test_several_risks_share_their_rows(scored):
