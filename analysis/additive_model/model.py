@@ -113,8 +113,28 @@ class AdditiveModel(Model):
     def score_columns(self, columns: pd.DataFrame, with_errors: bool = False) -> Scores:
         return self.predictor.score(columns, with_errors=with_errors)
 
+    def _read_values(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Also refuse a value that borrows another's effect, as its interval would be false."""
+        read = super()._read_values(values)
+        for name in values:
+            self._check_has_effect(str(name))
+            if reasons := self.predictor.doubts(read[name]):
+                raise DataError(
+                    f"The model has learnt no effect for such a value: {listing(reasons)}. "
+                    f"curve({name!r}) shows the values that it knows."
+                )
+        return read
+
+    def _check_has_effect(self, column: str) -> None:
+        if column not in self.headers:
+            raise SettingError(unknown("predictor", column, self.headers))
+        if column not in self.spreads:
+            raise SettingError(f"{column!r} has no effect in this model. Its notes say why.")
+
     def _recalibrated(self, line: Recalibration, dataset: Dataset) -> Model:
-        return replace(self, predictor=recalibrated(self.predictor, line))
+        predictor = recalibrated(self.predictor, line)
+        inference = predictor.uncertainty.inference() if predictor.uncertainty else None
+        return replace(self, predictor=predictor, inference=inference)
 
     def _refit_to(self, dataset: Dataset) -> Model:
         rows = AdditiveDataset.of(replace(dataset, reference=self.reference))
@@ -150,10 +170,7 @@ class AdditiveModel(Model):
             curve is straight between knots. A level, code or gap has a ``level`` and a ``share``
             of the training rows.
         """
-        if column not in self.headers:
-            raise SettingError(unknown("predictor", column, self.headers))
-        if column not in self.spreads:
-            raise SettingError(f"{column!r} has no effect in this model. Its notes say why.")
+        self._check_has_effect(column)
         spread, reference = self.spreads[column], self.reference.get(column)
         return curve_table(self.predictor, column, spread, reference, level)
 

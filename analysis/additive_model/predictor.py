@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.linalg import LinearOperator
 
 from analysis.additive_model.axes import Axis, LevelAxis, NumberAxis
 from analysis.additive_model.dataset import AdditiveDataset
@@ -16,14 +17,15 @@ from analysis.additive_model.uncertainty import Uncertainty
 from analysis.additive_model.variables import Variable, as_variable
 from analysis.core.arrays import Bools, Floats
 from analysis.inputs.dataset import Dataset
-from analysis.models.recipe import Predictor, Scores
+from analysis.models.linear_predictor import Gradient, LinearPredictor
+from analysis.models.recipe import Scores
 
 
 @dataclass(frozen=True, eq=False)
-class AdditivePredictor(Predictor):
+class AdditivePredictor(LinearPredictor):
     """The log odds are the sum of the effects: the intercept, main effects and interactions.
 
-    A resample's predictor has no ``uncertainty``.
+    Its coefficients are the values at the nodes. A resample's predictor has no ``uncertainty``.
     """
 
     effects: tuple[Effect, ...]
@@ -91,23 +93,45 @@ class AdditivePredictor(Predictor):
         flagged = {reason: rows for reason, rows in flagged.items() if rows.any()}
         return Scores(hats.evaluate(self._values), {}, flagged, errors)
 
+    def doubts(self, column: pd.Series) -> list[str]:
+        """Give the reasons why some of a column's values have no effect of their own."""
+        effect = self.main_effects[str(column.name)]
+        variable = _variable(effect, column)
+        marked = _doubts(effect, variable, effect.axes[0].positions(variable))
+        return [reason for reason, rows in marked.items() if rows.any()]
+
+    def partners(self, header: str) -> list[str]:
+        """Name the columns that interact with this one."""
+        pairs = [effect.columns for effect in self.interactions if header in effect.columns]
+        return [name for pair in pairs for name in pair if name != header]
+
+    def gradient(self, columns: pd.DataFrame, involving: str | None = None) -> Gradient:
+        """Give the whole log odds. For one column and its partners, the others count as gaps."""
+        columns = columns.reindex(columns=list(self.main_effects))
+        hats, scores = self._hats(self._read(columns), len(columns)), self.score(columns)
+        xt = LinearOperator((hats.n_nodes, len(hats)), hats.sums, dtype=np.float64)
+        return Gradient(scores.log_odds, xt, {}, scores.flagged if involving is None else {})
+
+    def inestimable(self, xt: Floats) -> Bools:
+        """Mark nothing, since the prior determines whatever the data do not."""
+        return np.zeros(xt.shape[1], dtype=bool)
+
     @cached_property
     def _values(self) -> Floats:
         return np.concatenate([effect.values.ravel() for effect in self.effects])
 
     def _read(self, columns: pd.DataFrame) -> dict[str, Variable]:
-        return {
-            name: as_variable(
-                name, columns[name], is_category=isinstance(effect.axes[0], LevelAxis)
-            )
-            for name, effect in self.main_effects.items()
-        }
+        return {name: _variable(own, columns[name]) for name, own in self.main_effects.items()}
 
     def _hats(self, variables: Mapping[str, Variable], n_rows: int) -> Hats:
         axes = [effect.axes for effect in self.effects]
         distinct = dict.fromkeys(axis for own in axes for axis in own)
         placed = {axis: axis.positions(variables[axis.name]) for axis in distinct}
         return Hats(axes, [[placed[axis] for axis in own] or [np.zeros(n_rows)] for own in axes])
+
+
+def _variable(effect: Effect, column: pd.Series) -> Variable:
+    return as_variable(effect.name, column, is_category=isinstance(effect.axes[0], LevelAxis))
 
 
 def _doubts(effect: Effect, column: Variable, positions: Floats) -> dict[str, Bools]:

@@ -50,9 +50,9 @@ class Uncertainty:
     test_df: float = math.inf
 
     def inference(self) -> Inference:
-        """Give what intervals need. No coefficient is shown or tested, so it holds none."""
-        errors = "the approximate posterior"
-        return Inference(np.empty((0, 0)), sum(self.effective_df), errors, False, self.test_df)
+        """Give what intervals need."""
+        errors, df = "the approximate posterior", sum(self.effective_df)
+        return Posterior(np.empty((0, 0)), df, errors, False, self.test_df, uncertainty=self)
 
     def variances(self, hats: Hats) -> Floats:
         """Give the variance of each row's log odds."""
@@ -65,14 +65,34 @@ class Uncertainty:
 
     @cached_property
     def _node_covariance(self) -> Floats:
-        root = sparse.block_diag(self.roots, format="csr")
-        taught = root @ self.lessons
-        return np.ascontiguousarray((root @ root.T).toarray() - taught @ taught.T)
+        taught = self.root @ self.lessons
+        return np.ascontiguousarray((self.root @ self.root.T).toarray() - taught @ taught.T)
+
+    @cached_property
+    def root(self) -> sparse.csr_array:
+        """R, with a row for each node and a column for each shape."""
+        return sparse.block_diag(self.roots, format="csr")
 
     def effect_variances(self, effect: int, combinations: Floats) -> Floats:
         """Give the variance of some combinations, one a row, of one effect's node values."""
         start, root = sum(root.shape[1] for root in self.roots[:effect]), self.roots[effect]
         return _remaining(combinations @ root, self.lessons[start : start + root.shape[1]])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Posterior(Inference):
+    """Intervals for the values at the nodes. Their covariance is too large to write out."""
+
+    uncertainty: Uncertainty
+
+    @property
+    def gives_tests(self) -> bool:
+        """The data chose the shapes and the shrinkage."""
+        return False
+
+    def std_errors(self, xt: Floats) -> Floats:
+        """Give the standard error of each combination of node values, one a column of ``xt``."""
+        return np.sqrt(_remaining(xt.T @ self.uncertainty.root, self.uncertainty.lessons))
 
 
 def _remaining(rows: Floats, lessons: Floats) -> Floats:

@@ -51,7 +51,7 @@ def in_words(values: Mapping[str, Any]) -> str:
 def _wald(value: float, gradient: Floats, inference: Inference, level: float) -> dict[str, Any]:
     error = float(inference.std_errors(gradient[:, None])[0])
     arm = inference.critical_value(level) * error
-    statistic = value / error if error > 0 else math.nan
+    statistic = value / error if error > 0 and inference.gives_tests else math.nan
     return {
         "estimate": value,
         "std_error": error,
@@ -61,6 +61,15 @@ def _wald(value: float, gradient: Floats, inference: Inference, level: float) ->
         "df": inference.test_df if math.isfinite(inference.test_df) else math.nan,
         "p_value": float(inference.p_value(np.array(statistic**2))),
     }
+
+
+def _shrinkage_notes(inference: Inference) -> list[str]:
+    if inference.gives_tests:
+        return []
+    return [
+        "The model's effects are shrunken, so there is no p-value, and in a small sample the "
+        "interval can fall short of a strong effect. To test one, write a formula for logistic."
+    ]
 
 
 def _exponentiated(figures: dict[str, Any]) -> dict[str, Any]:
@@ -82,7 +91,7 @@ def odds_ratio(
     rows = predictor.gradient(pair, change.column)
     if reasons := [why for why, where in rows.unscored.items() if where.any()]:
         raise DataError(f"{label} cannot be given: {listing(reasons)}.")
-    difference = rows.xt[:, 1] - rows.xt[:, 0]
+    difference = rows.xt @ np.array([-1.0, 1.0])
     if predictor.inestimable(difference[:, None])[0]:
         raise DataError(
             f"{label} cannot be estimated: the training rows lack one of the two combinations of "
@@ -94,7 +103,10 @@ def odds_ratio(
         method=f"Wald, log scale; {inference.errors}",
         level=level,
         facts={"At": in_words(held)} if held else {},
-        notes=tuple(f"Here {why}." for why, where in rows.flagged.items() if where.any()),
+        notes=(
+            *(f"Here {why}." for why, where in rows.flagged.items() if where.any()),
+            *_shrinkage_notes(inference),
+        ),
         **_exponentiated(figures),
     )
 
@@ -149,7 +161,8 @@ class AverageEffects(Result):
         first = next(iter(self.effects.values()))
         facts = {"Method": first.method, "Level": format_level(first.level)}
         notes = dict.fromkeys(note for effect in self.effects.values() for note in effect.notes)
-        tables = self.to_frame().dropna(axis=1, how="all"), self.test.to_frame().dropna(axis=1)
+        frames = self.to_frame().dropna(axis=1, how="all"), self.test.to_frame().dropna(axis=1)
+        tables = tuple(frame for frame in frames if not frame.empty)
         return Summary(f"{first.label}, by {self.by}", facts, tables, tuple(notes))
 
 
@@ -211,7 +224,10 @@ class Standardization:
             method=f"Standardization; delta method{on_scale}; {self.inference.errors}",
             level=level,
             facts={"Averaged over": format_count(people.sum(), "record")},
-            notes=tuple(f"In some or all rows, {why}." for why in sorted(flags)),
+            notes=(
+                *(f"In some or all rows, {why}." for why in sorted(flags)),
+                *_shrinkage_notes(self.inference),
+            ),
             risks=pd.DataFrame(
                 [self._risk(*mean, level) for mean in means],
                 pd.Index(values, name=self.change.column),
@@ -228,9 +244,9 @@ class Standardization:
         values, gradients = zip(
             *(_compared(self._means(rows), scale) for rows in members.values()), strict=True
         )
-        test = self.inference.wald_test(
-            np.diff(values), np.diff(gradients, axis=0), "Test of equal effects"
-        )
+        test = Estimate(label="Test of equal effects")
+        if self.inference.gives_tests:
+            test = self.inference.wald_test(np.diff(values), np.diff(gradients, axis=0), test.label)
         effects = {name: self.effect(scale, level, rows) for name, rows in members.items()}
         return AverageEffects(str(by.name), effects, test)
 

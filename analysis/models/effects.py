@@ -85,6 +85,8 @@ def check_predictors(names: Sequence[str], headers: Sequence[str]) -> None:
 def _known_values(dataset: Dataset, name: str) -> tuple[pd.Series, Bools]:
     values = dataset.column(name, "predictor")
     known = values.notna().to_numpy()
+    if values.dtype.kind == "f":
+        known = np.isfinite(as_numbers(values))
     return values[known], known
 
 

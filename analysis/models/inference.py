@@ -64,6 +64,11 @@ class Inference:
         """The distribution to which its tests are referred."""
         return WaldReference(self.test_df, self.hotelling)
 
+    @property
+    def gives_tests(self) -> bool:
+        """Whether p-values hold. They do not where the data chose the shrinkage."""
+        return True
+
     def critical_value(self, level: float) -> float:
         """Give how many standard errors each arm of an interval spans."""
         return critical_t(level, self.test_df)

@@ -2,11 +2,15 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from analysis.core.arrays import Bools, Floats
 from analysis.models.recipe import Predictor
+
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,12 +22,13 @@ class Gradient:
     log_odds
     xt
         A row for each coefficient, in the order of the model's covariance, and a column a row.
+        One that would be too large to write out need only multiply a vector.
     unscored, flagged
         By reason, the rows whose values cannot be used, and those that call for care.
     """
 
     log_odds: Floats
-    xt: Floats
+    xt: "Floats | LinearOperator"
     unscored: dict[str, Bools]
     flagged: dict[str, Bools]
 
