@@ -11,7 +11,7 @@ from joblib import parallel_config
 from sklearn.svm import LinearSVC
 from threadpoolctl import ThreadpoolController
 
-from analysis.core.errors import AnalysisError, FitError
+from analysis.core.errors import FitError, LimitError, SettingError
 from analysis.estimators.parts import name_of, parts_of, settings_of
 from analysis.kernels.threads import inside_loop
 
@@ -58,7 +58,7 @@ def calling(estimator: Any, failure: str) -> Iterator[None]:
                 stack.enter_context(_SHARED_GENERATOR)
         try:
             yield
-        except (AnalysisError, MemoryError):
+        except (FitError, LimitError, SettingError, MemoryError):
             raise
         except Exception as error:
             raise FitError(f"{name_of(estimator)} {failure}: {gist(error)}") from error

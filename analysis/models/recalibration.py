@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, logit
 
-from analysis.core.arrays import Floats
+from analysis.core.arrays import Bools, Floats
 from analysis.core.errors import FitError
 from analysis.core.formatting import format_count, format_number
 from analysis.core.notes import Note, Severity
@@ -42,26 +42,10 @@ def deviance_of(dataset: Dataset, log_odds: Floats) -> float:
 
 def recalibrate(dataset: Dataset, log_odds: Floats, *, with_slope: bool) -> Recalibration:
     """Regress the outcome on the log-odds, or on an intercept with those as the offset."""
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_linear_model import GLM
-
     events, mass = dataset.events, dataset.mass(dataset.counts)
-    if with_slope and not _overlap(log_odds[events], log_odds[~events]):
-        raise FitError(
-            "No slope can be fitted: on these rows the model's risks are all alike, or separate "
-            'the outcomes. Update the "intercept" alone.'
-        )
+    intercept, slope = (_line if with_slope else _shift)(events, mass, log_odds)
     xt = np.array([np.ones(len(dataset)), log_odds][: 2 if with_slope else 1])
-    offset = np.zeros(len(dataset)) if with_slope else log_odds
-    # From where the mean risk is near the event rate, however far off the old log-odds are.
-    rate = np.average(events, weights=mass)
-    start = [np.log(rate / (1 - rate)) - np.median(offset), 0.0][: len(xt)]
-    glm = GLM(events.astype(float), xt.T, Binomial(), offset=offset, var_weights=mass)
-    result = glm.fit(start_params=start, tol=1e-12)
-    if not result.converged:
-        raise FitError("The update did not converge. Look for extreme values of a predictor.")
-
-    fitted, covariance = offset + result.params @ xt, np.zeros((2, 2))
+    fitted, covariance = intercept + slope * log_odds, np.zeros((2, 2))
     risks = expit(fitted)
     variances = mass * risks * (1 - risks)
     root, meat = np.linalg.inv(np.linalg.cholesky(xt * variances @ xt.T)), np.eye(len(xt))
@@ -69,12 +53,35 @@ def recalibrate(dataset: Dataset, log_odds: Floats, *, with_slope: bool) -> Reca
         residuals = mass * (events - risks)
         meat = Sandwich(dataset.sampling, root, xt, None, residuals, variances).corrected()
     covariance[: len(xt), : len(xt)] = root.T @ meat @ root
-    return Recalibration(
-        float(result.params[0]),
-        float(result.params[1]) if with_slope else 1.0,
-        Inference.of_sample(covariance, len(xt), dataset.sampling),
-        deviance_of(dataset, fitted),
-    )
+    inference = Inference.of_sample(covariance, len(xt), dataset.sampling)
+    return Recalibration(intercept, slope, inference, deviance_of(dataset, fitted))
+
+
+def _shift(events: Bools, mass: Floats, log_odds: Floats) -> tuple[float, float]:
+    """Make the mean risk the event rate. Newton's steps overshoot where risks are near 0 or 1."""
+    from scipy.optimize import brentq
+
+    rate = np.average(events, weights=mass)
+    low, high = logit(rate) - log_odds.max() - 1, logit(rate) - log_odds.min() + 1
+    shift = brentq(lambda by: np.average(expit(log_odds + by), weights=mass) - rate, low, high)
+    return float(shift), 1.0
+
+
+def _line(events: Bools, mass: Floats, log_odds: Floats) -> tuple[float, float]:
+    from statsmodels.genmod.families import Binomial
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    if not _overlap(log_odds[events], log_odds[~events]):
+        raise FitError(
+            "No slope can be fitted: on these rows the model's risks are all alike, or separate "
+            'the outcomes. Update the "intercept" alone.'
+        )
+    columns = np.column_stack([np.ones(len(events)), log_odds])
+    glm = GLM(events.astype(float), columns, Binomial(), var_weights=mass)
+    result = glm.fit(start_params=[logit(np.average(events, weights=mass)), 0.0], tol=1e-12)
+    if not result.converged:
+        raise FitError("The update did not converge. Look for extreme values of a predictor.")
+    return float(result.params[0]), float(result.params[1])
 
 
 def describe_line(line: Recalibration, dataset: Dataset) -> Note:

@@ -321,3 +321,19 @@ def test_it_says_that_it_is_not_saved(table, tmp_path):
     with pytest.raises(an.AnalysisError, match="cannot be saved as JSON"):
         model.save(tmp_path / "model.json")
     assert not model.can_be_saved and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("has_gaps", [False, True])
+def test_our_own_classifier_gives_the_risks_of_logistic(admissions, has_gaps):
+    rows = admissions.assign(gre=admissions["gre"].mask(has_gaps & (admissions["gre"] < 400)))
+    found = an.from_estimator(an.LogisticClassifier(), "admit ~ gre + gpa", rows).predict()
+    expected = an.logistic("admit ~ gre + gpa", rows).predict()
+    np.testing.assert_allclose(found["estimate"], expected["estimate"], rtol=1e-8)
+
+
+def test_risks_of_0_and_1_can_be_given_a_new_intercept(admissions):
+    old, new = admissions[:200], admissions[200:]
+    tree = an.from_estimator(DecisionTreeClassifier(), "admit ~ gre + gpa + rank", old)
+    risks = tree.update(new, "intercept").predict(new)["estimate"]
+    assert risks.sum() == approx(new["admit"].sum())
+    assert tree.closed_test(new).choice == "slope"
