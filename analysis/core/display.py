@@ -132,11 +132,6 @@ class Grid:
         )
 
 
-def table_text(frame: pd.DataFrame, decimals: int = 3) -> str:
-    """Lay out a whole frame for a terminal."""
-    return Grid.of(frame, decimals).text()
-
-
 def table_html(frame: pd.DataFrame) -> str:
     """Lay out a whole frame as an HTML table."""
     return Grid.of(frame).html()

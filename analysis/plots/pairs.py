@@ -53,7 +53,7 @@ def draw_rectangles(beaten: Floats, n_healthy: int) -> Axes:
     )
     ax.step(np.r_[0, starts, 1], np.r_[edges, 1], where="post", color=RED, linewidth=2)
     for count, bottom, top in zip(beaten, edges, edges[1:], strict=False) if few else ():
-        words = f"beats {count:,g} of {n_healthy:,}" + " →" * bool(end < 1)
+        words = f"beats {count:,g} of {n_healthy:,}" + (" →" if end < 1 else "")
         ax.text(0.985 * end, (bottom + top) / 2, words, ha="right", va="center", color=INK)
     ax.set(xlim=(-0.01 * end, end), ylim=(0, 1.01))
     ax.grid(False)

@@ -21,7 +21,7 @@ FILLS = ("#a9c8ec", BLUE, "#f2c879", "#00897b", "#cfd3d8", "#8e44ad", "#d7b9ab",
 def draw_path(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw training and held-out AUC by step, naming the term that entered at each."""
     named = len(steps) <= MOST_NAMES
-    label = "Number of variables" + ", and the one added" * named
+    label = "Number of variables, and the one added" if named else "Number of variables"
     ax = styled_axes(ax, label, "AUC", (7.4, 5.2))
     sizes, kept = steps.index.to_numpy(), int(steps["kept"].sum())
     line: dict[str, Any] = {"markersize": 3.5, "linewidth": 1.6}

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import analysis as an
-from analysis.core.display import Summary, table_text
+from analysis.core.display import Grid, Summary
 from analysis.core.errors import listing, unknown
 from analysis.core.files import replacing
 
@@ -32,7 +32,7 @@ def test_digits_follow_the_width_of_the_interval():
     narrow = an.Estimate(label="", estimate=0.002264, ci_low=0.00012, ci_high=0.00441)
     assert f"{wide}" == "0.008 (95% CI -0.026 to 0.042)"
     assert f"{narrow}" == "0.00226 (95% CI 0.000120 to 0.00441)"
-    rows = table_text(pd.concat([wide.to_frame(), narrow.to_frame()])).splitlines()[1:]
+    rows = Grid.of(pd.concat([wide.to_frame(), narrow.to_frame()])).text().splitlines()[1:]
     assert [row.split()[0] for row in rows] == ["0.008", "0.00226"]
 
 

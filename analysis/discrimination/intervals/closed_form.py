@@ -8,6 +8,7 @@ from analysis.discrimination.intervals.few_clusters import critical_t, df_words
 from analysis.discrimination.sample import Sample
 from analysis.discrimination.tally import tally_area
 
+SCORE_INTERVAL = "Newcombe's score interval"
 NO_VARIANCE = "No variance can be estimated from a single event, non-event or cluster of them."
 NO_SPREAD = "The estimated variance is 0, so this interval says nothing about the uncertainty."
 # A standard error under this is rounding.
@@ -42,7 +43,7 @@ def delong_interval(sample: Sample, label: str, level: float, *, logit: bool) ->
     elif logit and error == 0 and is_separated(area):
         limit = _limit_below_one(*sample.effective_sizes, z)
         low, high = (limit, 1.0) if area > 0.5 else (0.0, 1 - limit)
-        name = "Newcombe's score interval"
+        name = SCORE_INTERVAL
         notes = ("The scores separate the outcomes completely, so DeLong's variance is 0.",)
     elif error < NO_ERROR:
         low, high, notes = area, area, (NO_SPREAD,)

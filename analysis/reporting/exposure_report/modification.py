@@ -20,6 +20,7 @@ from analysis.reporting.model_report.subgroups import subgroups_of
 from analysis.reporting.report import Report
 
 ALPHA = 0.05
+ODDS_RATIO = "Odds ratio"
 
 
 def show_modification(report: Report, study: Study) -> None:
@@ -56,7 +57,7 @@ def _show_subgroup(report: Report, study: Study, name: str) -> None:
         "between subgroups is judged by the tests below, not by their own p-values.",
         name=f"modification {name}",
     )
-    odds = table[(table["measure"] == "Odds ratio") & table["estimate"].notna()]
+    odds = table[(table["measure"] == ODDS_RATIO) & table["estimate"].notna()]
     if len(odds):
         labels = f"{name} " + odds[group]
         if len(study.changes) > 1:
@@ -99,7 +100,7 @@ def _fit_both(study: Study, name: str) -> tuple[LinearModel, LinearModel, str]:
 def _odds_ratios(model: LinearModel, change: Change, group: str) -> Iterator[dict[str, object]]:
     factor = next(factor for factor in model.encoding.factors if factor.variable == group)
     for level in factor.levels:
-        row = _row(change, level, "Odds ratio")
+        row = _row(change, level, ODDS_RATIO)
         try:
             found = model.contrast(change.column, change.first, change.second, {group: level})
         except DataError:

@@ -19,6 +19,7 @@ from analysis.reporting.markers.panel import Panel, n_values
 from analysis.reporting.small_cells import can_show_cutoffs
 
 STATED, ONLY = "Stated", "The only one"
+YOUDEN, LEAST_COST = "Youden", "Least cost"
 # The cut-offs that are found by reaching a target, and the measure that must reach it.
 TARGETED = {"Rule out": "sensitivity", "Rule in": "specificity"}
 MOST_TIES = 5
@@ -136,7 +137,7 @@ def choose_cutoffs(panel: Panel) -> dict[str, Choices]:
 
 def _choose(curve: RocCurve, panel: Panel) -> Choices:
     settings, stated = panel.settings, panel.stated.get(curve.name, [])
-    method, criterion = ("youden", "Youden") if settings.cost is None else ("cost", "Least cost")
+    method, criterion = ("youden", YOUDEN) if settings.cost is None else ("cost", LEAST_COST)
     weighing: dict[str, Any] = {"cost": settings.cost, "prevalence": settings.prevalence}
     cutoffs, best, optimism = [(STATED, value) for value in stated], [], None
     if n_values(curve) > 2 and curve.name in panel.featured:

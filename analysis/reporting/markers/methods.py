@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from analysis.core.errors import listing
 from analysis.core.formatting import format_level
 from analysis.discrimination.comparison.compare import Comparison
+from analysis.discrimination.intervals.closed_form import SCORE_INTERVAL
 from analysis.models.recipe import Cite
 from analysis.reporting.citations import Methods
 from analysis.reporting.markers.areas import PartialAreas
-from analysis.reporting.markers.cutoffs import STATED, TARGETED, Choices
+from analysis.reporting.markers.cutoffs import LEAST_COST, STATED, TARGETED, YOUDEN, Choices
 from analysis.reporting.markers.gains import ranked_curves
 from analysis.reporting.markers.paired_cutoffs import pairs_of
 from analysis.reporting.markers.panel import Panel
@@ -50,7 +51,7 @@ def write_methods(
             tests = "Obuchowski's"
             variance += f", as extended to clusters ({settings.cluster}) {cite('obuchowski')},"
         said.append(f"Its {level} confidence interval used {variance} on the logit scale.")
-        if any("Newcombe" in auc.method for auc in panel.aucs.values()):
+        if any(auc.method == SCORE_INTERVAL for auc in panel.aucs.values()):
             said.append(f"For an AUC of 0 or 1 it was a score interval {cite('newcombe')}.")
     if comparison is not None and len(comparison.curves) == 2:
         said.append(f"The two AUCs were compared by {tests} paired, two-sided test.")
@@ -75,9 +76,9 @@ def write_methods(
     bases = {basis for chosen in choices.values() for basis in chosen.table["basis"]}
     if STATED in bases:
         said.append("The cut-offs marked as stated were supplied, not searched for.")
-    if "Youden" in bases:
+    if YOUDEN in bases:
         said.append(f"A best cut-off was chosen from the data by Youden's index {cite('youden')}.")
-    if "Least cost" in bases:
+    if LEAST_COST in bases:
         said.append(
             "A best cut-off was chosen from the data by least expected cost, with a false negative "
             f"costing {settings.cost:g} times a false positive, at a prevalence of "

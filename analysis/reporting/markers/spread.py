@@ -38,8 +38,9 @@ def quartile_table(panel: Panel) -> pd.DataFrame:
 
 def quartile_note(panel: Panel) -> str:
     """Say why quartiles are missing, if they are."""
-    withheld = min(panel.sample.people) < LEAST_FOR_QUARTILES
-    return f"They are withheld for an outcome with under {LEAST_FOR_QUARTILES} people." * withheld
+    if min(panel.sample.people) >= LEAST_FOR_QUARTILES:
+        return ""
+    return f"They are withheld for an outcome with under {LEAST_FOR_QUARTILES} people."
 
 
 def _quartiles(sample: Sample, rows: Bools) -> str:

@@ -16,8 +16,8 @@ def running_settings(notebook: str | None, namespace: dict[str, Any]) -> Noteboo
     """Check the parameters of the running notebook, and put the checked values in their place."""
     declared, injected = _parameter_cells(namespace.get("In", []))
     model = settings_class(notebook, declared)
-    for name in injected.keys() - model.model_fields.keys():
-        raise SettingError(unknown("parameter", name, model.model_fields))
+    if strangers := sorted(injected.keys() - model.model_fields.keys()):
+        raise SettingError(unknown("parameter", strangers[0], model.model_fields))
     # The notebook may use the name of a setting that its cell leaves out for something else.
     in_cells = (declared | injected) or namespace
     names = [name for name in model.model_fields if name in in_cells and name in namespace]
