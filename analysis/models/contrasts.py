@@ -39,7 +39,9 @@ class Change:
 
 
 def shown(value: object) -> str:
-    """Write a number or a level."""
+    """Write a number, a date or a level."""
+    if isinstance(value, pd.Timestamp) and value == value.normalize():
+        return f"{value:%Y-%m-%d}"
     return f"{value:.6g}" if isinstance(value, float) else value_label(value)
 
 

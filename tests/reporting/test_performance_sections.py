@@ -182,3 +182,13 @@ def test_a_verdict_gives_no_small_count_away():
     assert "3.0% observed" in verdict(measured)
     assert "3.0% observed" not in verdict(measured, 5)
     assert "too high" in verdict(measured, 5)
+
+
+def test_copies_of_a_subject_are_no_more_evidence_of_net_benefit():
+    data, cuts = simulated(150), np.arange(1, 100) / 100
+    risk, who = expit(1.5 * data["x"] - 1), np.repeat(np.arange(150), 10)
+    once = against_simple_policies(risks_of(data["y"], risk), cuts)[0]
+    copied = data["y"][who], risk[who]
+    clustered = against_simple_policies(risks_of(*copied, cluster=who), cuts)[0]
+    assert once.sum() - 5 <= clustered.sum() <= once.sum()
+    assert against_simple_policies(risks_of(*copied), cuts)[0].sum() > once.sum() + 5

@@ -10,9 +10,9 @@ from scipy.special import betaincinv, chdtrc
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.estimate import Estimate, critical_z
 from analysis.discrimination.intervals.few_clusters import critical_t
-from analysis.inputs.sampling import Sampling
+from analysis.discrimination.sample import Sample
 from analysis.inputs.summaries import quantiles
-from analysis.validation.risks import Risks, error_of_mean
+from analysis.validation.risks import Risks
 
 HISTOGRAM_BINS = 50
 
@@ -66,8 +66,9 @@ def _rates(
     if sampling.is_complex:
         for position, rows in enumerate(members):
             if rows.any():
-                own = sample.events[rows], sampling.take(rows)
-                worth[position] = _worth_in_clusters(*own, rate[position], worth[position], level)
+                worth[position] = _worth_in_clusters(
+                    sample, rows, rate[position], worth[position], level
+                )
     # Clopper and Pearson's limits, on the effective number of people as in Korn and Graubard.
     low, high = np.where(weight > 0, exact_limits(worth * rate, worth * (1 - rate), level), np.nan)
     return pd.DataFrame(
@@ -85,18 +86,18 @@ def _rates(
 
 
 def _worth_in_clusters(
-    events: Bools, sampling: Sampling, rate: float, unclustered: float, level: float
+    sample: Sample, rows: Bools, rate: float, unclustered: float, level: float
 ) -> float:
     """Give how many independent people the rows are worth, and less where clusters are few."""
-    error = error_of_mean(events.astype(float), sampling)
-    if np.isnan(error):
+    sampling, events = sample.sampling, sample.events[rows]
+    variance = sampling.covariance_of_means(sample.events[None].astype(float), [rows]).item()
+    if np.isnan(variance):
         return 0.0
-    everyone = np.ones(len(events), dtype=bool)
     if events.all() or not events.any():
         # Nothing here shows that a cluster is worth more than one person.
-        return sampling.effective_size(everyone)
-    worth = rate * (1 - rate) / error**2 if error > 0 else unclustered
-    for_df = (critical_z(level) / critical_t(level, sampling.df([everyone]))) ** 2
+        return sampling.effective_size(rows)
+    worth = rate * (1 - rate) / variance if variance > 0 else unclustered
+    for_df = (critical_z(level) / critical_t(level, sampling.df([rows]))) ** 2
     return min(worth, unclustered) * for_df
 
 

@@ -1,12 +1,14 @@
 """Where acting on a model's risks does better than acting on everyone or on no one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from analysis.core.arrays import Bools, Floats
 from analysis.core.errors import listing
 from analysis.core.formatting import format_level
+from analysis.inputs.sampling import Sampling
 from analysis.reporting.model_report.performance.assessed import Assessed
 from analysis.reporting.model_report.wording import opening
 from analysis.reporting.report import Report
@@ -56,11 +58,27 @@ def against_simple_policies(risks: Risks, thresholds: Floats) -> tuple[Bools, Bo
     They beat acting on no one just if the rate of events among those flagged is above the
     threshold, and acting on everyone just if the rate among the rest is below it.
     """
+    return _where(_is_better, risks, thresholds), _where(_is_worse, risks, thresholds)
+
+
+def _is_better(risks: Risks, thresholds: Floats) -> Bools:
     rest, flagged = rates_around(risks, thresholds, LEVEL)
-    better = (flagged["ci_low"] > thresholds) & (rest["ci_high"] < thresholds)
+    return np.array((flagged["ci_low"] > thresholds) & (rest["ci_high"] < thresholds))
+
+
+def _is_worse(risks: Risks, thresholds: Floats) -> Bools:
     rest, flagged = rates_around(risks, thresholds, LEVEL_OF_HARM)
-    worse = (flagged["ci_high"] < thresholds) | (rest["ci_low"] > thresholds)
-    return better.to_numpy(), worse.to_numpy()
+    return np.array((flagged["ci_high"] < thresholds) | (rest["ci_low"] > thresholds))
+
+
+def _where(is_shown: Callable[[Risks, Floats], Bools], risks: Risks, thresholds: Floats) -> Bools:
+    """Try first without the clusters, which only widen an interval and are slow to allow for."""
+    sampling = risks.sample.sampling
+    unclustered = replace(risks.sample, sampling=Sampling(sampling.frequency, sampling.weights))
+    marked = is_shown(replace(risks, sample=unclustered), thresholds)
+    if sampling.is_complex and marked.any():
+        marked[marked] = is_shown(risks, thresholds[marked])
+    return marked
 
 
 def _grid(span: Sequence[float] | None) -> list[float] | None:
