@@ -10,11 +10,12 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.cached import cached
 from analysis.core.checks import check_choice
 from analysis.core.errors import DataError, SettingError, listing
-from analysis.core.formatting import format_count
+from analysis.core.formatting import format_count, format_level
 from analysis.core.limits import EXACT_WHOLE
 from analysis.discrimination.tally import Ranking
 from analysis.inputs.columns import Column, as_numbers, check_frame, get_column, narrow_float
 from analysis.inputs.outcome import Outcome, find_outcome
+from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.sampling import Sampling
 
 SIGNS = {"higher": 1.0, "lower": -1.0}
@@ -62,6 +63,8 @@ class Sample:
         Which rows of the source these are.
     left_out : mapping of str to int
         How many rows were left out, by reason.
+    reweighting : Reweighting or None
+        Where the sampling weights put the outcomes in a population's proportions.
     """
 
     events: Bools
@@ -75,6 +78,7 @@ class Sample:
     source: Source
     used: Bools
     left_out: Mapping[str, int]
+    reweighting: Reweighting | None = None
 
     def __len__(self) -> int:
         return len(self.events)
@@ -128,8 +132,31 @@ class Sample:
         """Give the degrees of freedom of a variance between clusters, or infinity without any."""
         return self.sampling.df(self.classes)
 
+    @property
+    def prevalence(self) -> float | None:
+        """Give the rate of events to which the rows were weighted, if they were."""
+        return None if self.reweighting is None else self.reweighting.prevalence
+
+    def as_drawn(self) -> "Sample":
+        """Give the rows without any weighting to a prevalence."""
+        if self.reweighting is None:
+            return self
+        sampling = self.reweighting.undone(self.sampling, self.events)
+        return replace(self, sampling=sampling, reweighting=None)
+
+    def at_prevalence(self, prevalence: float | None) -> "Sample":
+        """Weight the outcomes to a population's rate. The scores stay as they are."""
+        if prevalence is None:
+            return self
+        drawn = self.as_drawn().sampling
+        reweighting = Reweighting.of(prevalence, self.events, drawn.mass(len(self)))
+        sampling = reweighting.applied(drawn, self.events)
+        return replace(self, sampling=sampling, reweighting=reweighting)
+
     def refuse_design(self, what: str, instead: str) -> None:
         """Refuse sampling weights and clusters for a method that needs independent people."""
+        if self.reweighting is not None:
+            raise SettingError(f"{what} cannot honour a model's prevalence. {instead}")
         for name in ("weights", "cluster", "strata"):
             if getattr(self.sampling, name) is not None:
                 raise SettingError(f"{what} cannot honour {name}. {instead}")
@@ -170,6 +197,8 @@ class Sample:
             return f"{words}, with {self.sampling.describe_units()}"
         if self.sampling.is_complex:
             words += f" in {self.sampling.describe_units()}"
+        if self.prevalence is not None:
+            return f"{words}, weighted to a prevalence of {format_level(self.prevalence)}"
         return words if self.sampling.weights is None else f"{words}, with sampling weights"
 
     def facts(self) -> dict[str, str]:

@@ -52,7 +52,7 @@ class EstimatorModel(Model):
     @property
     def estimator(self) -> Any:
         """The fitted clone, with attributes such as ``best_params_``. Its event is class 1."""
-        return self.predictor.estimator
+        return self.require_training("The estimator").predictor.estimator
 
     @property
     def formula(self) -> str:

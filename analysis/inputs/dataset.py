@@ -17,6 +17,7 @@ from analysis.inputs.columns import Column, as_groups, check_frame, get_column
 from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.formulas.parsing import Formula, is_offset, parse_formula
 from analysis.inputs.outcome import Outcome, find_outcome, level_named, value_label
+from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.roles.default_predictors import kept_out_of_dot
 from analysis.inputs.roles.dependence import keys_beside, subject_among, subject_groups
 from analysis.inputs.roles.kinds import Verdict
@@ -63,6 +64,8 @@ class Dataset:
         The keys that a ``.`` in the formula did not take for predictors.
     counted_data
         Under ``cbind``, the user's frame, of which ``data`` has a row for each count.
+    prevalence
+        The population's rate of events, if the rows were drawn by outcome. Recipes pay it no heed.
     """
 
     formula: Formula
@@ -78,6 +81,7 @@ class Dataset:
     subject: str | None = None
     passed_over: tuple[str, ...] = ()
     counted_data: pd.DataFrame | None = None
+    prevalence: float | None = None
 
     def __len__(self) -> int:
         return len(self.events)
@@ -139,6 +143,24 @@ class Dataset:
     def mass(self, counts: Floats) -> Floats:
         """Give each row's weight in an estimate: its count times its sampling weight (mean 1)."""
         return counts if self._relative_weights is None else counts * self._relative_weights
+
+    @cached_property
+    def reweighting(self) -> Reweighting | None:
+        """The way from these rows to the population, if they were drawn by outcome."""
+        if self.prevalence is None:
+            return None
+        return Reweighting.of(self.prevalence, self.events, self.mass(self.counts))
+
+    def population_mass(self, counts: Floats) -> Floats:
+        """Give ``mass``, with the outcomes in the population's proportions."""
+        mass = self.mass(counts)
+        return mass if self.reweighting is None else mass * self.reweighting.weights(self.events)
+
+    def population_log_odds(self, log_odds: Floats, counts: Floats) -> Floats:
+        """Correct the log-odds of a predictor that was fitted to ``counts`` to the prevalence."""
+        if self.prevalence is None:
+            return log_odds
+        return log_odds + Reweighting.of(self.prevalence, self.events, self.mass(counts)).shift
 
     def counted(self, counts: Floats) -> tuple[pd.DataFrame, Bools, Floats]:
         """Give the predictors, events and weights of just the rows that a resample holds."""

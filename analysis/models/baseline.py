@@ -103,7 +103,7 @@ def measure_baseline(
     fewest
         The subjects that a bin must hold.
     """
-    used_mass = dataset.mass(dataset.counts)
+    used_mass = dataset.population_mass(dataset.counts)
     if data is dataset.data:
         sampling = _on_all_rows(dataset)
     else:
@@ -112,6 +112,11 @@ def measure_baseline(
     if not counts.all():
         data, columns, log_odds = data[counts], columns[counts], log_odds[counts]
         sampling = sampling.take(counts)
+    if dataset.reweighting is not None:
+        # A row with no outcome cannot be placed in the population.
+        events, known = dataset.outcome.code(data[dataset.outcome.name])
+        data, columns, log_odds = data[known], columns[known], log_odds[known]
+        sampling = dataset.reweighting.applied(sampling.take(known), events[known])
     cluster = dataset.sampling_columns.get("cluster")
     population = Population.of(data, sampling, dataset.outcome.name, cluster, fewest)
     scored = ~np.isnan(log_odds)

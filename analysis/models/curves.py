@@ -1,5 +1,6 @@
 """A model's ROC curve, labelled by whether the model has seen the rows."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,13 @@ def apparent_curve(
     # By name, a cluster keeps its own label, by which another curve can recognise it.
     own |= dataset.sampling_columns
     log_odds = _on_all_rows(dataset, training.log_odds)
-    return curve_of_scores(dataset.outcome, dataset.data, log_odds, name, terms, own | sampling)
+    curve = curve_of_scores(dataset.outcome, dataset.data, log_odds, name, terms, own | sampling)
+    return at_prevalence(curve, dataset.prevalence)
+
+
+def at_prevalence(curve: RocCurve, prevalence: float | None) -> RocCurve:
+    """Give the same curve, with the counts and predictive values of a population."""
+    return replace(curve, sample=curve.sample.at_prevalence(prevalence))
 
 
 def curve_of_scores(

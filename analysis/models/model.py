@@ -4,17 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Floats
+from analysis.core.arrays import Bools, Floats
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError, listing
 from analysis.core.estimate import Estimate, critical_z
-from analysis.core.formatting import format_count
+from analysis.core.formatting import format_count, format_level, format_percent
+from analysis.core.notes import Note, code_of
 from analysis.inputs.codebook.book import Codebook, ReadRows
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import Dataset, LeftOut, read_dataset, with_text_headers
@@ -22,6 +23,7 @@ from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import Outcome
+from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.survey import Survey
@@ -72,6 +74,8 @@ class Model(Result):
         What the reader should know.
     takes_gaps : bool
         Whether a row with a gap gets a risk.
+    prevalence : float or None
+        The population's rate of events, to which its risks were corrected.
     codebook : Codebook
         What its columns mean.
     baseline : Baseline or None
@@ -94,6 +98,7 @@ class Model(Result):
     predictor: Predictor
     notes: tuple[str, ...] = ()
     takes_gaps: bool = False
+    prevalence: float | None = None
     inference: Inference | None = None
     training: Training[Any, Any] | None = None
     # Test rows that chose the size. Kept only to say so if they are scored again.
@@ -126,6 +131,52 @@ class Model(Result):
         return self.from_training(
             replace(training, dataset=dataset, predictor=predictor), name=self.name
         )
+
+    def with_prevalence(self, prevalence: float | None) -> Self:
+        """Correct a model of case-control or oversampled rows to the population's rate of events.
+
+        Only the intercept moves. Validation then weights the outcomes to that rate.
+
+        Parameters
+        ----------
+        prevalence : float or None
+            None changes nothing.
+
+        Returns
+        -------
+        Model
+        """
+        if prevalence is None:
+            return self
+        training = self.require_training("A prevalence")
+        dataset = replace(training.dataset, prevalence=prevalence)
+        new = Reweighting.of(prevalence, dataset.events, dataset.mass(dataset.counts))
+        current = new.sample_rate if self.prevalence is None else self.prevalence
+        words = (
+            f"The risks are those of a population in which {format_level(prevalence)} have the "
+            f"event. In the sample, {format_percent(new.sample_rate)} did."
+        )
+        notes = [note for note in self.notes if code_of(note) != "prevalence"]
+        return replace(
+            self,
+            predictor=self._shifted(Reweighting(prevalence, current).shift, dataset),
+            prevalence=new.prevalence,
+            training=replace(training, dataset=dataset),
+            saved_baseline=None,
+            notes=(*notes, Note(words, "prevalence")),
+        )
+
+    def _shifted(self, shift: float, dataset: Dataset) -> Predictor:
+        """Give the predictor with a known amount added to its log-odds."""
+        exact = Inference(np.zeros((2, 2)), 0, "none", from_likelihood=False)
+        return self._recalibrated(Recalibration(shift, 1.0, exact, np.nan), dataset).predictor
+
+    def _looks_drawn_by_outcome(self, events: Bools, mass: Floats | None) -> bool:
+        """Tell whether rows have a rate more like its own sample's than like its prevalence."""
+        if self.prevalence is None:
+            return False
+        own = Reweighting(self.prevalence, self.events / self.n)
+        return own.fits(float(np.average(events, weights=mass)))
 
     @property
     def terms(self) -> list[str]:
@@ -269,6 +320,7 @@ class Model(Result):
         cluster: Column = None,
         strata: Column = None,
         survey: Survey | None = None,
+        prevalence: float | Literal[False] | None = None,
         name: str | None = None,
     ) -> "RocCurve":
         """Give the model's ROC curve, without refitting. Its thresholds are probabilities.
@@ -279,6 +331,9 @@ class Model(Result):
             Other rows, for a held-out curve. By default, the training rows: an apparent one.
         frequency, weights, cluster, strata, survey : optional
             By default the model's own, where ``data`` has columns of those names.
+        prevalence : float or False, optional
+            Weight the outcomes to this rate, or take the rows as they are. The default is the
+            model's own, for rows whose rate is nearer that of its sample.
         name : str, optional
             The curve's label.
 
@@ -286,7 +341,7 @@ class Model(Result):
         -------
         RocCurve
         """
-        from analysis.models.curves import apparent_curve, curve_of_scores
+        from analysis.models.curves import apparent_curve, at_prevalence, curve_of_scores
         from analysis.models.overlap import has_training_rows, has_tuning_rows
 
         given = {
@@ -299,6 +354,8 @@ class Model(Result):
         sampling = {role: column for role, column in given.items() if column is not None}
         if data is None:
             training = self.require_training("The apparent ROC curve")
+            if prevalence is not None:
+                raise SettingError("prevalence belongs with data. Or use with_prevalence.")
             return apparent_curve(training, name or self.name, self._fitted_terms(), sampling)
         data, sampling = self.written_out(data, sampling)
         log_odds, data = self.score_rows(data).log_odds, self.read_with_outcome(data)
@@ -309,7 +366,11 @@ class Model(Result):
         def curve_if(*, is_seen: bool) -> "RocCurve":
             terms = self._fitted_terms() if is_seen else None
             label = name or self.name
-            return curve_of_scores(self.outcome, data, log_odds, label, terms, sampling)
+            curve = curve_of_scores(self.outcome, data, log_odds, label, terms, sampling)
+            rows = curve.sample
+            if prevalence is None and self._looks_drawn_by_outcome(rows.events, rows.mass):
+                return at_prevalence(curve, self.prevalence)
+            return curve if prevalence is False else at_prevalence(curve, prevalence)
 
         curve = curve_if(is_seen=has_training_rows(self.training, data))
         return curve_if(is_seen=True) if self._was_saved_from(curve) else curve
@@ -493,6 +554,8 @@ class Model(Result):
             dataset = self.require_training("An average effect without data").dataset
             data, rows = dataset.data, dataset.rows
             others, own = dataset.predictors, dataset.sampling
+            if dataset.reweighting is not None:
+                own = dataset.reweighting.applied(own, dataset.events)
             if frequency is not None or weights is not None:
                 raise SettingError("frequency and weights belong with data. Give that too.")
         else:
@@ -587,6 +650,7 @@ class Model(Result):
             "name": name or self.name,
             "saved_codebook": model.codebook,
             "disguise": model.disguise,
+            "prevalence": None,
         }
         if how == "refit":
             return replace(model._refit_to(dataset), **kept)
@@ -659,6 +723,12 @@ class Model(Result):
             **options,
         )
         dataset = dataset.take(~np.isnan(log_odds[dataset.rows]), "the model gives no risk")
+        if self._looks_drawn_by_outcome(dataset.events, dataset.mass(dataset.counts)):
+            raise SettingError(
+                "These rows seem to have been drawn by outcome, as the model's own were, so an "
+                "update would undo its prevalence. Give weights that restore the population's "
+                "rate of events, or fit to them anew with prevalence."
+            )
         return dataset, log_odds[dataset.rows]
 
     def _recalibrated(self, line: Recalibration, dataset: Dataset) -> "Model":

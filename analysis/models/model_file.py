@@ -73,6 +73,7 @@ class SavedModel(Schema):
     events: int = Field(ge=0)
     left_out: SavedLeftOut
     sampling_columns: dict[str, str]
+    prevalence: float | None = Field(None, gt=0, lt=1)
     notes: list[str]
     note_codes: list[SavedNoteCode | None]
     codebook: Codebook
@@ -98,7 +99,9 @@ class SavedModel(Schema):
             Note(words, coded.code, coded.severity) if coded else words
             for words, coded in zip(self.notes, self.note_codes, strict=True)
         ]
-        return self.model_dump(include={"name", "method", "n", "events", "sampling_columns"}) | {
+        return self.model_dump(
+            include={"name", "method", "n", "events", "sampling_columns", "prevalence"}
+        ) | {
             "outcome": Outcome(**self.outcome.model_dump()),
             "left_out": LeftOut(**self.left_out.model_dump()),
             "notes": tuple(notes),

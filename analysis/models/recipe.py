@@ -121,5 +121,6 @@ class Training(Generic[Rows, Fitted]):
 
     @property
     def log_odds(self) -> Floats:
-        """The scores of the training rows."""
-        return self.predictor.log_odds_of(self.dataset)
+        """The scores of the training rows, at the prevalence if there is one."""
+        dataset = self.dataset
+        return dataset.population_log_odds(self.predictor.log_odds_of(dataset), dataset.counts)

@@ -35,7 +35,11 @@ def on_same_rows(models: Sequence[Model]) -> list[Model]:
             first = dataset
         else:
             _check_alike(dataset, first)
-        aligned.append(model if dataset is own_rows else model.refitted(dataset))
+        aligned.append(
+            model
+            if dataset is own_rows
+            else model.refitted(dataset).with_prevalence(model.prevalence)
+        )
     return aligned
 
 
@@ -53,6 +57,8 @@ def _check_alike(dataset: Dataset, first: Dataset) -> None:
         )
     if role := dataset.sampling.difference(first.sampling):
         raise DataError(f"The models differ in their {role}, so they cannot be compared.")
+    if dataset.prevalence != first.prevalence:
+        raise DataError("The models differ in their prevalence, so they cannot be compared.")
     for header in dict.fromkeys([*first.headers, *dataset.headers]):
         if header in first.data and header in dataset.data and _reordered(header, first, dataset):
             raise DataError(

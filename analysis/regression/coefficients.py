@@ -90,10 +90,10 @@ def with_profiles(
 
     profiles = run_locally(profile_one, len(columns), "Profile intervals", design.patterns.xt.size)
     low, high, chi_square = np.array(profiles).T
-    if fit.intercept_shift:
-        # The penalized likelihood tests Firth's own intercept, which is not the one shown.
-        low[0] += fit.intercept_shift
-        high[0] += fit.intercept_shift
+    if moved := fit.intercept_shift + (design.reweighting.shift if design.reweighting else 0):
+        # The likelihood tests its own intercept, which is not the one shown.
+        low[0] += moved
+        high[0] += moved
         chi_square[0] = np.nan
     statistic = np.sign(table["estimate"]) * np.sqrt(chi_square)
     return table.assign(

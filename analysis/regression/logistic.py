@@ -28,6 +28,7 @@ def logistic(
     cluster: Column = None,
     strata: Column = None,
     survey: Survey | None = None,
+    prevalence: float | None = None,
     firth: Firth = "auto",
     name: str | None = None,
 ) -> LinearModel:
@@ -53,6 +54,9 @@ def logistic(
         A survey's strata. Clusters may be numbered afresh in each.
     survey : Survey, optional
         A subpopulation, replicate weights, or the rule for a stratum with one cluster.
+    prevalence : float, optional
+        The population's rate of events, for case-control or oversampled rows. The intercept is
+        corrected, so that risks, predictive values and net benefit are the population's.
     firth : {"auto", True, False}
         Use Firth's estimate: where no finite maximum-likelihood estimate exists, always, or never.
     name : str, optional
@@ -85,7 +89,8 @@ def logistic(
     terms = tuple(range(len(design.encoding.terms)))
     fit = fit_whole(design, terms, firth)
     recipe = LogisticRecipe(terms, firth, None if fit.firth else fit.coefficients)
-    return LinearModel.from_training(Training(design, recipe, fit), name=name)
+    model = LinearModel.from_training(Training(design, recipe, fit), name=name)
+    return model.with_prevalence(prevalence)
 
 
 def fit_whole(design: Design, terms: tuple[int, ...], firth: Firth) -> LinearFit:

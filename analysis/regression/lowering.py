@@ -1,11 +1,13 @@
 """A linear fit as plain terms."""
 
+import ast
 from itertools import product
 
 import numpy as np
 
 from analysis.inputs.formulas.expressions import TOKEN, tidy
 from analysis.inputs.formulas.factors import Factor
+from analysis.inputs.formulas.parsing import is_offset
 from analysis.models.plain_terms import Amount, Input, Levels, Part, Pieces, PlainTerms, Product
 from analysis.regression.coefficients import estimates
 from analysis.regression.fit import LinearFit
@@ -36,6 +38,9 @@ def _parts(factor: Factor, all_levels: bool) -> list[Part]:
         return _spline_parts(factor, source)
     if factor.centres:
         return _polynomial_parts(factor, source)
+    if is_offset((factor.text,)):
+        is_whole = isinstance(factor.inner, ast.Name | ast.Call)
+        return [Amount(source.text if is_whole else f"({source.text})", source)]
     return [Amount(names[0], source)]
 
 

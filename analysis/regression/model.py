@@ -358,6 +358,11 @@ class LinearModel(Model):
         table = coefficients.readable_odds_ratios(self.encoding, self.odds_ratios(ci, level))
         return draw_forest(table, level, ax)
 
+    def _shifted(self, shift: float, dataset: Dataset) -> LinearFit:
+        moved = self.predictor.coefficients.copy()
+        moved[0] += shift
+        return replace(self.predictor, coefficients=moved)
+
     def _recalibrated(self, line: Recalibration, dataset: Dataset) -> "LinearModel":
         shared = {field.name: getattr(self, field.name) for field in fields(Model)}
         shared["predictor"] = recalibrated_fit(self.predictor, line)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from analysis.core.errors import SettingError
 from analysis.core.formatting import format_level
 from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.inputs.columns import Column
+from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.sampling import Sampling
 from analysis.inputs.survey import Survey
 from analysis.validation.risks import Risks, read_risks
@@ -124,6 +125,7 @@ def decision_curve(
         Risks at which acting and not acting are equally good. By default they span the risks.
     prevalence : float, optional
         The population's rate of events, where the sample's is not that, as in case-control data.
+        These risks must already be that population's. A cross-validation corrects its own.
     frequency, weights, cluster, strata, survey : optional
         How many people each row is, sampling weights, and rows that are not independent.
     level : float
@@ -165,12 +167,25 @@ def net_benefit(
 ) -> DecisionCurve:
     """Build the decision curves of checked risks on the same people."""
     facts = next(iter(models.values())).facts()
-    if prevalence is not None:
-        check_fraction("prevalence", prevalence)
-        facts["Prevalence"] = f"{prevalence:g}, as given"
+    if prevalence is None:
+        prevalence = next(iter(models.values())).sample.prevalence
+    else:
+        # Risks that were learnt from these very rows are at their rate. Others could be at any.
+        is_own = kind in ("apparent", "cross-validated")
+        models = {name: _in_population(own, prevalence, is_own) for name, own in models.items()}
+        how = "corrected to it" if is_own else "taken to be that population's"
+        facts["Prevalence"] = f"{prevalence:g}, as given; the risks are {how}"
     cuts = _default_thresholds(models) if thresholds is None else _check_thresholds(thresholds)
     tables = [_curve(name, risks, cuts, prevalence, level) for name, risks in models.items()]
     return DecisionCurve(pd.concat(tables, ignore_index=True), kind, level, facts)
+
+
+def _in_population(risks: Risks, prevalence: float, corrects_risks: bool) -> Risks:
+    sample = risks.sample.at_prevalence(prevalence)
+    if not corrects_risks:
+        return replace(risks, sample=sample)
+    shift = Reweighting.of(prevalence, sample.events, risks.mass).shift
+    return Risks.of_log_odds(replace(sample, scores=risks.log_odds + shift))
 
 
 def _default_thresholds(models: Mapping[str, Risks]) -> Floats:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate
-from analysis.core.formatting import format_count
+from analysis.core.formatting import format_count, format_level, format_percent
 from analysis.core.notes import Note
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.inputs.columns import Column, get_column
@@ -153,6 +153,7 @@ def validate(
     frequency: Column = None,
     weights: Column = None,
     cluster: Column = None,
+    prevalence: float | Literal[False] | None = None,
     strata: Column = None,
     survey: Survey | None = None,
     level: float = 0.95,
@@ -167,6 +168,9 @@ def validate(
         With the outcome and the predictors. Rows that cannot be scored are counted, by reason.
     frequency, weights, cluster, strata, survey : optional
         By default the model's own, where ``data`` has columns of those names.
+    prevalence : float or False, optional
+        For rows that were drawn by outcome, the population's rate, to which they are weighted. The
+        default is the model's own, if their rate is nearer that of its sample. False: never.
     level : float
 
     Returns
@@ -183,16 +187,28 @@ def validate(
     }
     data, given = model.written_out(data, given)
     sampling = model.sampling_in(data, given)
-    drift = measure_drift(model, data, model.score_rows(data).log_odds, sampling)
-    return validate_after(drift, data, sampling, level)
+    in_population = sampling
+    if model.prevalence or prevalence:
+        # Drift is from the population too, which is what the model remembers.
+        rows = model.roc(data, prevalence=prevalence, **sampling).sample
+        if rows.reweighting is not None:
+            weights = np.zeros(len(data))
+            weights[rows.used] = rows.sampling.weights
+            in_population = sampling | {"weights": weights}
+    drift = measure_drift(model, data, model.score_rows(data).log_odds, in_population)
+    return validate_after(drift, data, sampling, level, prevalence)
 
 
 def validate_after(
-    drift: Drift, data: pd.DataFrame, sampling: dict[str, Column], level: float = 0.95
+    drift: Drift,
+    data: pd.DataFrame,
+    sampling: dict[str, Column],
+    level: float = 0.95,
+    prevalence: float | Literal[False] | None = None,
 ) -> Validation:
     """Validate a model on rows whose drift has been measured."""
     model = drift.model
-    curve = model.roc(data, **sampling)
+    curve = model.roc(data, prevalence=prevalence, **sampling)
     scores, sample = model.score_rows(data), curve.sample
     data = model.read_with_outcome(data)
     left_out = {why: n for why, n in sample.left_out.items() if why != "score is missing"}
@@ -216,6 +232,13 @@ def validate_after(
         shared = shared_subjects(model.training.dataset, data)
     if has_tuning_rows(model.training, model.tuned_on, data):
         notes.append(TUNED)
+    if sample.reweighting is not None:
+        words = (
+            f"Of these rows, {format_percent(sample.reweighting.sample_rate)} had the event. They "
+            "were taken as drawn by outcome, and weighted to a prevalence of "
+            f"{format_level(sample.reweighting.prevalence)}, which they cannot test."
+        )
+        notes.append(Note(words, "reweighted"))
     if shared:
         notes.append(Note(shared_note(*shared), "shared_subjects"))
     for why, where in scores.flagged.items():

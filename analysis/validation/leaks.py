@@ -19,7 +19,8 @@ def _signs(dataset: Dataset) -> tuple[str, ...]:
             "kept together. If they are unrelated, give groups=False.",
             *signs_beyond(dataset.used_rows, dataset.keys, dataset.groups),
         )
-    if dataset.groups is not None:
+    # Under cbind, each of the user's rows has become two.
+    if dataset.groups is not None or dataset.counted_data is not None:
         return ()
     signs = signs_beyond(dataset.used_rows, dataset.keys)
     if (

@@ -46,6 +46,13 @@ class Risks:
         """Give how much each row counts."""
         return self.sample.sampling.mass(len(self.sample))
 
+    def as_drawn(self) -> "Risks":
+        """Undo any correction to a prevalence, both of the weights and of the risks."""
+        if self.sample.reweighting is None:
+            return self
+        log_odds = self.log_odds - self.sample.reweighting.shift
+        return Risks.of_log_odds(replace(self.sample.as_drawn(), scores=log_odds))
+
     def take(self, rows: Ints) -> "Risks":
         """Keep some rows, which may hold one outcome only."""
         events, scores, sampling = self.sample.events, self.sample.scores, self.sample.sampling

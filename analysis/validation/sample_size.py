@@ -149,8 +149,12 @@ def minimum_sample_size(
         f"Optimism in R-squared of at most {R_SQUARED_GAP:g}": keeping(
             r_squared / (r_squared + R_SQUARED_GAP * most)
         ),
-        f"Overall risk within ±{margin:g}": (critical_z(0.95) / margin) ** 2 * rate * (1 - rate),
     }
+    if model is None or model.prevalence is None:
+        overall = (critical_z(0.95) / margin) ** 2 * rate * (1 - rate)
+        sizes[f"Overall risk within ±{margin:g}"] = overall
+    else:
+        notes.append("The overall risk was given. The counts keep the sample's share of events.")
     n = pd.Series({name: math.ceil(size) for name, size in sizes.items()}).rename_axis("criterion")
     events = (n * rate).map(lambda expected: math.ceil(expected - 1e-9))
     return SampleSize(

@@ -109,6 +109,7 @@ def test_an_offset_is_saved_validated_and_updated(admissions, tmp_path):
     )
     last = loaded.plain_terms().products[-1]
     assert (last.coefficient, last.parts[0].input.text) == (1, "log(gre)")
+    assert "+ log(gre)\n" in loaded.equation()
     halves = np.arange(400) % 2
     first, second = admissions[halves == 0], admissions[halves == 1]
     by_hand = an.logistic(SHIFTED, first).predict(second)["estimate"].tolist()

@@ -169,8 +169,17 @@ class RocCurve(Curve):
             ``threshold`` (or the fixed rate), ``estimate, ci_low, ci_high``, indexed by measure.
         """
         fixed, given = one_of(threshold=threshold, specificity=specificity, sensitivity=sensitivity)
+        prevalence = self.sample.prevalence if prevalence is None else prevalence
         return cutoff_intervals(
-            self.sample, fixed, given, prevalence, method, level, n_boot, seed, stratified
+            self.sample.as_drawn(),
+            fixed,
+            given,
+            prevalence,
+            method,
+            level,
+            n_boot,
+            seed,
+            stratified,
         )
 
     def two_by_two(self, threshold: Any) -> pd.DataFrame:

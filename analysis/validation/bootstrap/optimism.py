@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -157,7 +157,8 @@ def optimism(
         )
     figures = np.array([measured.figures for measured in refits])
 
-    risks = Risks.of_log_odds(sample_of(dataset, training.predictor.log_odds_of(dataset)))
+    sample = sample_of(dataset, replace(training, dataset=dataset).log_odds)
+    risks = Risks.of_log_odds(sample.at_prevalence(dataset.prevalence))
     apparent = measure_fit(dataset, training.predictor, [dataset.counts]).figures[0]
     errors = critical_t(level, degrees_of_freedom(risks.sample))
     table = _table(apparent, figures, no_information(risks), method, errors)

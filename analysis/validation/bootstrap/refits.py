@@ -48,9 +48,10 @@ class BootstrapScheme:
 
 
 def measure_fit(dataset: Dataset, predictor: Predictor, samples: list[Floats]) -> Measured:
-    """Measure one fit under several sets of counts, ranking its scores only once."""
-    events, log_odds = dataset.events, predictor.log_odds_of(dataset)
-    masses = [dataset.mass(counts) for counts in samples]
+    """Measure one fit under several sets of counts, the first of which it was fitted to."""
+    events = dataset.events
+    log_odds = dataset.population_log_odds(predictor.log_odds_of(dataset), samples[0])
+    masses = [dataset.population_mass(counts) for counts in samples]
     if (alike := dataset.alike) is not None:
         example = np.empty(alike.max() + 1, np.int64)
         example[alike] = np.arange(len(alike))

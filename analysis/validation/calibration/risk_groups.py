@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, chdtrc
+from scipy.special import betaincinv, chdtrc, expit, logit
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.estimate import Estimate, critical_z
@@ -59,6 +59,8 @@ def _rates(
 ) -> pd.DataFrame:
     """Measure sets of rows, given how to add a value up in each. An empty set has no rate."""
     sample, sampling, mass = risks.sample, risks.sample.sampling, risks.mass
+    if sample.reweighting is not None:
+        return _population_rates(risks, sample.reweighting.shift, total, members, level)
     people, weight = sampling.people(len(sample)), total(mass)
     with np.errstate(invalid="ignore"):
         rate = np.minimum(total(mass * sample.events) / weight, 1)
@@ -83,6 +85,20 @@ def _rates(
             "ci_high": high,
         }
     )
+
+
+def _population_rates(
+    risks: Risks,
+    shift: float,
+    total: Callable[[Floats], Any],
+    members: Iterable[Bools],
+    level: float,
+) -> pd.DataFrame:
+    """Measure the rows as they were drawn, and move each rate and its limits to the population."""
+    table = _rates(risks.as_drawn(), total, members, level)
+    rates = ["risk", "estimate", "ci_low", "ci_high"]
+    table[rates] = expit(logit(table[rates]) + shift)
+    return table.assign(share=total(risks.mass) / risks.mass.sum())
 
 
 def _worth_in_clusters(

@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from scipy.special import expit, logit, ndtri, stdtrit
 
 from analysis.core.arrays import Floats, Ints
 from analysis.validation.calibration.risk_groups import exact_limits
@@ -66,7 +66,7 @@ def judge(risks: Risks, *, apparent: bool = False, comparisons: int = 1) -> Verd
     """Judge risks, allowing for the number of verdicts that are ``comparisons`` with this one."""
     order = _RiskOrder(risks.without_fold_noise())
     searched = order.measure(SEARCHED)
-    low, high = _limits(searched, 1 - (1 - LEVEL) / (len(searched) * comparisons))
+    low, high = _limits(searched, 1 - (1 - LEVEL) / (len(searched) * comparisons), order.shift)
     clear = searched[(searched["risk"] < low) | (searched["risk"] > high)]
     departures = clear[clear["ratio"] >= MATTERS]
     if len(departures):
@@ -105,6 +105,9 @@ class _RiskOrder:
         shares = np.bincount(tie, self.mass) / self.mass.sum()
         # Rounding must not decide a range's edge differently with weights that are all alike.
         self.position = (shares.cumsum() - shares / 2).round(9)[tie]
+        # Under a prevalence, limits are found for the rows as they were drawn, and then moved.
+        self.drawn, reweighting = self.risks.as_drawn(), risks.sample.reweighting
+        self.drawn_mass, self.shift = self.drawn.mass, reweighting.shift if reweighting else 0.0
         self.people = self.risks.sample.sampling.people(len(self.mass))
 
     def measure(self, ranges: tuple[tuple[float, float], ...]) -> pd.DataFrame:
@@ -113,7 +116,7 @@ class _RiskOrder:
         table = pd.DataFrame(
             [self._figures(first, end) for first, end in np.unique(edges, axis=0) if first < end]
         )
-        low, high = _limits(table, LEVEL)
+        low, high = _limits(table, LEVEL, self.shift)
         at_limits = [_ratio(limit, table["risk"]) for limit in (low, high)]
         excludes = (table["risk"] < low) | (table["risk"] > high)
         return table.assign(
@@ -129,8 +132,9 @@ class _RiskOrder:
         events, risk, mass = sample.events[rows], sample.scores[rows], self.mass[rows]
         n = self.people[rows].sum()
         worth, df = n, math.inf
-        if not sample.sampling.independent:
-            worth, df = self._effective_size(np.arange(first, end), events - risk)
+        if not self.drawn.sample.sampling.independent:
+            residuals = events - self.drawn.sample.scores[rows]
+            worth, df = self._effective_size(np.arange(first, end), residuals)
         return {
             "share": mass.sum() / self.mass.sum(),
             "n": n,
@@ -139,11 +143,18 @@ class _RiskOrder:
             "is_top": end == len(self.mass),
             "risk_from": risk[0],
             "risk_to": risk[-1],
-            "risk": np.einsum("i,i", mass, risk) / mass.sum(),
+            "risk": self._predicted(rows),
             "estimate": min(np.einsum("i,i", mass, events) / mass.sum(), 1.0),
             "effective_n": worth,
             "df": df,
         }
+
+    def _predicted(self, rows: slice) -> float:
+        """Give the rate that the risks of these rows lead one to expect."""
+        # A mean that was weighted by outcome would have a noise that the limits know nothing of.
+        mass = self.drawn_mass[rows]
+        mean = np.einsum("i,i", mass, self.drawn.sample.scores[rows]) / mass.sum()
+        return float(expit(logit(mean) + self.shift) if self.shift else mean)
 
     def _smallest_count(self, rows: slice) -> float:
         """Give the least count, other than 0, of either outcome inside or outside the range."""
@@ -154,8 +165,8 @@ class _RiskOrder:
 
     def _effective_size(self, rows: Ints, residuals: Floats) -> tuple[float, float]:
         """Give how many independent people the rows are worth, and the design's df."""
-        sampling, everyone = self.risks.sample.sampling.take(rows), np.ones(len(rows), bool)
-        mass, n = self.mass[rows], self.people[rows].sum()
+        sampling, everyone = self.drawn.sample.sampling.take(rows), np.ones(len(rows), bool)
+        mass, n = self.drawn_mass[rows], self.people[rows].sum()
         by_weights = sampling.grouped(None).effective_size(everyone)
         variance = sampling.covariance_of_means(residuals[None])[0, 0]
         if np.isnan(variance):
@@ -165,12 +176,16 @@ class _RiskOrder:
         return min(by_weights, by_variance), sampling.df([everyone])
 
 
-def _limits(ranges: pd.DataFrame, level: float) -> tuple[Floats, Floats]:
+def _limits(ranges: pd.DataFrame, level: float, shift: float) -> tuple[Floats, Floats]:
     """Give Clopper and Pearson's limits on the effective size, as in Korn and Graubard (1998)."""
     tail = (1 - level) / 2
     for_df = (ndtri(tail) / stdtrit(ranges["df"].to_numpy(), tail)) ** 2
     worth, rate = ranges["effective_n"].to_numpy() * for_df, ranges["estimate"].to_numpy()
-    return exact_limits(worth * rate, worth * (1 - rate), level)
+    if not shift:
+        return exact_limits(worth * rate, worth * (1 - rate), level)
+    rate = expit(logit(rate) - shift)
+    low, high = expit(logit(exact_limits(worth * rate, worth * (1 - rate), level)) + shift)
+    return low, high
 
 
 def _ratio(rate: Floats, risk: Floats) -> Floats:

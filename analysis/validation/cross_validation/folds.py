@@ -90,7 +90,8 @@ class FoldScheme:
                 "None of their rows could be scored, as when the groups are also a predictor."
             )
         events, log_odds, people = dataset.events[rows], everyone[rows], held_out[rows]
-        mass = dataset.mass(held_out)[rows]
+        log_odds = dataset.population_log_odds(log_odds, counts)
+        mass = dataset.population_mass(held_out)[rows]
         detail, repeat = None, number // self.folds.n_folds
         if repeat < DETAILED_REPEATS:
             in_jackknife = repeat * self.folds.n_folds < JACKKNIFE_FOLDS

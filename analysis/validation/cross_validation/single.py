@@ -304,7 +304,7 @@ def _out_of_fold(
     sample = replace(
         everyone.sample, events=dataset.events[rows], scores=log_odds, sampling=sampling
     )
-    risks = Risks.of_log_odds(sample)
+    risks = Risks.of_log_odds(sample.at_prevalence(dataset.prevalence))
     table = {
         "fold": pd.Index(scheme.names).take(fold),
         "n": people.astype(np.int64),
