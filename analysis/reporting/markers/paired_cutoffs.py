@@ -59,6 +59,8 @@ def in_words(row: pd.Series, level: float) -> str:
         return f"{shares}: they disagree too seldom for a test."
     gap, low, high = (100 * row[name] for name in ("difference", "ci_low", "ci_high"))
     claim = "is more than chance explains" if row["p_holm"] < 1 - level else "could be chance"
+    if row["p_holm"] >= 1 - level and (low > 0 or high < 0):
+        claim += " among the comparisons that were made"
     points, p = format_estimate(gap, low, high, level, 1), format_p(row["p_holm"], named=True)
     return f"{shares}. The difference in percentage points, {points}, {claim} (Holm's {p})."
 
