@@ -103,6 +103,7 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
     )
     sampling: dict[str, Any] = settings.sampling()
     rows = dataset.used_rows[[dataset.outcome.name, *sampling.values()]]
+    sampling["survey"] = dataset.sampling.survey
     numbers = {name: _as_numbers(dataset, name) for name in dataset.headers if name not in rows}
     # Its threads spin while they wait, which on a busy machine costs far more than they save.
     with threadpool_limits(1, "openmp"):
