@@ -76,6 +76,9 @@ class AdditiveDataset(Dataset):
         if len(rows) < len(self):
             variables = [variable.take(rows) for variable in variables]
         weights, clusters = self.sampling.weights, self.sampling.cluster
+        if clusters is None:
+            # The shrinkage would take the likeness of a subject's rows for a pattern.
+            clusters = self.groups
         return variables, Sample(
             self.events[rows].astype(np.float64),
             np.asarray(counts[rows], dtype=np.float64),

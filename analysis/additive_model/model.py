@@ -137,7 +137,7 @@ class AdditiveModel(Model):
         return replace(self, predictor=predictor, inference=inference)
 
     def _refit_to(self, dataset: Dataset) -> Model:
-        rows = AdditiveDataset.of(replace(dataset, reference=self.reference))
+        rows = AdditiveDataset.of(replace(dataset, reference=self.reference).with_subjects())
         return self.fit(rows, AdditiveRecipe(read_settings(rows, self.monotone, "auto")), self.name)
 
     def importance(self) -> pd.DataFrame:
@@ -363,6 +363,7 @@ def additive(
     cluster: Column = None,
     strata: Column = None,
     survey: Survey | None = None,
+    groups: Column = None,
     name: str | None = None,
 ) -> AdditiveModel:
     """Fit a logistic model that finds its own curves, on every row that has an outcome.
@@ -390,6 +391,9 @@ def additive(
     weights, cluster : str or array, optional
         Sampling weights, and groups of rows that are not independent. Both increase the shrinkage
         and widen the intervals.
+    groups : str, array or False, optional
+        Rows that count as one cluster, if there is no cluster. The default is a subject's
+        key that repeats. False treats the rows as independent.
     strata, survey : optional
         Validation follows them. The curves' bands take no credit for strata, and replicate
         weights are refused.
@@ -423,6 +427,6 @@ def additive(
     )
     if rows.sampling.replicates is not None:
         raise SettingError("additive cannot honour replicate weights. Give cluster and strata.")
-    dataset = AdditiveDataset.of(rows)
+    dataset = AdditiveDataset.of(rows.with_subjects(groups))
     recipe = AdditiveRecipe(read_settings(dataset, monotone, interactions))
     return AdditiveModel.fit(dataset, recipe, name)

@@ -16,9 +16,15 @@ FEW_OUTCOMES = 20
 def fit_notes(
     dataset: AdditiveDataset, sample: Sample, predictor: AdditivePredictor
 ) -> tuple[Note, ...]:
-    """Tell of special codes, columns and levels without an effect, and too few events."""
+    """Tell of special codes, subjects, columns and levels without an effect, and too few events."""
     effects = predictor.main_effects
     notes = code_notes(dataset.predictors, dataset.headers)
+    if dataset.subject:
+        words = (
+            f"Rows that share a value of {dataset.subject} were taken to be one subject's, which "
+            "increases the shrinkage. If they are unrelated, give groups=False."
+        )
+        notes.append(Note(words, "subjects"))
     if idle := [name for name in dataset.headers if name not in effects]:
         words = (
             f"No effect was fitted for {listing(idle)}: a predictor must vary, and a category "

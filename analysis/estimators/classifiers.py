@@ -280,7 +280,7 @@ class AdditiveClassifier(ModelClassifier):
         return tags
 
     def _fit_model(self, formula: str, data: pd.DataFrame, **options: Any) -> Model:
-        return additive(formula, data, **options)
+        return additive(formula, data, groups=False, **options)
 
 
 def _outcome_and_terms(formula: str | None, headers: list[str]) -> tuple[str, str]:

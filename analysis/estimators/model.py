@@ -72,6 +72,7 @@ def from_estimator(
     cluster: Column = None,
     strata: Column = None,
     survey: Survey | None = None,
+    groups: Column = None,
     seed: int = 0,
     name: str | None = None,
 ) -> EstimatorModel:
@@ -88,6 +89,9 @@ def from_estimator(
         numbers. Rows with gaps are kept if the estimator takes them.
     data, event, reference, frequency, weights, cluster, strata, survey, name
         As for ``logistic``.
+    groups : str, array or False, optional
+        Rows that its own cv keeps together, if there is no cluster. The default is a subject's
+        key that repeats. False treats the rows as independent.
     seed : int
         Stands in for every ``random_state`` that is None.
 
@@ -121,7 +125,7 @@ def from_estimator(
     everyone = read(keep_gaps=True)
     if not everyone.headers:
         raise FormulaError("An estimator needs at least one predictor.")
-    check_inner_folds(estimator, grouped=everyone.with_subjects().groups is not None)
+    check_inner_folds(estimator, grouped=everyone.with_subjects(groups).groups is not None)
     has_gaps = bool(everyone.predictors.isna().any(axis=None))
     template, failures = seeded(estimator, seed), []
     # No tag says what a whole pipeline accepts, so it is offered the rows to find out.
@@ -129,7 +133,9 @@ def from_estimator(
         for with_gaps in (True, False) if has_gaps else (False,):
             dataset = read() if has_gaps and not with_gaps else everyone
             try:
-                training, notes = _fit(EstimatorRecipe(template, encoded, with_gaps), dataset)
+                training, notes = _fit(
+                    EstimatorRecipe(template, encoded, with_gaps), dataset, groups
+                )
             except FitError as failure:
                 failures.append(failure)
                 continue
@@ -178,9 +184,9 @@ def _names_categories(part: Any) -> bool:
 
 
 @one_thread()
-def _fit(recipe: EstimatorRecipe, dataset: Dataset) -> tuple[Fitted, list[str]]:
+def _fit(recipe: EstimatorRecipe, dataset: Dataset, groups: Column) -> tuple[Fitted, list[str]]:
     """Fit the sample itself, and keep the estimator's warnings as notes."""
-    subjects = dataset.with_subjects()
+    subjects = dataset.with_subjects(groups)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         predictor = recipe.fit(subjects, dataset.counts)

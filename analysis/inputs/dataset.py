@@ -19,7 +19,12 @@ from analysis.inputs.formulas.parsing import Formula, is_offset, parse_formula
 from analysis.inputs.outcome import Outcome, find_outcome, level_named, value_label
 from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.roles.default_predictors import kept_out_of_dot
-from analysis.inputs.roles.dependence import keys_beside, subject_among, subject_groups
+from analysis.inputs.roles.dependence import (
+    keys_beside,
+    number_subjects,
+    subject_among,
+    subject_groups,
+)
 from analysis.inputs.roles.kinds import Verdict
 from analysis.inputs.sampling import Sampling
 from analysis.inputs.survey import Survey
@@ -190,9 +195,13 @@ class Dataset:
         """The keys among the columns that the formula does not read."""
         return keys_beside(self.used_rows, self.headers, self.outcome.name)
 
-    def with_subjects(self) -> Self:
-        """Group the rows by a subject's key, if it repeats and nothing else groups them."""
-        if self.groups is not None or self.sampling.frequency is not None:
+    def with_subjects(self, groups: Column = None) -> Self:
+        """Group rows that nothing else groups: by a column, a key that repeats, or (False) not."""
+        if self.groups is not None or groups is False:
+            return self
+        if groups is not None:
+            return self.grouped(number_subjects(self.column(groups, "groups")))
+        if self.sampling.frequency is not None:
             return self
         subject = subject_among(self.keys)
         if subject is None:

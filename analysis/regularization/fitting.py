@@ -35,6 +35,7 @@ def penalized(
     cluster: Column = None,
     strata: Column = None,
     survey: Survey | None = None,
+    groups: Column = None,
     seed: int = 0,
     name: str | None = None,
 ) -> PenalizedModel:
@@ -61,6 +62,9 @@ def penalized(
         Take the strength with the lowest held-out deviance (``lambda.min``), or the greatest
         within a standard error of it (``lambda.1se``).
     folds : int
+    groups : str, array or False, optional
+        Rows that the tuning keeps together, if there is no cluster. The default is a subject's
+        key that repeats. False treats the rows as independent.
     seed : int
         Fixes the folds.
 
@@ -102,7 +106,7 @@ def penalized(
         cluster=cluster,
         strata=strata,
         survey=survey,
-    ).with_subjects()
+    ).with_subjects(groups)
     encoding, forced = design.encoding, forced_terms(design, force)
     if len(forced) == len(encoding.terms):
         raise SettingError("Every term is forced, so none is left to penalize. Use logistic().")

@@ -14,7 +14,6 @@ from analysis.core.formatting import format_count
 from analysis.inputs.columns import Column, check_frame
 from analysis.inputs.dataset import with_text_headers
 from analysis.inputs.design import Design, build_design
-from analysis.inputs.roles.dependence import number_subjects
 from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Cite, Recipe, Training
@@ -209,11 +208,7 @@ def forward_select(
         cluster=cluster,
         strata=strata,
         survey=survey,
-    )
-    if groups is None:
-        design = design.with_subjects()
-    elif groups is not False and cluster is None:
-        design = design.grouped(number_subjects(design.column(groups, "groups")))
+    ).with_subjects(groups)
     if test is not None:
         _check_test(design, test, survey)
     forced, n_candidates = forced_terms(design, force), len(design.encoding.terms)

@@ -108,7 +108,7 @@ def test_copies_in_a_cluster_tell_no_more_than_one_row(cohort):
     copies = rows.loc[rows.index.repeat(8)].reset_index(names="person")
     once = an.additive("y ~ .", rows).predict(rows)
     clustered = an.additive("y ~ .", copies, cluster="person").predict(rows)
-    naive = an.additive("y ~ age + dose + noise", copies).predict(rows)
+    naive = an.additive("y ~ age + dose + noise", copies, groups=False).predict(rows)
     assert clustered["log_odds"].sub(once["log_odds"]).std() < 0.1
     assert naive["log_odds"].sub(once["log_odds"]).std() > 0.2
     errors = [found["log_odds_std_error"].mean() for found in (once, clustered)]

@@ -87,7 +87,7 @@ def test_a_saved_model_scores_to_the_bit_and_names_no_rare_level(rich, strangers
 def test_a_level_that_one_patient_has_at_many_visits_is_not_named(cohort, tmp_path):
     rows = cohort.head(600).assign(patient_id=np.arange(600) // 10)
     rows.loc[:9, "site"] = "Quillfeather Lane"
-    model = an.additive("y ~ age + site + age:site", rows)
+    model = an.additive("y ~ age + site + age:site", rows, groups=False)
     assert "Quillfeather Lane" in model.curve("site")["level"].tolist()
     model.save(tmp_path / "model.json")
     assert "Quillfeather" not in (tmp_path / "model.json").read_text(encoding="utf-8")

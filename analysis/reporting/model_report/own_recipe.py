@@ -50,7 +50,7 @@ class OwnEstimator(Specification):
 
         # A reference level changes no risk, and a pipeline codes its own categories.
         options["reference"] = None
-        return from_estimator(self.estimator, formula, rows, seed=seed, **options)
+        return from_estimator(self.estimator, formula, rows, seed=seed, groups=False, **options)
 
 
 def read_recipes(path: Path) -> dict[str, Specification]:

@@ -31,6 +31,5 @@ class Kind(Specification):
 
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Learn the curves."""
-        return additive(
-            formula, rows, monotone=self.monotone, interactions=self.interactions, **options
-        )
+        own = self.model_dump(exclude={"name", "terms"})
+        return additive(formula, rows, groups=False, **own, **options)

@@ -29,7 +29,7 @@ class Kind(Selection):
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Tune the strength, unless it is given, and fit."""
         own = self.model_dump(exclude={"name", "terms"})
-        return penalized(formula, rows, seed=seed, **own, **options)
+        return penalized(formula, rows, seed=seed, groups=False, **own, **options)
 
     def show(self, report: Report, model: PenalizedModel) -> None:
         """Show what the penalty kept, its path, and the shrunken odds ratios."""
