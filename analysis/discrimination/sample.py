@@ -18,6 +18,8 @@ from analysis.inputs.outcome import Outcome, find_outcome
 from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.sampling import Sampling
 
+# A printed fact and a reason for leaving a row out, both of which other results look up.
+DIRECTION, NO_SCORE = "Direction", "score is missing"
 SIGNS = {"higher": 1.0, "lower": -1.0}
 
 
@@ -205,7 +207,7 @@ class Sample:
         """Give the context that every printed result carries."""
         facts = {
             "Event": str(self.outcome),
-            "Direction": f"{self.direction} {self.score_name} points to the event",
+            DIRECTION: f"{self.direction} {self.score_name} points to the event",
             "Sample": self.census(),
         }
         return facts | ({"Left out": self.omissions()} if self.left_out else {})
@@ -214,7 +216,7 @@ class Sample:
 def usable_rows(known: Bools, unscored: Bools, sampling: Sampling) -> tuple[Bools, dict[str, int]]:
     """Mark the rows that can count, and count the others under the first reason that applies."""
     used, left_out = np.ones(len(known), dtype=bool), {}
-    reasons = {"outcome is missing": ~known, "score is missing": unscored}
+    reasons = {"outcome is missing": ~known, NO_SCORE: unscored}
     for reason, unusable in (reasons | sampling.unusable()).items():
         if count := int(np.count_nonzero(unusable & used)):
             left_out[reason] = count

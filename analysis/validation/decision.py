@@ -91,7 +91,7 @@ class DecisionCurve(Result):
             f"{self.kind or ''} net benefit".strip().capitalize(),
             self.facts | {"Level": format_level(self.level)},
             shown.drop(columns="std_error"),
-            ("to_frame() has every threshold.",) * (step > 1),
+            (("to_frame() has every threshold.",) if step > 1 else ()),
         )
 
 

@@ -13,6 +13,7 @@ from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_level, format_percent
 from analysis.core.notes import Note
 from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.sample import NO_SCORE
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import with_text_headers
 from analysis.inputs.survey import Survey
@@ -211,7 +212,7 @@ def validate_after(
     curve = model.roc(data, prevalence=prevalence, **sampling)
     scores, sample = model.score_rows(data), curve.sample
     data = model.read_with_outcome(data)
-    left_out = {why: n for why, n in sample.left_out.items() if why != "score is missing"}
+    left_out = {why: n for why, n in sample.left_out.items() if why != NO_SCORE}
     uncounted = sample.source.known.copy()
     for why, where in scores.unscored.items():
         if count := int(np.count_nonzero(where & uncounted)):

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import DataError
-from analysis.discrimination.sample import Sample, read_sample
+from analysis.discrimination.sample import DIRECTION, Sample, read_sample
 from analysis.inputs.columns import Column
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.sampling import Sampling
@@ -82,7 +82,7 @@ class Risks:
 
     def facts(self) -> dict[str, str]:
         """Give the context that every printed result carries."""
-        return {name: fact for name, fact in self.sample.facts().items() if name != "Direction"}
+        return {name: fact for name, fact in self.sample.facts().items() if name != DIRECTION}
 
     def mean(self, values: Floats) -> tuple[float, float]:
         """Give the mean of a value over the people, and its standard error."""
