@@ -64,7 +64,7 @@ def _dispatch(words: list[str]) -> int | None:
 
 
 def _overview() -> str:
-    commands = "\n".join(f"  {name:<9}{command.__doc__}" for name, command in COMMANDS.items())
+    commands = "\n".join(f"  {name:<10}{command.__doc__}" for name, command in COMMANDS.items())
     return (
         "usage: workbook COMMAND [options]\n\n"
         "Logistic regression and ROC/AUC analysis, from a data file to a report to share.\n\n"
@@ -155,13 +155,23 @@ def _render(parser: Parser, words: list[str]) -> int:
     return _run([job], arguments.scheduler)
 
 
-def _study(template: str, parser: Parser, words: list[str]) -> int:
+def _study(template: str, parser: Parser, words: list[str], *, of_model: bool = False) -> int:
     from analysis.reporting.parameters.flags import add_flags
     from analysis.reporting.parameters.study import STUDY_SUFFIXES, read_study
     from analysis.reporting.runner.planning import Job, Source
 
     source = Source.open(template)
-    parser.usage = "%(prog)s FILE --outcome COLUMN [options]\n       %(prog)s STUDY.yml [options]"
+    first = "MODEL.json FILE" if of_model else "FILE --outcome COLUMN"
+    parser.usage = f"%(prog)s {first} [options]\n       %(prog)s STUDY.yml [options]"
+    positional = ["file", "model"] if of_model else ["file"]
+    if of_model:
+        parser.add_argument(
+            "model",
+            type=Path,
+            nargs="?",
+            metavar="MODEL.json",
+            help="A saved model, or a YAML file of a published model's coefficients.",
+        )
     parser.add_argument(
         "file", type=Path, metavar="FILE", help="A data file, or a YAML study file."
     )
@@ -172,11 +182,15 @@ def _study(template: str, parser: Parser, words: list[str]) -> int:
     analysis_options = parser.add_argument_group("the analysis")
     reading = _add_read_options(parser)
     fields = list(source.model.model_fields)
-    add_flags(analysis_options, source.model, [n for n in fields if n not in ("file", *reading)])
+    add_flags(analysis_options, source.model, [n for n in fields if n not in positional + reading])
     arguments = _parse(parser, words)
     given = _given(arguments, fields)
+    if of_model and arguments.model is None:
+        del given["model"]
     if arguments.file.suffix.lower() in STUDY_SUFFIXES:
         given = read_study(given.pop("file"), source.model, given) | given
+    elif of_model and "model" not in given:
+        raise SettingError(f"Give a saved model and then a data file. See {parser.prog} --help.")
     out = arguments.out or Path("reports", f"{arguments.file.stem}_{template}.html")
     return _run([Job.plan(source, out, given)], arguments.scheduler)
 
@@ -189,6 +203,11 @@ def _report(parser: Parser, words: list[str]) -> int:
 def _markers(parser: Parser, words: list[str]) -> int:
     """Assess and compare scores or markers that your file already holds."""
     return _study("marker_report", parser, words)
+
+
+def _validate(parser: Parser, words: list[str]) -> int:
+    """Check a saved model on later data, with or without outcomes."""
+    return _study("validation_report", parser, words, of_model=True)
 
 
 def _score(parser: Parser, words: list[str]) -> None:
@@ -240,6 +259,7 @@ COMMANDS: dict[str, Callable[[Parser, list[str]], int | None]] = {
     "render": _render,
     "report": _report,
     "markers": _markers,
+    "validate": _validate,
     "score": _score,
     "inspect": _inspect,
     "init": _init,

@@ -197,12 +197,18 @@ def drift(
         "strata": strata,
         "survey": survey,
     }
-    data, counted = with_text_headers(data), CountedOutcome.named(model.outcome.name)
-    if counted and set(counted.columns) <= set(data.columns):
+    data = with_text_headers(data)
+    if has_counts(model, data):
         data, given = model.written_out(data, given)
     return measure_drift(
         model, data, model.score_rows(data).log_odds, model.sampling_in(data, given)
     )
+
+
+def has_counts(model: Model, data: pd.DataFrame) -> bool:
+    """Tell whether a frame holds the two counts of a ``cbind`` model, which weigh its rows."""
+    counted = CountedOutcome.named(model.outcome.name)
+    return counted is not None and set(counted.columns) <= set(data.columns)
 
 
 def measure_drift(

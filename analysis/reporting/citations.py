@@ -32,6 +32,9 @@ REFERENCES = {
     "riley": "Riley RD, Snell KIE, Ensor J, et al. Minimum sample size for developing a "
     "multivariable prediction model: Part II – binary and time-to-event outcomes. Statistics in "
     "Medicine 2019;38:1276–1296.",
+    "riley validation": "Riley RD, Debray TPA, Collins GS, et al. Minimum sample size for external "
+    "validation of a clinical prediction model with a binary outcome. Statistics in Medicine "
+    "2021;40:4230–4251.",
     "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size "
     "estimation for diagnostic test studies. Journal of Clinical Epidemiology 1991;44:763–770.",
     "simon": "Simon N, Tibshirani R. Standardization and the group lasso penalty. Statistica "
@@ -41,6 +44,12 @@ REFERENCES = {
     "2024;385:e078378.",
     "van calster": "Van Calster B, McLernon DJ, van Smeden M, Wynants L, Steyerberg EW. "
     "Calibration: the Achilles heel of predictive analytics. BMC Medicine 2019;17:230.",
+    "vergouwe case mix": "Vergouwe Y, Moons KGM, Steyerberg EW. External validity of risk models: "
+    "use of benchmark values to disentangle a case-mix effect from incorrect coefficients. "
+    "American Journal of Epidemiology 2010;172:971–980.",
+    "vergouwe update": "Vergouwe Y, Nieboer D, Oostenbrink R, et al. A closed testing procedure to "
+    "select an appropriate method for updating prediction models. Statistics in Medicine "
+    "2017;36:4529–4539.",
     "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating "
     "prediction models. Medical Decision Making 2006;26:565–574.",
     "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. "

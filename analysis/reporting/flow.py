@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 
 MANY_LOST = 0.05
 FEWEST_FOR_A_RATE = 10
+WITHOUT = {
+    "frequency": "each of its rows counts as one record",
+    "weights": "its figures are unweighted",
+    "cluster": "its rows are taken to be unrelated. If they are not, its intervals are too narrow",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +146,7 @@ class Flow:
             words += f" The event is found in {theirs} of them and {others} of the rest."
         yield f"{words} The results may not hold for those left out."
 
-    def show(self, report: "Report", file_name: str = "") -> None:
+    def show(self, report: "Report", file_name: str = "", name: str = "") -> None:
         """Say what the reader left out or renamed, and then what the analysis did.
 
         ``file_name`` is for a file other than the report's main one.
@@ -153,7 +158,7 @@ class Flow:
         notes = notes if sum(rows.any() for rows in self.reasons.values()) > 1 else []
         if frequency := self.sampling.get("frequency"):
             notes.append(f"A row stands for the number of records in {frequency}.")
-        name = "external_flow" if file_name else "flow"
+        name = name or ("external_flow" if file_name else "flow")
         table, least = self.table(), report.settings.min_cell
         if self.has_small_loss(least):
             # The file's size less the rows analysed would give the number left out.
@@ -178,3 +183,17 @@ def taken_as_subject(identifiers: pd.Series, *, with_rows: bool = True) -> str:
         "Rows that share one were taken to be one subject's, and every interval and resample "
         "allows for that. If they are unrelated, say that rows are independent (--independent)."
     )
+
+
+def show_sampling(
+    report: "Report",
+    expected: Mapping[str, str],
+    found: Mapping[str, str],
+    data: pd.DataFrame,
+    file_name: str,
+) -> None:
+    """Say where a later file's rows stand for people in another way than was expected."""
+    for role in sorted(WITHOUT.keys() & expected.keys() - found.keys()):
+        report.worry(f"{file_name} has no column {expected[role]}, so {WITHOUT[role]}.")
+    if (subject := found.get("cluster")) not in (None, expected.get("cluster")):
+        report.say(taken_as_subject(data[subject], with_rows=report.settings.min_cell is None))

@@ -91,6 +91,11 @@ class Report:
         self._keep("data", entry)
         return frame
 
+    def model_file(self, path: Path) -> None:
+        """Register the file of a saved model for the closing block."""
+        digest = hashlib.sha256(expand_home(path).read_bytes()).hexdigest()
+        self._keep("data", {"name": path.name, "rows": None, "columns": None, "sha256": digest})
+
     def title(self, text: str) -> None:
         """Set the page's title, in place of the notebook's first heading."""
         self._record["title"] = text

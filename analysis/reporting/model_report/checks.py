@@ -13,6 +13,7 @@ from analysis.inputs.design import Design
 from analysis.inputs.roles.keys import FEW_LEVELS
 from analysis.reporting.model_report.baseline import check_outcomes
 from analysis.reporting.model_report.cohort import Cohort, read_cohort
+from analysis.reporting.model_report.held_out import latest_period, sites_of
 from analysis.reporting.model_report.profiles import check_profiles
 from analysis.reporting.model_report.second_file import read_second_file
 from analysis.reporting.model_report.settings import Settings
@@ -43,6 +44,10 @@ def check_report(settings: Settings) -> None:
     for name in settings.subgroup:
         if subgroups_of(cohort, name).isna().all():
             raise SettingError(f"The subgroup {name!r} has no value in any row that is analysed.")
+    if settings.period:
+        latest_period(cohort)
+    if settings.site:
+        sites_of(cohort)
     if settings.validation:
         unscored = {name: partial(_unusable, cohort, own) for name, own in prepared.items()}
         read_second_file(cohort, unscored)

@@ -101,7 +101,8 @@ def read_cohort(settings: Settings) -> Cohort:
     source, sampling = settings.read(), settings.sampling()
     data, roles = source.data, [settings.outcome, *sampling.values()]
     coded = [*settings.categories, *settings.reference]
-    for name in (*roles, *coded, *settings.exclude, *settings.include, *settings.subgroup):
+    named = [*settings.exclude, *settings.include, *settings.subgroup, *settings.held_out_by()]
+    for name in (*roles, *coded, *named):
         if name not in data.columns:
             raise SettingError(unknown("column", name, data.columns))
         if roles.count(name) > 1:
@@ -123,7 +124,7 @@ def read_cohort(settings: Settings) -> Cohort:
         reasons = listing(f"{name} ({why})" for name, why in passed_over.items())
         raise DataError("No model has a predictor." + (f" Left out: {reasons}." if reasons else ""))
 
-    settings = settings.with_subjects(data, predictors)
+    settings = settings.with_subjects(data, [*predictors, *settings.held_out_by()])
     if settings.cluster and "cluster" not in sampling:
         source = replace(source, data=with_whole_key(source.data, settings.cluster))
         data = with_whole_key(data, settings.cluster)
@@ -186,7 +187,8 @@ def _read_formulas(
 ) -> tuple[dict[str, Formula], dict[str, Formula], dict[str, str]]:
     """Give the models, the same without the columns with many gaps, and why any is left out."""
     listed, headers, sampling = settings.listed_models(), list(data.columns), settings.sampling()
-    unwanted = [*sampling.values(), *settings.exclude]
+    held_out_by = [name for name in settings.held_out_by() if name not in settings.include]
+    unwanted = [*sampling.values(), *settings.exclude, *held_out_by]
     models = read_models(listed, settings.outcome, headers, unwanted)
     dotted = {name for model in models.values() for name in model.dotted}
     if not dotted:

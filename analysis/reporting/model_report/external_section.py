@@ -1,107 +1,103 @@
 """The report's account of the models on a second file."""
 
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from analysis.core.arrays import Bools
 from analysis.core.formatting import format_count
-from analysis.core.notes import code_of
-from analysis.discrimination.curves.overlay import plot_roc
+from analysis.inputs.privacy.cells import is_small
 from analysis.models.model import Model
 from analysis.models.overlap import repeated_rows
-from analysis.reporting.flow import Flow, taken_as_subject
-from analysis.reporting.model_report.calibration_section import show_measures, verdict
+from analysis.reporting import grouping
+from analysis.reporting.flow import show_sampling
 from analysis.reporting.model_report.cohort import Cohort
-from analysis.reporting.model_report.second_file import read_second_file
-from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, show_note, title
+from analysis.reporting.model_report.fitting import Resampled
+from analysis.reporting.model_report.later_data import (
+    accuracy_section,
+    drift_section,
+    periods_section,
+    use_section,
+)
+from analysis.reporting.model_report.later_data.characteristics import show_characteristics
+from analysis.reporting.model_report.later_data.checked import Checked
+from analysis.reporting.model_report.performance import committee, subgroups
+from analysis.reporting.model_report.performance.assessed import Assessed
+from analysis.reporting.model_report.second_file import read_second_file, spans_periods
 from analysis.reporting.report import Report
-from analysis.validation.external import validate
-
-WITHOUT = {
-    "frequency": "each of its rows counts as one record",
-    "weights": "its figures are unweighted",
-    "cluster": "its rows are taken to be unrelated. If they are not, its intervals are too narrow",
-}
 
 
-def show_external(report: Report, cohort: Cohort, models: list[Model]) -> None:
+def show_external(
+    report: Report, cohort: Cohort, models: list[Model], refits: Resampled | None = None
+) -> None:
     """Apply the models to the rows of the validation file that all of them can score."""
-    settings = cohort.settings
+    settings, main = cohort.settings, models[0]
     assert settings.validation is not None
     file_name = settings.validation_name()
     flow = read_second_file(cohort, {model.name: partial(_unscored, model) for model in models})
-    report.data(flow.source.data, settings.validation)
+    data = report.data(flow.source.data, settings.validation)
     flow.show(report, file_name)
-    rows = flow.source.data[flow.used]
+    rows = data[flow.used]
     repeats = repeated_rows(cohort.data[cohort.flow.used], rows, cohort.outcome.name)
-    _show_sampling(report, cohort, flow, file_name)
-    results = [validate(model, rows, cluster=flow.sampling.get("cluster")) for model in models]
-    main, shared = models[0], results[0].shared
-    seen = repeats or any(result.roc.kind == "apparent" for result in results)
-    kind = "apparent" if seen else "held-out"
-    curves = [replace(result.roc, kind=kind) for result in results]
-    measured = [replace(result.measured, kind=kind) for result in results]
-    aucs = {
-        c.name: replace(r.auc, label=c.labelled()) for c, r in zip(curves, results, strict=True)
-    }
-
-    auc = aucs[main.name]
-    if seen:
+    show_sampling(report, cohort.flow.sampling, flow.sampling, data, file_name)
+    checked = Checked(
+        main,
+        file_name,
+        data,
+        flow.sampling,
+        flow.used,
+        min_cell=settings.min_cell,
+        period=settings.period if spans_periods(data, settings.period) else None,
+        prefix="external_",
+        is_seen=bool(repeats),
+    )
+    others = [checked.for_model(model) for model in models[1:]]
+    if checked.is_apparent:
+        is_hidden = is_small([repeats, len(rows) - repeats], settings.min_cell or 0).any()
+        count = format_count(repeats) if repeats and not is_hidden else "some"
         report.worry(
-            f"{file_name} is not an external test: "
-            f"{format_count(repeats) if repeats else 'some'} of its {len(rows):,} usable rows are "
+            f"{file_name} is not an external test: {count} of its {len(rows):,} usable rows are "
             "among those that the models were fitted to. "
             "Its figures are apparent ones, and flatter the models."
         )
-    elif shared:
-        name, count = shared
-        report.worry(
-            f"{file_name} may not be an external test: it shares {format_count(count, 'value')} "
-            f"of {name} with the rows that the models were fitted to. If those are the "
-            f"same subjects, its AUC of {auc} flatters {title(main)}. If the files were only "
-            "numbered alike, give them different numbers."
-        )
-    else:
-        report.finding(
-            f"On the separate data in {file_name}, {title(main)} has a held-out AUC of {auc}.",
-            lead=True,
-        )
-        if main.terms:
-            report.finding(f"There, {verdict(measured[0])}", lead=True)
-    for note in results[0].notes:
-        if code_of(note) not in ("seen_rows", "shared_subjects"):
-            show_note(report, main, note)
-    table = pd.DataFrame(
-        [
-            (curve.name, curve.n, curve.n_events, own.estimate, own.ci_low, own.ci_high)
-            for curve, own in zip(curves, aucs.values(), strict=True)
-        ],
-        columns=["model", "n", "events", "auc", "ci_low", "ci_high"],
-    )
-    caption = f"{opening(kind)} AUC on {file_name}, with 95% intervals."
-    same_rows = table["n"].nunique() == 1
-    report.table(table, caption, note="" if same_rows else ON_OTHER_ROWS, name="external_auc")
-    report.figure(
-        plot_roc(*curves),
-        f"ROC curves on {file_name}.",
-        alt=f"ROC curves. That of {title(main)} has an AUC of {auc.estimate:.3f}.",
-        name="external_roc",
-    )
-    caption = f"Calibration on {file_name}"
-    show_measures(report, measured, caption, "external_calibration", same_rows=same_rows)
-    report.record(external_auc=aucs)
+    drift_section.show_alarms(report, checked, others)
+    accuracy_section.show_ranking(report, checked, others)
+    accuracy_section.show_calibration(report, checked, others)
+    if main.terms:
+        _show_details(report, cohort, checked, others, refits)
+
+
+def _show_details(
+    report: Report,
+    cohort: Cohort,
+    checked: Checked,
+    others: list[Checked],
+    refits: Resampled | None,
+) -> None:
+    settings, name = cohort.settings, checked.name
+    accuracy_section.show_precision(report, checked, is_finding=False)
+    report.heading(f"How {name} differs")
+    drift_section.show_drift(report, checked, is_finding=False)
+    show_characteristics(report, checked)
+    if checked.period:
+        report.heading(f"{name} over time")
+        periods_section.show_periods(report, checked)
+    report.heading(f"Acting on the risks in {name}")
+    before = Assessed.of_folds(refits.main, checked.model) if refits else None
+    use_section.show_use(report, checked, others, before)
+    with report.folded(f"For a risk committee: {name}"):
+        committee.show_committee(report, checked.assessed, settings.cutoff, settings.thresholds)
+    for column in settings.subgroup:
+        if column in checked.data:
+            groups = grouping.subgroups_of(
+                checked.data[checked.used],
+                column,
+                cohort.outcome.name,
+                dict(checked.sampling),
+                name_rare_levels=settings.name_rare_levels,
+            )
+            subgroups.show_subgroups(report, checked.assessed, groups)
 
 
 def _unscored(model: Model, data: pd.DataFrame) -> dict[str, Bools]:
     return model.score_rows(data).unscored
-
-
-def _show_sampling(report: Report, cohort: Cohort, flow: Flow, file_name: str) -> None:
-    """Say where the second file's rows stand for people in another way than the first's."""
-    first, second = cohort.flow.sampling, flow.sampling
-    for role in sorted(first.keys() - second.keys()):
-        report.worry(f"{file_name} has no column {first[role]}, so {WITHOUT[role]}.")
-    if (subject := second.get("cluster")) not in (None, first.get("cluster")):
-        report.say(taken_as_subject(flow.source.data[subject]))

@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from analysis.additive_model.model import AdditiveModel
 from analysis.core.errors import AnalysisError, FitError
+from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.models.model import Model
 from analysis.reporting.model_report.baseline import check_baseline
 from analysis.reporting.model_report.cohort import Cohort
@@ -32,7 +35,7 @@ def fit_models(cohort: Cohort, say: Callable[[str], object] = print) -> list[Mod
     models = []
     for entry in cohort.entries:
         try:
-            models.append(_fit(cohort, entry))
+            models.append(fit_model(cohort, entry))
         except AnalysisError as error:
             if not entry.is_baseline:
                 raise
@@ -40,13 +43,22 @@ def fit_models(cohort: Cohort, say: Callable[[str], object] = print) -> list[Mod
     return models
 
 
-def _fit(cohort: Cohort, entry: Entry) -> Model:
-    rows, options = cohort.rows_for(entry), cohort.options
+def fit_model(cohort: Cohort, entry: Entry, among: pd.Series | None = None) -> Model:
+    """Fit one model, on all the file's rows or on those marked."""
+    rows, options, data = cohort.rows_for(entry), cohort.options, cohort.data
+    if among is not None:
+        rows, data = rows[among.loc[rows.index]], data[among]
     if entry.is_baseline:
         check_baseline(entry.text, rows, cohort.outcome.name, **options)
     seed = cohort.settings.seed
     model = entry.specification.fit(entry.text, rows, seed, name=entry.name, **options)
-    return replace(model, disguise=cohort.disguise.of_columns(model.headers))
+    model = replace(model, disguise=cohort.disguise.of_columns(model.headers))
+    least = cohort.settings.min_cell
+    if least is None and len(rows) == len(data):
+        return model
+    # A later file's gaps are to be compared with this file's, and not with its complete rows.
+    baseline = model.baseline_of(data, max(FEWEST_SUBJECTS, least or 0))
+    return replace(model, saved_baseline=baseline.without_small_counts(least or 0, model.n))
 
 
 @dataclass(frozen=True, eq=False)

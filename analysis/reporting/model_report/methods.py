@@ -169,6 +169,17 @@ def _assessing(
             "The KS statistic and the tenths used those risks too, with Clopper-Pearson intervals "
             "for rates of events."
         )
+    if settings.period:
+        sentences.append(
+            f"The main model was fitted again without the latest period of {settings.period}, and "
+            "tested on that period."
+        )
+    if settings.site:
+        sentences.append(
+            f"The main model was fitted again without each {settings.site} in turn, and tested "
+            "there (internal-external cross-validation). The sites' AUCs were pooled by random "
+            "effects on the logit scale."
+        )
     if settings.validation:
         sentences.append(
             f"The models were also applied, without refitting, to {settings.validation_name()}."

@@ -9,9 +9,11 @@ from analysis.core.errors import AnalysisError, DataError
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import usable_rows
+from analysis.inputs.periods import periods_of
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.cohort import Cohort
 
+FEWEST_IN_A_PERIOD = 50
 # Gives the rows of a frame that one model cannot score, by reason.
 Unscored = Callable[[pd.DataFrame], Mapping[str, Bools]]
 
@@ -29,7 +31,8 @@ def read_second_file(cohort: Cohort, unscored: Mapping[str, Unscored]) -> Flow:
     data, gaps = source.data, dict[str, Bools]()
     # The two files need not have been sampled in the same way.
     absent = {role: None for role, name in settings.sampling().items() if name not in data}
-    sampling = settings.model_copy(update=absent).with_subjects(data, cohort.predictors).sampling()
+    analysed = [*cohort.predictors, *settings.held_out_by()]
+    sampling = settings.model_copy(update=absent).with_subjects(data, analysed).sampling()
     try:
         get_column(outcome.name, data, "outcome")
         keeps_gaps = cohort.entries[0].specification.takes_gaps
@@ -46,3 +49,14 @@ def read_second_file(cohort: Cohort, unscored: Mapping[str, Unscored]) -> Flow:
     except AnalysisError as error:
         raise DataError(f"In the validation file: {error}") from None
     return flow
+
+
+def spans_periods(data: pd.DataFrame, period: str | None) -> bool:
+    """Tell whether the validation file has enough periods to be shown over time."""
+    if period not in data:
+        return False
+    try:
+        sizes = periods_of(data[period]).value_counts()
+    except DataError:
+        return False
+    return bool((sizes >= FEWEST_IN_A_PERIOD).sum() > 1)

@@ -95,6 +95,11 @@ class Settings(StudySettings):
     validation_reading: dict[str, Any] = Field({})
     """A reading option for that file alone, as in sheet=2024. Otherwise it is read with the first
     file's options, except sheet and skip_rows."""
+    period: str | None = None
+    """A column of dates, or of labels such as 2024-03. The main model is fitted again without the
+    latest period, and tested on that. The default model leaves the column out."""
+    site: str | None = None
+    """A column of sites. The main model is fitted again without each in turn, and tested there."""
     cutoff: list[Fraction] = Field([], max_length=50)
     """A predicted risk at which to give sensitivity and the rest. The default is a range."""
     thresholds: ThresholdRange | None = None
@@ -161,6 +166,10 @@ class Settings(StudySettings):
     def has_challenger(self) -> bool:
         """Whether gradient boosting is tried."""
         return self.has_default_lineup if self.challenger is None else self.challenger
+
+    def held_out_by(self) -> list[str]:
+        """Name the columns by which rows are held out."""
+        return [name for name in (self.period, self.site) if name]
 
     def listed_models(self) -> list[Any]:
         """Give the models as text or in their long form, or else the default one."""

@@ -8,7 +8,14 @@ from analysis.core.files import replacing
 from analysis.reporting.notebook.files import bundled_notebooks
 
 # Named one by one, since the data folder of a checkout may also hold private files.
-EXAMPLE_FILES = ("README.md", "admissions.csv", "caravan.csv", "smoking_counts.csv", "spam.csv")
+EXAMPLE_FILES = (
+    "README.md",
+    "admissions.csv",
+    "admissions_model.yml",
+    "caravan.csv",
+    "smoking_counts.csv",
+    "spam.csv",
+)
 
 
 def copy_starter(folder: Path) -> tuple[list[Path], list[Path]]:

@@ -116,6 +116,8 @@ def _written_table(table: b.WrittenTable) -> str:
 
 
 def _size(data: dict[str, Any]) -> str:
+    if data["columns"] is None:
+        return "a model"
     columns = format_count(data["columns"], "column")
     return columns if data["rows"] is None else f"{format_count(data['rows'], 'row')}, {columns}"
 

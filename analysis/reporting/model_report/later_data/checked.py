@@ -1,0 +1,162 @@
+"""A frozen model on other rows, with or without their outcomes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.core.arrays import Bools
+from analysis.core.errors import DataError
+from analysis.inputs.periods import periods_of
+from analysis.models.model import Model
+from analysis.monitoring.alarms import Alarm
+from analysis.monitoring.population_drift import Drift, measure_drift
+from analysis.reporting.grouping import FEWEST_PEOPLE
+from analysis.reporting.model_report.performance.assessed import Assessed
+from analysis.reporting.model_report.wording import title
+from analysis.validation.calibration.assessment import calibrate
+from analysis.validation.external import Validation, validate_after
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    """What the sections need.
+
+    Attributes
+    ----------
+    name
+        Names the rows after "in": a file, or "the latest period (2024)".
+    data, sampling
+        Every row, and the sampling columns by role.
+    used
+        The rows on which the model is validated, or None if there are no outcomes.
+    period
+        The column by which everything is also shown over time.
+    prefix
+        Starts the names of tables and figures.
+    is_seen
+        Whether the rows are known to include some that the model was fitted to.
+    """
+
+    model: Model
+    name: str
+    data: pd.DataFrame
+    sampling: Mapping[str, str]
+    used: Bools | None
+    min_cell: int | None = field(kw_only=True)
+    period: str | None = field(default=None, kw_only=True)
+    prefix: str = field(default="", kw_only=True)
+    is_seen: bool = field(default=False, kw_only=True)
+
+    @property
+    def title(self) -> str:
+        """The model, as a sentence names it."""
+        return title(self.model)
+
+    @property
+    def fewest(self) -> int:
+        """The fewest people of whom anything is said."""
+        return max(FEWEST_PEOPLE, self.min_cell or 0)
+
+    def for_model(self, model: Model) -> Self:
+        """Give the same rows under another model."""
+        return replace(self, model=model, period=None)
+
+    @cached_property
+    def drift(self) -> Drift:
+        """How all the rows differ from the development data."""
+        return self._drift_of(self.data, 1)
+
+    @cached_property
+    def periods(self) -> pd.Series:
+        """Each row's period."""
+        return periods_of(self.data[self.period])
+
+    @cached_property
+    def drift_by_period(self) -> dict[str, Drift]:
+        """The drift in each period that has enough people to show, the earliest first."""
+        if self.period is None:
+            return {}
+        frequency, found = self.sampling.get("frequency"), {}
+        for label, rows in self.data.groupby(self.periods, observed=True):
+            if (rows[frequency].sum() if frequency else len(rows)) >= self.fewest:
+                found[str(label)] = self._drift_of(rows, self.periods.nunique())
+        found = {label: own for label, own in found.items() if _has_subjects(own)}
+        if len(found) < 2:
+            raise DataError(f"Under two periods of {self.period!r} have {self.fewest} records.")
+        return found
+
+    @cached_property
+    def alarms_by_period(self) -> dict[str, dict[str, Alarm]]:
+        """For each predictor that seems broken in some period, its alarm in each of those."""
+        found: dict[str, dict[str, Alarm]] = {}
+        for label, drift in self.drift_by_period.items():
+            for name, alarm in drift.alarms.items():
+                found.setdefault(name, {})[label] = alarm
+        return {name: own for name, own in found.items() if not self._follows_calendar(name, own)}
+
+    @property
+    def broken(self) -> list[str]:
+        """The predictors that seem broken, in all the rows or in some period."""
+        return list({**self.drift.alarms, **self.alarms_by_period})
+
+    @cached_property
+    def validation(self) -> Validation:
+        """The model's performance."""
+        assert self.used is not None
+        rows, sampling = self.data[self.used], dict(self.sampling)
+        result = validate_after(self.drift, rows, sampling)
+        kind = "apparent" if self.is_seen else result.roc.kind
+        if kind == result.roc.kind and bool(self.broken) == result.risks.has_broken_inputs:
+            return result
+        curve = replace(result.roc, kind=kind)
+        risks = replace(result.risks, has_broken_inputs=bool(self.broken))
+        return replace(
+            result,
+            roc=curve,
+            auc=replace(result.auc, label=curve.labelled()),
+            risks=risks,
+            measured=calibrate(risks, curve.name, kind, 10, result.auc.level),
+        )
+
+    @property
+    def is_apparent(self) -> bool:
+        """Whether the model was fitted to some of these rows."""
+        return self.validation.roc.kind == "apparent"
+
+    @cached_property
+    def assessed(self) -> Assessed:
+        """The risks, as the sections on their use take them."""
+        return Assessed.of_file(self.validation, self.name, prefix=self.prefix)
+
+    def is_small(self, rows: Bools) -> bool:
+        """Tell whether ``min_cell`` hides how many some of the drift's rows are, or the rest."""
+        counts = np.array([self.drift.population.people_in(side) for side in (rows, ~rows)])
+        return bool(((counts > 0) & (counts < (self.min_cell or 0))).any())
+
+    @property
+    def n_before(self) -> int:
+        """The people in the development data, or 0 if the model has no baseline."""
+        return self.model.baseline.n if self.model.baseline else 0
+
+    def was_small(self, share: float | None) -> bool:
+        """Tell whether ``min_cell`` hides a share of the development data."""
+        return 0 < (share or 0) * self.n_before < (self.min_cell or 0) - 0.5
+
+    def _drift_of(self, rows: pd.DataFrame, n_periods: int) -> Drift:
+        log_odds, sampling = self.model.score_rows(rows).log_odds, dict(self.sampling)
+        return measure_drift(self.model, rows, log_odds, sampling, self.min_cell, n_periods)
+
+    def _follows_calendar(self, name: str, alarms: dict[str, Alarm]) -> bool:
+        """A season or a price index has one value in each period, and is not stuck for that."""
+        is_stuck = all(alarm.code == "stuck_feed" for alarm in alarms.values())
+        values = self.model.read_columns(self.data)[name]
+        is_constant = values.groupby(self.periods, observed=True).nunique().max() == 1
+        return bool(is_stuck and is_constant and name not in self.drift.alarms)
+
+
+def _has_subjects(drift: Drift) -> bool:
+    return not drift.population.is_few(np.ones(len(drift.log_odds), bool))

@@ -1,0 +1,1 @@
+"""The report of ``workbook validate``: a saved model on a later file."""
