@@ -5,7 +5,7 @@ often they are raised on two halves of one table, and how often a planted fault 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from analysis.core.errors import listing
 from analysis.core.formatting import format_percent
 from analysis.core.notes import Note, Severity
 from analysis.monitoring.changes import Change, LevelChange, NumberChange
-from analysis.monitoring.stability import chance_of_rise
+from analysis.monitoring.stability import chance_index, chance_of_rise, stability_index
 
 # The chance allowed for a false alarm of one kind, shared among the predictors and periods.
 ALPHA = 0.002
@@ -53,13 +53,19 @@ class Alarm:
 def find_alarm(change: Changed, n_checks: int, min_cell: int | None = None) -> Alarm | None:
     """Give the plainest sign that something is wrong with a column, if there is any."""
     check = _Check(ALPHA / n_checks, min_cell or 0)
-    if (dead := check.gaps(change)) or not change.known.any():
+    dead = check.gaps(change)
+    if not change.known.any():
         return dead
     if isinstance(change, LevelChange):
-        return check.unseen(change) or check.stuck(change)
+        return dead or check.unseen(change) or check.stuck(change)
+    unit = check.unit(change)
+    # In a new unit, a cell such as 96.356 has no certain decimal mark, and is not read.
+    if dead and unit:
+        return replace(unit, words=f"{unit.words} It is also missing or unreadable more often.")
     return (
-        check.stuck(change)
-        or check.unit(change)
+        dead
+        or check.stuck(change)
+        or unit
         or check.outside(change)
         or check.filler(change)
         or check.wild(change)
@@ -80,7 +86,7 @@ class _Check:
         against = "" if before is None else f", against {format_percent(before)} in development"
         where = self._where(change, ~change.known)
         words = f"{name} is missing or unreadable in {where}{against}. Its feed may have failed."
-        return Alarm(name, "dead_feed", "gaps", words)
+        return Alarm(name, "dead_feed", "many gaps", words)
 
     def unseen(self, change: LevelChange) -> Alarm | None:
         share, (codes, found) = change.population.share(change.unseen), change.coded
@@ -109,7 +115,7 @@ class _Check:
             f"{change.name} has the same value{_mode(change)} in {where}. Unless the records were "
             "chosen for that, its feed is stuck."
         )
-        return Alarm(change.name, "stuck_feed", "one value", words)
+        return Alarm(change.name, "stuck_feed", "stuck at one value", words)
 
     def filler(self, change: NumberChange) -> Alarm | None:
         share, before = change.commonest
@@ -131,10 +137,14 @@ class _Check:
         if not (factor > 0 and max(factor, 1 / factor) >= UNIT_FACTOR):
             return None
         if change.before.shares:
-            left = change.index_of(change.shares_if_divided(factor))
-            noise = change.psi_by_chance(self.alpha)
-            is_large = change.psi > max(UNIT_INDEX, noise)
-            is_explained = left < max(UNEXPLAINED * change.psi, noise)
+            sizes = change.development.effective_n, change.effective_n * (1 - change.gaps)
+            index, left = (
+                stability_index(change.shares_before, change.shares_if_divided(by), *sizes)
+                for by in (1, factor)
+            )
+            noise = chance_index(len(change.shares), *sizes, self.alpha)
+            is_large = index > max(UNIT_INDEX, noise)
+            is_explained = left < max(UNEXPLAINED * index, noise)
             is_rescaled = is_large and is_explained and _spread_follows(change, factor)
         else:
             is_rescaled = self.outside(change) is not None
@@ -149,7 +159,7 @@ class _Check:
             f"{change.name} is about {size} its size in development{medians}. Its unit may have "
             "changed."
         )
-        return Alarm(change.name, "changed_unit", "unit", words)
+        return Alarm(change.name, "changed_unit", "changed unit", words)
 
     def outside(self, change: NumberChange) -> Alarm | None:
         beyond = change.beyond()

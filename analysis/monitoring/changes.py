@@ -68,13 +68,11 @@ class Change:
     @cached_property
     def psi(self) -> float:
         """The population stability index, with the gaps as a bin."""
-        return self.index_of(self.shares) if self.before.shares else math.nan
-
-    def index_of(self, shares: Floats) -> float:
-        """Give the stability index that values with these shares would have."""
+        if not self.before.shares:
+            return math.nan
         gaps = self.before.gaps or 0.0
         before = np.append(self.shares_before * (1 - gaps), gaps)
-        after = np.append(shares * (1 - self.gaps), self.gaps)
+        after = np.append(self.shares * (1 - self.gaps), self.gaps)
         return stability_index(before, after, self.development.effective_n, self.effective_n)
 
     def psi_by_chance(self, alpha: float) -> float:

@@ -1,6 +1,7 @@
 """Whether the later rows call for an update, and the updated model as a side file."""
 
 from dataclasses import replace
+from typing import Any
 
 from analysis.core.errors import AnalysisError, listing
 from analysis.inputs.dataset import LeftOut
@@ -32,9 +33,10 @@ def show_update(report: Report, checked: Checked) -> ClosedTest | None:
     if checked.is_apparent:
         report.say("The model was fitted to these records, so they cannot call for an update.")
         return None
-    model, rows, sampling = checked.model, checked.data, dict(checked.sampling)
+    model, rows = checked.model, checked.data
+    sampling: dict[str, Any] = dict(checked.sampling)
     try:
-        test = model.closed_test(rows, **sampling)  # type: ignore[arg-type]
+        test = model.closed_test(rows, **sampling)
         updated = model.update(rows, test.choice, **sampling)
     except AnalysisError as error:
         report.say(f"No update could be tested. {error}")

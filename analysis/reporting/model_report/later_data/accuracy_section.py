@@ -83,9 +83,7 @@ def _against_case_mix(checked: Checked) -> str:
     auc, expected = checked.validation.auc, checked.validation.case_mix_auc
     baseline = checked.model.baseline
     words = f" Its apparent AUC in development was {baseline.auc:.3f}." if baseline else ""
-    if checked.broken:
-        return f"{words} The later figure is with {listing(checked.broken)} as recorded, in doubt."
-    if math.isnan(auc.ci_low):
+    if checked.broken or math.isnan(auc.ci_low):
         return words
     words += f" If its risks were right, the mix of cases there would give {expected:.3f}"
     if auc.ci_high < expected:
@@ -147,6 +145,8 @@ def show_precision(report: Report, checked: Checked, *, is_finding: bool = True)
     precise, rough = ([names[n] for n in table.index[rows]] for rows in (is_enough, ~is_enough))
     if not rough:
         words = f"{size}, {checked.name} is large enough to measure {listing(precise)} precisely."
+        if result.measured.judgement.reason == "imprecise":
+            words += " Settling calibration in every range of risk takes more."
     else:
         words = f"{size}, {checked.name} is too small to measure {listing(rough)} precisely"
         words += f", though large enough for {listing(precise)}." if precise else "."

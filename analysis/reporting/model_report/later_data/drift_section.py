@@ -42,6 +42,13 @@ def show_alarms(report: Report, checked: Checked, others: Sequence[Checked] = ()
             name: own for name, own in other.drift.alarms.items() if name not in by_column
         }
     alarms = list(by_column.values())
+    in_periods = {name: next(iter(own.values())) for name, own in checked.alarms_by_period.items()}
+    if signs := [f"{name} ({own.brief})" for name, own in (by_column | in_periods).items()]:
+        report.finding(
+            f"In {checked.name}, something seems wrong with {listing(signs, MOST_CAUTIONS)}. Every "
+            "figure for those records is in doubt until that is explained.",
+            lead=True,
+        )
     for alarm in alarms[:MOST_CAUTIONS]:
         report.worry(prefixed(f"In {checked.name}, ", alarm.note))
     if rest := [f"{alarm.column} ({alarm.brief})" for alarm in alarms[MOST_CAUTIONS:]]:

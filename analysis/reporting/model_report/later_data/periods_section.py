@@ -109,7 +109,7 @@ def _show_drift(report: Report, checked: Checked) -> pd.DataFrame:
     shown = table.drop(columns="scored") if checked.min_cell else table
     is_whole = len(table) == checked.periods.nunique() and checked.periods.notna().all()
     report.table(
-        shown.loc[:, shown.fillna("").ne("").any()],
+        shown.loc[:, (shown.notna() & shown.astype(object).ne("")).any()],
         f"Drift in each period of {checked.name}, against the development data.",
         note=sentences(
             "PSI: the population stability index of the score." if checked.model.baseline else "",
