@@ -16,6 +16,8 @@ from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.sample import NO_SCORE
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import with_text_headers
+from analysis.inputs.prevalence import Reweighting
+from analysis.inputs.sampling import Sampling
 from analysis.inputs.survey import Survey
 from analysis.models.baseline import case_mix_auc
 from analysis.models.model import Model
@@ -188,16 +190,25 @@ def validate(
     }
     data, given = model.written_out(data, given)
     sampling = model.sampling_in(data, given)
-    in_population = sampling
+    reweighting = None
     if model.prevalence or prevalence:
-        # Drift is from the population too, which is what the model remembers.
-        rows = model.roc(data, prevalence=prevalence, **sampling).sample
-        if rows.reweighting is not None:
-            weights = np.zeros(len(data))
-            weights[rows.used] = rows.sampling.weights
-            in_population = sampling | {"weights": weights}
+        reweighting = model.roc(data, prevalence=prevalence, **sampling).sample.reweighting
+    in_population = population_sampling(model, data, sampling, reweighting)
     drift = measure_drift(model, data, model.score_rows(data).log_odds, in_population)
     return validate_after(drift, data, sampling, level, prevalence)
+
+
+def population_sampling(
+    model: Model, data: pd.DataFrame, sampling: dict[str, Column], reweighting: Reweighting | None
+) -> dict[str, Column]:
+    """Weight rows that were drawn by outcome, since drift is measured from the population."""
+    if reweighting is None:
+        return sampling
+    events, known = model.outcome.code(model.read_with_outcome(data)[model.outcome.name])
+    own = Sampling.read(len(data), data, weights=sampling.get("weights"))
+    return sampling | {
+        "weights": np.where(known, own.mass(len(data)) * reweighting.weights(events), 0)
+    }
 
 
 def validate_after(

@@ -115,7 +115,7 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
             seed=settings.seed,
             name=NAME,
             **sampling,
-        )
+        ).with_prevalence(model.prevalence)
     # Boosting is slow, so it gets the first repeat alone unless more were asked for.
     repeats = settings.repeats or 1
     scheme: dict[str, Any] = {"repeats": repeats, "groups": False, "seed": settings.seed}

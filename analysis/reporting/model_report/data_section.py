@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.core.errors import listing
-from analysis.core.formatting import format_count, format_percent
+from analysis.core.formatting import format_count, format_level, format_percent
 from analysis.inputs.description import characteristics, missing_values
 from analysis.inputs.privacy.disguise import POOLED
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
@@ -25,10 +25,16 @@ def state_question(report: Report, cohort: Cohort) -> None:
     n, events = (int(flow.people[rows].sum()) for rows in (flow.used, flow.used & flow.events))
     predictors = listing(names) if len(names) <= MOST_NAMED else f"{len(names)} other columns"
     weighted = f", weighted by {cohort.settings.weights}" if cohort.settings.weights else ""
+    population = ""
+    if prevalence := cohort.settings.prevalence:
+        population = (
+            " They were drawn by outcome, so risks, predictive values and rates of the event are "
+            f"given for a population in which {format_level(prevalence)} have it."
+        )
     report.finding(
         f"The question: how well can {outcome.name} = {outcome.event} (the event) be predicted "
         f"from {predictors}? Of {format_count(n, 'record')} analysed, {events:,} "
-        f"({format_percent(flow.event_rate())}{weighted}) had the event.",
+        f"({format_percent(flow.event_rate())}{weighted}) had the event.{population}",
         lead=True,
     )
     hidden = flow.has_small_loss(cohort.settings.min_cell)

@@ -52,6 +52,7 @@ def fit_model(cohort: Cohort, entry: Entry, among: pd.Series | None = None) -> M
         check_baseline(entry.text, rows, cohort.outcome.name, **options)
     seed = cohort.settings.seed
     model = entry.specification.fit(entry.text, rows, seed, name=entry.name, **options)
+    model = model.with_prevalence(cohort.settings.prevalence)
     model = replace(model, disguise=cohort.disguise.of_columns(model.headers))
     least = cohort.settings.min_cell
     if least is None and len(rows) == len(data):

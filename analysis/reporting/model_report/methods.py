@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from analysis.core.errors import listing
-from analysis.core.formatting import format_count
+from analysis.core.formatting import format_count, format_level
 from analysis.models.model import Model
 from analysis.models.recipe import Cite
 from analysis.regression.model import LinearModel
@@ -64,6 +64,13 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
         sentences.append(f"Natural cubic splines were used for {listing(splines, len(splines))}.")
     if settings.frequency:
         sentences.append(f"Each row was counted as many times as {settings.frequency} gave.")
+    if settings.prevalence:
+        sentences.append(
+            f"The records were sampled by outcome. Each intercept was corrected to a prevalence of "
+            f"{format_level(settings.prevalence)}, which was taken as known, and the outcomes were "
+            "weighted to that rate when the risks were assessed. Counts of records and the table "
+            "of characteristics describe the sample."
+        )
     if settings.weights:
         sentences.append(f"Estimates were weighted by {settings.weights}.")
     if settings.cluster:

@@ -1,5 +1,6 @@
 """The settings of the model report."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from analysis.inputs.readers import DataFile
 
 MAX_MODELS = 12
+CBIND_ELSEWHERE = (
+    "A report takes no cbind(). Give the events and the non-events a row each, and their counts "
+    "as the frequency (--frequency)."
+)
 # The kinds of selection that each option tunes.
 SELECTION_OPTIONS = {
     "criterion": ("stepwise", "forward", "backward"),
@@ -66,6 +71,9 @@ class Settings(StudySettings):
     """A column of numbers that are codes for levels."""
     reference: dict[str, str] = Field({})
     """A category's reference level, as in stage=1. The default is its first."""
+    prevalence: Fraction | None = None
+    """The population's rate of events, if the file is a case-control study or oversamples them.
+    Risks, predictive values, calibration and net benefit are then that population's."""
     firth: Literal["auto", "always", "never"] = "auto"
     """When to use Firth's estimate. auto: where no ordinary estimate exists."""
     select: Literal["stepwise", "forward", "backward", "auc"] | None = None
@@ -120,6 +128,8 @@ class Settings(StudySettings):
             if isinstance(model, dict) and "kind" in model:
                 options = read_specification(model).model_dump(mode="json", exclude_unset=True)
                 models.append({"kind": model["kind"], **options})
+            elif isinstance(model, str) and re.search(r"\bcbind\(.*~", model):
+                raise SettingError(CBIND_ELSEWHERE)
             elif isinstance(model, str | int):
                 models.append(str(model))
             elif isinstance(model, dict) and "terms" not in model:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from analysis.core.arrays import Bools
 from analysis.core.errors import DataError
 from analysis.inputs.periods import periods_of
+from analysis.inputs.prevalence import Reweighting
 from analysis.models.model import Model
 from analysis.monitoring.alarms import Alarm
 from analysis.monitoring.population_drift import Drift, measure_drift
@@ -18,7 +19,7 @@ from analysis.reporting.grouping import FEWEST_PEOPLE
 from analysis.reporting.model_report.performance.assessed import Assessed
 from analysis.reporting.model_report.wording import title
 from analysis.validation.calibration.assessment import calibrate
-from analysis.validation.external import Validation, validate_after
+from analysis.validation.external import Validation, population_sampling, validate_after
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,8 +147,17 @@ class Checked:
         """Tell whether ``min_cell`` hides a share of the development data."""
         return 0 < (share or 0) * self.n_before < (self.min_cell or 0) - 0.5
 
+    @cached_property
+    def _reweighting(self) -> Reweighting | None:
+        """How the rows are weighted to the model's prevalence, if they were drawn by outcome."""
+        if self.model.prevalence is None or self.used is None:
+            return None
+        sampling: dict[str, Any] = dict(self.sampling)
+        return self.model.roc(self.data[self.used], **sampling).sample.reweighting
+
     def _drift_of(self, rows: pd.DataFrame, n_periods: int) -> Drift:
         log_odds, sampling = self.model.score_rows(rows).log_odds, dict(self.sampling)
+        sampling = population_sampling(self.model, rows, sampling, self._reweighting)
         return measure_drift(self.model, rows, log_odds, sampling, self.min_cell, n_periods)
 
     def _follows_calendar(self, name: str, alarms: dict[str, Alarm]) -> bool:

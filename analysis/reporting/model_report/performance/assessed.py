@@ -59,7 +59,7 @@ class Assessed:
         # Otherwise a cut-off near one of them would part equal records by the luck of their folds.
         nearest = own[np.searchsorted((own[1:] + own[:-1]) / 2, sample.scores)]
         risks = Risks(replace(sample, scores=nearest), logit(nearest))
-        mass = training.dataset.mass(training.dataset.counts)
+        mass = training.dataset.population_mass(training.dataset.counts)
 
         def is_stable(cut: float) -> bool:
             flagged = np.average(nearest >= cut, weights=risks.mass)
