@@ -14,7 +14,7 @@ from analysis.core.errors import DataError, SettingError
 from analysis.core.formatting import format_count
 from analysis.inputs.columns import Column, as_groups, as_weights, get_column
 from analysis.inputs.survey import Survey
-from analysis.inputs.survey_design import Replicates, SurveyDesign
+from analysis.inputs.survey_design import Replicates, SurveyDesign, WholeSample
 
 # These load SciPy and numba, which reading and describing a file do without.
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class Sampling:
     ) -> "Sampling":
         """Resolve and check the public keywords. Use ``unusable`` and ``take`` next.
 
-        ``survey`` is a user's ``Survey``, or the ``SurveyDesign`` that these rows already have.
+        ``survey`` is a user's ``Survey``, or a ``SurveyDesign`` or ``WholeSample`` already read.
         """
 
         def column(given: Column, role: str) -> pd.Series:
@@ -86,6 +86,8 @@ class Sampling:
             None if weights is None else as_weights(column(weights, "weights"), whole=False),
             None if cluster is None else as_groups(column(cluster, "cluster")),
         )
+        if isinstance(survey, WholeSample) and data is not None:
+            survey = survey.of(data)
         if isinstance(survey, SurveyDesign):
             return replace(plain, cluster=_nested(plain.cluster, survey.strata), survey=survey)
         if survey is None and strata is None and not plain.is_survey:

@@ -178,8 +178,9 @@ def _refuse_single(labels: pd.Series, has_clusters: bool) -> None:
         return
     raise DataError(
         f"There is only one {'cluster' if has_clusters else 'person'} where {labels.name} is "
-        f"{listing(map(value_label, labels.unique()))}, and a stratum's variance needs two. If "
-        "rows were removed, give them all, with Survey(subpopulation=...). Otherwise merge it with "
-        'a similar stratum, or choose Survey(single_cluster=...): "adjust" errs on the wide side, '
-        '"average" takes the mean variance of the other strata, and "certainty" adds none.'
+        f"{listing(map(value_label, labels.unique()))}, and a stratum's variance needs two. Merge "
+        "it with a similar stratum or, in Python, choose Survey(single_cluster=...): "
+        '"adjust" errs on the wide side, "average" takes the mean variance of the other strata, '
+        'and "certainty" adds none. If rows were removed, keep them and give '
+        "Survey(subpopulation=...)."
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from analysis.core.arrays import Bools, Floats, Ints
 
@@ -121,3 +122,16 @@ class SurveyDesign:
         if self.single_cluster == "average":
             covariance *= np.count_nonzero(present) / with_variance
         return covariance
+
+
+@dataclass(frozen=True, eq=False)
+class WholeSample:
+    """The design of a whole file, for fitting on frames that hold only some of its rows."""
+
+    design: SurveyDesign
+    labels: pd.Index
+
+    def of(self, rows: pd.DataFrame) -> SurveyDesign:
+        """Give the design of some of the rows, which still have their labels."""
+        places = pd.Series(np.arange(len(self.labels)), self.labels)
+        return self.design.take(places.loc[rows.index].to_numpy())

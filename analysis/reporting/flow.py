@@ -16,6 +16,7 @@ from analysis.inputs.privacy.cells import is_small, suppression_note
 from analysis.inputs.readers import DataFile
 from analysis.inputs.roles.dependence import keys_beside, signs_beyond, subject_groups
 from analysis.inputs.sampling import Sampling
+from analysis.inputs.survey_design import WholeSample
 from analysis.reporting.small_cells import blanked
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ FEWEST_FOR_A_RATE = 10
 WITHOUT = {
     "frequency": "each of its rows counts as one record",
     "weights": "its figures are unweighted",
+    "strata": "its rows are taken to be one stratum",
     "cluster": "its rows are taken to be unrelated. If they are not, its intervals are too narrow",
 }
 
@@ -52,6 +54,12 @@ class Flow:
     @cached_property
     def _sampling(self) -> Sampling:
         return Sampling.read(len(self.source.data), self.source.data, **self.sampling)
+
+    @property
+    def survey(self) -> WholeSample | None:
+        """The design of a survey, in which the rows that are left out still count."""
+        design = self._sampling.survey
+        return None if design is None else WholeSample(design, self.source.data.index)
 
     @cached_property
     def _coded(self) -> tuple[Bools, Bools]:

@@ -17,6 +17,7 @@ from analysis.inputs.formulas.expressions import (
     tidy,
 )
 from analysis.inputs.survey import Survey
+from analysis.inputs.survey_design import WholeSample
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class CountedOutcome:
         def on_rows(given: Column, role: str = "survey's column") -> Column:
             if isinstance(given, Survey):
                 return given.with_columns(on_rows)
-            if given is None or isinstance(given, str):
+            if given is None or isinstance(given, str | WholeSample):
                 return given
             return get_column(given, data, role).iloc[source]
 

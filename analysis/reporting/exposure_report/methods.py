@@ -35,6 +35,8 @@ def write_methods(study: Study, models: Models) -> Methods:
         sentences.append(f"Each row was counted as many times as {settings.frequency} gave.")
     if settings.weights:
         sentences.append(f"Estimates were weighted by {settings.weights}.")
+    if settings.strata:
+        sentences.append(settings.describe_strata())
     sentences.append(f"Odds ratios have Wald intervals; standard errors are {main.errors}.")
     if study.main != CRUDE:
         sentences.append(

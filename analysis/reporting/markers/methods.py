@@ -42,12 +42,17 @@ def write_methods(
         said.append(f"Each row was counted as many times as {settings.frequency} gave.")
     if settings.weights:
         said.append(f"All estimates used the sampling weights in {settings.weights}.")
+    if settings.strata:
+        said.append(settings.describe_strata())
     said.append("The area under the empirical ROC curve (AUC) counted ties as one half.")
 
     level, tests = format_level(settings.level), "DeLong's"
     if panel.can_resample:
         variance = f"DeLong's variance {cite('delong')}"
-        if settings.cluster:
+        if settings.strata:
+            tests = "Wald's"
+            variance += ", as extended to a survey's design,"
+        elif settings.cluster:
             tests = "Obuchowski's"
             variance += f", as extended to clusters ({settings.cluster}) {cite('obuchowski')},"
         said.append(f"Its {level} confidence interval used {variance} on the logit scale.")
@@ -86,7 +91,7 @@ def write_methods(
         )
     if any(chosen.optimism for chosen in choices.values()):
         resampled.append("the optimism of the best cut-off, which was chosen again in each")
-    if bases and not (settings.weights or settings.cluster):
+    if bases and panel.sample.sampling.independent:
         said.append(
             f"At each cut-off, proportions have Wilson intervals {cite('wilson')} and likelihood "
             f"ratios have log-method intervals {cite('simel')}, which treat the cut-off as fixed."
@@ -109,11 +114,13 @@ def write_methods(
         )
     if resampled:
         how = "of whole clusters" if settings.cluster else "stratified by outcome"
+        if settings.strata:
+            how = "of half of each stratum"
         said.append(f"Bootstrap resamples, {how}, gave {listing(resampled)}.")
     if (
         resampled
         or searched
-        or (bases and panel.can_resample and (settings.weights or settings.cluster))
+        or (bases and panel.can_resample and not panel.sample.sampling.independent)
     ):
         said.append(
             f"Each bootstrap had {panel.resampling['n_boot']:,} resamples (seed {settings.seed})."

@@ -38,8 +38,9 @@ def people(panel: Panel) -> str:
     events, others = sample.people
     who = format_count(events + others, "person", "people")
     if sample.sampling.cluster is not None:
-        clusters = format_count(sample.sampling.n_clusters, "cluster")
-        who = f"{format_count(events + others, 'observation')} in {clusters} ({settings.cluster})"
+        clusters = sample.sampling.describe_units()
+        columns = listing(filter(None, [settings.cluster, settings.strata]))
+        who = f"{format_count(events + others, 'observation')} in {clusters} ({columns})"
     weighted = f", weighted by {settings.weights}" if settings.weights else ""
     return (
         f"The analysis covers {who}. The event is {panel.event}, which {events:,} of them "

@@ -69,7 +69,7 @@ class Cohort:
     def options(self) -> dict[str, Any]:
         """The keywords that every way of fitting takes."""
         coding = {"event": self.outcome.event, "reference": self.settings.reference}
-        return coding | self.settings.sampling()
+        return coding | self.settings.sampling() | {"survey": self.flow.survey}
 
     @property
     def coded(self) -> list[str]:

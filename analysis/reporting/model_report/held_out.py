@@ -62,7 +62,8 @@ def sites_of(cohort: Cohort) -> pd.Series:
     )
     if sites.nunique() < 2:
         raise DataError(f"{name!r} has under two sites that are large enough to hold out.")
-    if settings.cluster and (sites.groupby(cohort.rows[settings.cluster]).nunique() > 1).any():
+    units = [cohort.rows[column] for column in (settings.strata, settings.cluster) if column]
+    if settings.cluster and (sites.groupby(units).nunique() > 1).any():
         raise DataError(
             f"Some values of {settings.cluster!r} have rows at more than one {name}, so a site "
             "that is held out would not be new. If they are only numbered alike within each site, "

@@ -73,7 +73,9 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
         )
     if settings.weights:
         sentences.append(f"Estimates were weighted by {settings.weights}.")
-    if settings.cluster:
+    if settings.strata:
+        sentences.append(settings.describe_strata())
+    elif settings.cluster:
         sentences.append(
             f"Records with the same {settings.cluster} were treated as a cluster in all standard "
             f"errors {cite('obuchowski')} and kept together in resampling."

@@ -35,6 +35,8 @@ class _Question(NotebookSettings):
     cluster: str | None = None
     """The column whose value is shared by rows that are not independent, such as a subject's.
     The default is a subject's key, if one repeats."""
+    strata: str | None = None
+    """The column of a survey's strata. Clusters may be numbered afresh in each."""
     independent: bool = False
     """Treat rows as independent, although a subject's key repeats."""
     min_cell: int | None = Field(None, ge=2)
@@ -76,14 +78,25 @@ class StudySettings(ReadOptions, _Question):
             raise SettingError(
                 "Rows cannot be independent and have a cluster. Give one of the two."
             )
-        if self.cluster or self.independent or self.frequency:
+        if self.cluster or self.strata or self.independent or self.frequency:
             return self
         subject = subject_of(data, self.outcome, analysed)
         return self.model_copy(update={"cluster": subject}) if subject else self
 
     def sampling(self) -> dict[str, str]:
         """Give the columns that say how rows stand for people, by role."""
-        return self.model_dump(include={"frequency", "weights", "cluster"}, exclude_none=True)
+        roles = {"frequency", "weights", "cluster", "strata"}
+        return self.model_dump(include=roles, exclude_none=True)
+
+    def describe_strata(self) -> str:
+        """Write the methods' sentence on a survey's strata, if there are any."""
+        if not self.strata:
+            return ""
+        units = f"the clusters in {self.cluster}" if self.cluster else "the records"
+        return (
+            f"Standard errors were found by Taylor linearization, with {units} taken as drawn with "
+            f"replacement within the strata in {self.strata}."
+        )
 
     def shareable(self) -> dict[str, Any]:
         """Give plain values, leaving out the options that were not used."""

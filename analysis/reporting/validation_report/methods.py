@@ -17,6 +17,8 @@ def write_methods(later: LaterFile, test: ClosedTest | None) -> Methods:
         said.append(f"Each row was counted as many times as {settings.frequency} gave.")
     if settings.weights:
         said.append(f"All estimates used the sampling weights in {settings.weights}.")
+    if settings.strata and later.flow is not None:
+        said.append(settings.describe_strata())
     if checked.model.baseline:
         said += [
             "The score and each predictor were compared with the development data by the "
@@ -30,7 +32,9 @@ def write_methods(later: LaterFile, test: ClosedTest | None) -> Methods:
     if later.flow is None:
         return methods
     variance = f"DeLong's variance {cite('delong')}"
-    if settings.cluster:
+    if settings.strata:
+        variance += ", as extended to a survey's design"
+    elif settings.cluster:
         variance += f", as extended to clusters ({settings.cluster}) {cite('obuchowski')}"
     said = [
         f"Discrimination was measured by the AUC, with {variance}, and set beside the AUC that the "

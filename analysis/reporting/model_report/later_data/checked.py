@@ -12,6 +12,7 @@ from analysis.core.arrays import Bools
 from analysis.core.errors import DataError
 from analysis.inputs.periods import periods_of
 from analysis.inputs.prevalence import Reweighting
+from analysis.inputs.sampling import Sampling
 from analysis.models.model import Model
 from analysis.monitoring.alarms import Alarm
 from analysis.monitoring.population_drift import Drift, measure_drift
@@ -105,11 +106,21 @@ class Checked:
         return list({**self.drift.alarms, **self.alarms_by_period})
 
     @cached_property
+    def design(self) -> dict[str, Any]:
+        """The sampling keywords of the rows used. The others still count in a survey's design."""
+        assert self.used is not None
+        survey = Sampling.read(len(self.data), self.data, **self.sampling).survey
+        return (
+            {**self.sampling}
+            if survey is None
+            else {**self.sampling, "survey": survey.take(self.used)}
+        )
+
+    @cached_property
     def validation(self) -> Validation:
         """The model's performance."""
         assert self.used is not None
-        rows, sampling = self.data[self.used], dict(self.sampling)
-        result = validate_after(self.drift, rows, sampling)
+        result = validate_after(self.drift, self.data[self.used], self.design)
         kind = "apparent" if self.is_seen else result.roc.kind
         if kind == result.roc.kind and bool(self.broken) == result.risks.has_broken_inputs:
             return result
