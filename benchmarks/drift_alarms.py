@@ -61,7 +61,7 @@ def count(tables: list[tuple[str, str, str, str]], n_splits: int) -> None:
         alarms = Counter[str]()
         for seed in range(n_splits):
             old, new = an.split(table, outcome, TEST_SIZES[seed % 3], seed, groups=False)
-            model = an.logistic(f"{outcome} ~ .", old, event=event, firth=False)
+            model = an.logistic(f"{outcome} ~ .", old, event=event)
             drift = an.drift(model, new)
             alarms.update(f"{alarm.column} ({alarm.brief})" for alarm in drift.alarms.values())
             shifted = drift.stability["shift"].isin(["moderate", "large"]).any()

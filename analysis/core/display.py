@@ -24,7 +24,7 @@ HEADINGS = {
     "df": "df",
     "n": "n",
 }
-ACRONYMS = {"aic", "auc", "bic", "ci", "fn", "fp", "ks", "lr", "npv", "ppv", "tn", "tp", "vif"}
+ACRONYMS = {"aic", "auc", "bic", "ci", "fn", "fp", "ks", "lr", "npv", "ppv", "psi", "tn", "tp", "vif"}
 # On a phone, a label up to this long needs no room kept for it. CSS cannot tell it from a long one.
 SHORT_LABEL = 12
 
@@ -99,9 +99,9 @@ class Grid:
     columns: list[Column]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, decimals: int = 3) -> Self:
-        """Write out a whole frame."""
-        rough = _rough_rows(frame, decimals)
+    def of(cls, frame: pd.DataFrame, decimals: int = 3, *, rounded: bool = False) -> Self:
+        """Write out a whole frame. If it is ``rounded``, small numbers get no extra places."""
+        rough = [True] * len(frame) if rounded else _rough_rows(frame, decimals)
         frame, n_labels = _with_labels(frame)
         columns = []
         for place, (name, values) in enumerate(frame.items()):

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import expit
 
 from analysis.core.arrays import Floats
-from analysis.core.display import Result, Summary
+from analysis.core.display import Grid, Result, Summary
 from analysis.core.errors import SettingError
 from analysis.core.formatting import format_count, format_percent
 from analysis.core.notes import Note
@@ -149,7 +149,7 @@ class Drift(Result):
         if self.model.baseline:
             facts["Records"] += f", against {self.model.baseline.n:,} in development"
             facts["Mean risk"] += f", against {format_percent(self.mean_risk_before)}"
-        table = self._table[PRINTED].round(4).dropna(axis=1, how="all")
+        table = (Grid.of(self._table[PRINTED].dropna(axis=1, how="all"), rounded=True),)
         return Summary(
             f"Drift since the development of {self.model.name}", facts, table, self.notes
         )

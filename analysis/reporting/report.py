@@ -157,6 +157,7 @@ class Report:
         note: str = "",
         name: str = "",
         decimals: int = 3,
+        rounded: bool = False,
     ) -> None:
         """Show a whole table under a numbered caption, and keep it for the JSON and as CSV.
 
@@ -169,12 +170,15 @@ class Report:
         name : str
             Its key in the JSON and its file name. By default it is made from the caption.
         decimals : int
+        rounded : bool
+            Keep small numbers to those places too, where they otherwise get three digits.
         """
         frame = table.to_frame() if isinstance(table, Result) else table.copy()
         name, label = self._number("Table", name or caption)
         self._record["tables"][name] = jsonable(frame)
         self._writers[f"tables/{name}.csv"] = partial(write_csv, labels_as_columns(frame))
-        self._show(b.Table(Grid.of(frame, decimals), label, str(caption), str(note or ""), name))
+        grid = Grid.of(frame, decimals, rounded=rounded)
+        self._show(b.Table(grid, label, str(caption), str(note or ""), name))
 
     def figure(self, drawing: Any, caption: str, *, alt: str, name: str = "") -> None:
         """Show a figure over a numbered caption, and keep it as SVG and PNG.

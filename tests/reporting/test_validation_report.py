@@ -238,3 +238,24 @@ def test_each_site_is_scored_by_a_model_that_never_saw_it(report_on):
     assert record["tables"]["site_subgroups-site"]["auc"].tolist() == pytest.approx(areas)
     assert record["values"]["site_auc"]["estimate"] == pytest.approx(np.mean(areas), abs=0.005)
     assert "At a new site" in record["findings"][0]
+
+
+def test_a_file_drawn_by_outcome_is_weighed_back_to_its_population(validate):
+    population = cohort(12000, 5)
+    sample = population[(population["y"] == 1) | (population.index % 4 == 0)]
+    record = validate(sample, prevalence=population["y"].mean(), period="month")
+    mean_risk = record["tables"]["case_mix"]["mean_risk"].iloc[-1]
+    assert mean_risk == pytest.approx(MODEL.predict(population)["estimate"].mean(), abs=0.01)
+    assert record["tables"]["drift"]["psi"].max() < 0.02
+    assert "update" not in record["values"]
+
+
+def test_a_model_of_counts_is_validated_on_counts(validate):
+    def counted(data):
+        return data.groupby(["ward", "age"])["y"].agg(dead="sum", n="size").reset_index()
+
+    model = an.logistic("cbind(dead, n - dead) ~ age + ward", counted(OLD), name="A")
+    record = validate(counted(NEW), model)
+    expected = roc_auc_score(NEW["y"], model.predict(NEW)["estimate"])
+    assert record["values"]["auc"]["A"]["estimate"] == pytest.approx(expected)
+    assert record["values"]["n"] == len(NEW)

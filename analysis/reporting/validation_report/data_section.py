@@ -45,8 +45,8 @@ def state_question(report: Report, later: LaterFile) -> None:
         report.record(n=n, events=events)
     fitted = f", on {model.n:,} records with {model.events:,} events" if model.n else ""
     report.say(
-        f"The model reads {listing(model.headers, MOST_NAMED) or 'no predictor'}. It was made by: "
-        f"{model.method}{fitted}. It is applied here exactly as it was saved."
+        f"The model reads {listing(model.headers, MOST_NAMED) or 'no predictor'}. Its method was "
+        f"“{model.method}”{fitted}. It is applied here exactly as it was saved."
     )
     for note in filter(is_caution, model.notes):
         show_note(report, model, note)

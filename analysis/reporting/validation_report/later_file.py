@@ -99,7 +99,7 @@ def check_later_file(settings: Settings) -> None:
     """Raise an AnalysisError for the first thing that would stop the report."""
     later = read_later_file(settings)
     if settings.period:
-        later.checked.drift_by_period  # noqa: B018
+        _ = later.checked.drift_by_period
     for name in settings.subgroup if later.flow else ():
         later.subgroups(name)
 

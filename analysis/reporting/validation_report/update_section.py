@@ -33,6 +33,9 @@ def show_update(report: Report, checked: Checked) -> ClosedTest | None:
     if checked.is_apparent:
         report.say("The model was fitted to these records, so they cannot call for an update.")
         return None
+    if checked.validation.roc.sample.reweighting is not None:
+        report.say("These records were drawn by outcome, so they cannot set a model's intercept.")
+        return None
     model, rows = checked.model, checked.data
     sampling: dict[str, Any] = dict(checked.sampling)
     try:

@@ -24,7 +24,6 @@ MOST_CAUTIONS = 5
 MOST_NAMED = 4
 # A predictor is credited with a change in the mean risk of at least this part of it.
 NOTABLE_PART = 0.02
-HEADINGS = {"psi": "PSI", "psi_by_chance": "By chance"}
 NOTE = (
     f"PSI: the population stability index, with gaps as a bin. A shift is moderate from {MODERATE} "
     f"and large from {LARGE}, and unclear if sampling alone could give that index. Gaps, unseen "
@@ -67,12 +66,12 @@ def show_drift(report: Report, checked: Checked, *, is_finding: bool = True) -> 
     write = report.finding if is_finding or has_shifted else report.say
     write(sentences(_mean_risk(checked, table), _shifts(checked, table)))
     shown, hidden = _without_small_counts(checked, table)
-    shown = shown.dropna(axis=1, how="all").rename(columns=HEADINGS)
     report.table(
-        _tidy(shown),
+        without_empty_columns(shown),
         f"Drift of the score and of each predictor in {checked.name}.",
         note=sentences(NOTE if checked.model.baseline else "Shares of the records.", hidden),
         name=f"{checked.prefix}drift",
+        rounded=True,
     )
     if table["psi"].notna().any():
         report.figure(
@@ -151,12 +150,9 @@ def _without_small_counts(checked: Checked, table: pd.DataFrame) -> tuple[pd.Dat
     return shown, "" if shown.equals(table) else suppression_note(checked.min_cell)
 
 
-def _tidy(table: pd.DataFrame) -> pd.DataFrame:
-    """Drop the columns of words that are empty, and the digits that would only be noise."""
-    words = table.select_dtypes(exclude="number")
-    table = table.drop(columns=[name for name in words if not words[name].any()])
-    rough = [name for name in (*HEADINGS.values(), "risk_shift") if name in table]
-    return table.assign(**{name: table[name].round(5) + 0.0 for name in rough})
+def without_empty_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop the columns that have neither a figure nor a word."""
+    return table.loc[:, (table.notna() & table.astype(object).ne("")).any()]
 
 
 def _show_bands(report: Report, checked: Checked, score: NumberChange) -> None:

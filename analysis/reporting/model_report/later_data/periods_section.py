@@ -11,7 +11,7 @@ from analysis.core.notes import prefixed
 from analysis.monitoring.stability import LARGE
 from analysis.reporting.grouping import SMALL, show_equality
 from analysis.reporting.model_report.later_data.checked import Checked
-from analysis.reporting.model_report.later_data.drift_section import SHIFTS
+from analysis.reporting.model_report.later_data.drift_section import SHIFTS, without_empty_columns
 from analysis.reporting.model_report.wording import sentences
 from analysis.reporting.report import Report
 from analysis.reporting.small_cells import hide_groups
@@ -36,7 +36,7 @@ def show_periods(report: Report, checked: Checked) -> None:
     panels = {RISK: table["mean_risk"].to_frame("estimate")}
     references = {RISK: ("Development", checked.drift.mean_risk_before), INDEX: ("Large", LARGE)}
     if checked.model.baseline:
-        panels[INDEX] = table["PSI"].to_frame("estimate")
+        panels[INDEX] = table["psi"].to_frame("estimate")
     if checked.used is not None:
         measured = _show_performance(report, checked).reindex(table.index)
         panels[AUC] = measured[["auc", "ci_low", "ci_high"]].set_axis(INTERVAL, axis=1)
@@ -86,7 +86,7 @@ def _show_drift(report: Report, checked: Checked) -> pd.DataFrame:
         rows[label] = {
             "scored": int(scored),
             "mean_risk": drift.mean_risk if scored >= checked.fewest else math.nan,
-            "PSI": score["psi"],
+            "psi": score["psi"],
             "shift": score["shift"],
             "predictors_shifted": listing(shifted.index, 3),
             "broken": listing(n for n, own in checked.alarms_by_period.items() if label in own),
@@ -109,7 +109,7 @@ def _show_drift(report: Report, checked: Checked) -> pd.DataFrame:
     shown = table.drop(columns="scored") if checked.min_cell else table
     is_whole = len(table) == checked.periods.nunique() and checked.periods.notna().all()
     report.table(
-        shown.loc[:, (shown.notna() & shown.astype(object).ne("")).any()],
+        without_empty_columns(shown),
         f"Drift in each period of {checked.name}, against the development data.",
         note=sentences(
             "PSI: the population stability index of the score." if checked.model.baseline else "",
@@ -177,8 +177,9 @@ def _show_predictors(report: Report, checked: Checked) -> None:
         table = table.loc[most_changed].rename(index=lambda name: f"PSI of {name}").T
         table = table.rename_axis(checked.period).rename_axis(columns=None)
     report.table(
-        table.round(3),
+        table,
         f"The population stability index of the predictors in each period of {checked.name}.",
         note="In a small period, chance alone gives a large index.",
         name=f"{checked.prefix}predictors_by_period",
+        rounded=True,
     )
