@@ -24,7 +24,22 @@ HEADINGS = {
     "df": "df",
     "n": "n",
 }
-ACRONYMS = {"aic", "auc", "bic", "ci", "fn", "fp", "ks", "lr", "npv", "ppv", "psi", "tn", "tp", "vif"}
+ACRONYMS = {
+    "aic",
+    "auc",
+    "bic",
+    "ci",
+    "fn",
+    "fp",
+    "ks",
+    "lr",
+    "npv",
+    "ppv",
+    "psi",
+    "tn",
+    "tp",
+    "vif",
+}
 # On a phone, a label up to this long needs no room kept for it. CSS cannot tell it from a long one.
 SHORT_LABEL = 12
 

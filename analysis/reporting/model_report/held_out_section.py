@@ -49,7 +49,7 @@ def show_latest_period(report: Report, cohort: Cohort, main: Model) -> None:
         return
     report.say(
         sentences(
-            f"{opening(title(main))} was fitted again to the {model.n:,} records before {label}, "
+            f"{opening(title(main))} was fitted again to the {model.n:,} earlier records, "
             f"and tested on {n:,} in {place}. The rest of this report, and the saved model, use "
             "all the periods.",
             "Records with a level that is new in that period get no risk." if lost else "",

@@ -85,6 +85,7 @@ def read_later_file(settings: Settings) -> LaterFile:
         None if flow is None else flow.used,
         min_cell=settings.min_cell,
         period=settings.period,
+        prevalence=settings.prevalence,
     )
     people = Sampling.read(len(data), data, settings.frequency).people(len(data))
     if np.nansum(people) < checked.fewest:

@@ -20,6 +20,8 @@ class Settings(StudySettings):
     """The column that holds the outcome, if it is not called what it was in development."""
     event: str | None = None
     """The outcome's value that counts as the event, if it is not coded as in development."""
+    prevalence: Fraction | None = None
+    """The event rate of the population, if the file's rows were drawn by outcome."""
     period: str | None = None
     """A column of dates, or of labels such as 2024-03, by which to show everything over time."""
     cutoff: list[Fraction] = Field([], max_length=50)

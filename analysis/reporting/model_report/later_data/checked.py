@@ -41,6 +41,8 @@ class Checked:
         Starts the names of tables and figures.
     is_seen
         Whether the rows are known to include some that the model was fitted to.
+    prevalence
+        The event rate of the population, if the rows were drawn by outcome.
     """
 
     model: Model
@@ -52,6 +54,7 @@ class Checked:
     period: str | None = field(default=None, kw_only=True)
     prefix: str = field(default="", kw_only=True)
     is_seen: bool = field(default=False, kw_only=True)
+    prevalence: float | None = field(default=None, kw_only=True)
 
     @property
     def title(self) -> str:
@@ -120,7 +123,9 @@ class Checked:
     def validation(self) -> Validation:
         """The model's performance."""
         assert self.used is not None
-        result = validate_after(self.drift, self.data[self.used], self.design)
+        result = validate_after(
+            self.drift, self.data[self.used], self.design, prevalence=self.prevalence
+        )
         kind = "apparent" if self.is_seen else result.roc.kind
         if kind == result.roc.kind and bool(self.broken) == result.risks.has_broken_inputs:
             return result
@@ -161,10 +166,11 @@ class Checked:
     @cached_property
     def _reweighting(self) -> Reweighting | None:
         """How the rows are weighted to the model's prevalence, if they were drawn by outcome."""
-        if self.model.prevalence is None or self.used is None:
+        if not (self.model.prevalence or self.prevalence) or self.used is None:
             return None
         sampling: dict[str, Any] = dict(self.sampling)
-        return self.model.roc(self.data[self.used], **sampling).sample.reweighting
+        curve = self.model.roc(self.data[self.used], prevalence=self.prevalence, **sampling)
+        return curve.sample.reweighting
 
     def _drift_of(self, rows: pd.DataFrame, n_periods: int) -> Drift:
         log_odds, sampling = self.model.score_rows(rows).log_odds, dict(self.sampling)

@@ -147,7 +147,8 @@ def _without_small_counts(checked: Checked, table: pd.DataFrame) -> tuple[pd.Dat
         if checked.was_small(change.before.gaps):
             small.append("gaps_before")
         shown.loc[name, small] = np.nan
-    return shown, "" if shown.equals(table) else suppression_note(checked.min_cell)
+    forgotten = "So few gaps in development may be shown as none."
+    return shown, f"{suppression_note(checked.min_cell)} {forgotten}"
 
 
 def without_empty_columns(table: pd.DataFrame) -> pd.DataFrame:

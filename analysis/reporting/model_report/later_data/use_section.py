@@ -48,9 +48,11 @@ def _show_at_stated(
 ) -> None:
     table = pd.concat(_measures(side, sorted(set(stated))) for side in sides)
     table = table.sort_values("threshold", kind="stable", ignore_index=True)
+    shown = table[[*SHOWN, "treat_all"]].rename(columns={"treat_all": "flagging_everyone"})
     report.table(
-        table[[*SHOWN, "treat_all"]].rename(columns={"treat_all": "flagging_everyone"}),
-        f"Net benefit of {checked.title} at the stated cut-offs.",
+        shown if len(sides) > 1 else shown.drop(columns="rows"),
+        f"Net benefit of {checked.title} at the stated cut-offs, "
+        f"{listing(side.place for side in sides)}.",
         note="Net benefit is events found per record, less the false alarms at the threshold's "
         "odds. The 95% interval is its own. The last column is that of flagging everyone, and "
         "flagging no one has 0. It rises with the event rate, so compare it within a row.",
