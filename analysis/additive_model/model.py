@@ -137,7 +137,8 @@ class AdditiveModel(Model):
         return replace(self, predictor=predictor, inference=inference)
 
     def _refit_to(self, dataset: Dataset) -> Model:
-        rows = AdditiveDataset.of(replace(dataset, reference=self.reference).with_subjects())
+        grouped = replace(dataset, reference=self.reference).with_subjects().with_copies_together()
+        rows = AdditiveDataset.of(grouped)
         return self.fit(rows, AdditiveRecipe(read_settings(rows, self.monotone, "auto")), self.name)
 
     def importance(self) -> pd.DataFrame:
@@ -427,6 +428,6 @@ def additive(
     )
     if rows.sampling.replicates is not None:
         raise SettingError("additive cannot honour replicate weights. Give cluster and strata.")
-    dataset = AdditiveDataset.of(rows.with_subjects(groups))
+    dataset = AdditiveDataset.of(rows.with_subjects(groups).with_copies_together())
     recipe = AdditiveRecipe(read_settings(dataset, monotone, interactions))
     return AdditiveModel.fit(dataset, recipe, name)

@@ -38,12 +38,18 @@ def parse_yaml(source: str | bytes, name: str) -> Any:
         raise SettingError(f"Cannot read {name}: {str(error).splitlines()[0]}.") from None
 
 
-class _InlineLists(yaml.SafeDumper):
+class _TextDumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> Any:
+        # Outside double quotes, Unicode's "next line" would be read back as a space.
+        return super().represent_scalar(tag, value, '"' if "\x85" in value else style)
+
+
+class _InlineLists(_TextDumper):
     def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
         return super().represent_sequence(tag, sequence, flow_style=True)
 
 
 def to_yaml(values: dict[str, Any], *, inline_lists: bool = False) -> str:
     """Write values so that ``parse_yaml`` and a settings class give them back."""
-    dumper = _InlineLists if inline_lists else yaml.SafeDumper
+    dumper = _InlineLists if inline_lists else _TextDumper
     return yaml.dump(values, Dumper=dumper, sort_keys=False, allow_unicode=True, width=1000)

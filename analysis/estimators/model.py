@@ -187,6 +187,8 @@ def _names_categories(part: Any) -> bool:
 def _fit(recipe: EstimatorRecipe, dataset: Dataset, groups: Column) -> tuple[Fitted, list[str]]:
     """Fit the sample itself, and keep the estimator's warnings as notes."""
     subjects = dataset.with_subjects(groups)
+    if groups is None and subjects.groups is None:
+        dataset = subjects = dataset.with_copies_together()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         predictor = recipe.fit(subjects, dataset.counts)

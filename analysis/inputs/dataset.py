@@ -20,6 +20,7 @@ from analysis.inputs.outcome import Outcome, find_outcome, level_named, value_la
 from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.roles.default_predictors import kept_out_of_dot
 from analysis.inputs.roles.dependence import (
+    copied_rows,
     keys_beside,
     number_subjects,
     subject_among,
@@ -65,6 +66,8 @@ class Dataset:
         Rows that folds must keep together, numbered from 0: the clusters, unless set otherwise.
     subject
         The column that gave the groups, where it was found and not asked for.
+    has_copies
+        Whether the groups are exact copies of a row, which were found and not asked for.
     passed_over
         The keys that a ``.`` in the formula did not take for predictors.
     counted_data
@@ -84,6 +87,7 @@ class Dataset:
     left_out: LeftOut
     groups: Ints | None = None
     subject: str | None = None
+    has_copies: bool = False
     passed_over: tuple[str, ...] = ()
     counted_data: pd.DataFrame | None = None
     prevalence: float | None = None
@@ -210,9 +214,21 @@ class Dataset:
         vars(grouped)["keys"] = self.keys
         return grouped
 
+    def with_copies_together(self) -> Self:
+        """Group exact copies, which a flexible model could recall across folds."""
+        is_counted = self.sampling.frequency is not None or self.counted_data is not None
+        if self.groups is not None or is_counted:
+            return self
+        copies = copied_rows(self.predictors, self.used_rows[self.outcome.name])
+        return self if copies is None else replace(self, groups=copies, has_copies=True)
+
     def grouped(self, groups: Ints | None, subject: str | None = None) -> Self:
         """Give the same rows with other groups."""
-        return replace(self, groups=groups, subject=subject)
+        return replace(self, groups=groups, subject=subject, has_copies=False)
+
+    def grouped_like(self, other: "Dataset") -> Self:
+        """Take over the groups of another data set with the same rows."""
+        return replace(self.grouped(other.groups, other.subject), has_copies=other.has_copies)
 
     def take(self, keep: Bools, reason: str) -> Self:
         """Keep some rows, and count the others as left out for this reason."""

@@ -106,7 +106,8 @@ def penalized(
         cluster=cluster,
         strata=strata,
         survey=survey,
-    ).with_subjects(groups)
+    )
+    design = design.with_subjects(groups).with_copies_together()
     encoding, forced = design.encoding, forced_terms(design, force)
     if len(forced) == len(encoding.terms):
         raise SettingError("Every term is forced, so none is left to penalize. Use logistic().")

@@ -1,10 +1,8 @@
 """Spotting rows that look like one subject's, which would be both trained on and tested."""
 
-import pandas as pd
-
 from analysis.core.notes import Note
 from analysis.inputs.dataset import Dataset
-from analysis.inputs.roles.dependence import signs_beyond, signs_of_copies
+from analysis.inputs.roles.dependence import copied_rows, signs_beyond, signs_of_copies
 
 
 def repeated_row_notes(dataset: Dataset) -> tuple[Note, ...]:
@@ -19,20 +17,18 @@ def _signs(dataset: Dataset) -> tuple[str, ...]:
             "kept together. If they are unrelated, give groups=False.",
             *signs_beyond(dataset.used_rows, dataset.keys, dataset.groups),
         )
+    if dataset.has_copies:
+        return (
+            "Some rows are exact copies of others, and were kept together.",
+            *signs_beyond(dataset.used_rows, dataset.keys, dataset.groups),
+        )
     # Under cbind, each of the user's rows has become two.
     if dataset.groups is not None or dataset.counted_data is not None:
         return ()
     signs = signs_beyond(dataset.used_rows, dataset.keys)
-    if (
-        not signs
-        and dataset.sampling.frequency is None
-        and not _has_distinct_rows(dataset.predictors)
-    ):
-        outcome = dataset.outcome.name
-        signs = signs_of_copies(dataset.used_rows[[outcome, *dataset.headers]], outcome)
-    return tuple(signs)
-
-
-def _has_distinct_rows(columns: pd.DataFrame) -> bool:
-    """One measurement with no ties rules copies out, so most data need not be searched."""
-    return any(values.is_unique for _, values in columns.items() if values.dtype.kind == "f")
+    if signs or dataset.sampling.frequency is not None:
+        return tuple(signs)
+    outcome = dataset.outcome.name
+    if copied_rows(dataset.predictors, dataset.used_rows[outcome]) is None:
+        return ()
+    return tuple(signs_of_copies(dataset.used_rows[[outcome, *dataset.headers]], outcome))

@@ -154,7 +154,8 @@ def test_the_long_form_gives_what_the_flags_give(folder):
     long = settings(
         folder,
         model=[
-            "{kind: stepwise, name: A (selected), method: backward, criterion: bic, force: gre}",
+            "{kind: stepwise, name: A (selected), method: backward, criterion: bic, force: gre, "
+            "firth: never}",
             {"kind": "logistic", "firth": "never"},
         ],
     )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.core.arrays import Ints
 from analysis.core.formatting import format_count
-from analysis.inputs.columns import check_frame
+from analysis.inputs.columns import as_groups, check_frame
 from analysis.inputs.roles.judging import find_keys, find_roles, refuse_doubt
 from analysis.inputs.roles.kinds import GROUP, KEYS, SUBJECT, SUBJECT_OR_PREDICTOR, Role, Verdict
 from analysis.inputs.roles.names import hints_at_key
@@ -132,6 +132,16 @@ def signs_of_copies(data: pd.DataFrame, outcome: str | None) -> list[str]:
         "chance does not explain. If they are copies, remove them. If they are one subject's, "
         "give the subject's column as cluster (--cluster)."
     ]
+
+
+def copied_rows(columns: pd.DataFrame, outcome: pd.Series) -> Ints | None:
+    """Number the distinct rows, if more of them repeat than chance explains."""
+    # One measurement with no ties rules copies out, so most data need not be searched.
+    if any(values.is_unique for _, values in columns.items() if values.dtype.kind == "f"):
+        return None
+    if not _surplus_copies(pd.concat([outcome, columns], axis=1), str(outcome.name)):
+        return None
+    return as_groups(pd.util.hash_pandas_object(columns, index=False))
 
 
 def _surplus_copies(data: pd.DataFrame, outcome: str | None) -> int:

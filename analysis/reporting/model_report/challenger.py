@@ -114,6 +114,7 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
             event=dataset.outcome.event,
             seed=settings.seed,
             name=NAME,
+            groups=False,
             **sampling,
         ).with_prevalence(model.prevalence)
     # Boosting is slow, so it gets the first repeat alone unless more were asked for.
@@ -121,6 +122,8 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
     scheme: dict[str, Any] = {"repeats": repeats, "groups": False, "seed": settings.seed}
     if main.repeats != repeats:
         main = cross_validate(model, settings.folds, **scheme)
+    if dataset.has_copies:
+        scheme["groups"] = dataset.groups
     folds = cross_validate(boosted, settings.folds, **scheme)
     trees = (
         f"{size['max_iter']} trees of up to {size['max_leaf_nodes']} leaves, at a learning rate "

@@ -199,10 +199,10 @@ class Settings(StudySettings):
                 self.validation, **shared | {"codebook": codebook} | self.validation_reading
             )
         except DataError as error:
-            advice = (
-                " For the validation file, write such an option as --validation-reading NAME=VALUE."
-            )
-            raise DataError(f"{error}{advice * ('(--' in str(error))}") from None
+            raise DataError(
+                f"{error} An option for reading the validation file is written "
+                "--validation-reading NAME=VALUE."
+            ) from None
 
     def validation_name(self) -> str:
         """Name the validation data for a reader, without its folders."""

@@ -160,6 +160,9 @@ def overall_placements(dataset: Dataset, log_odds: Floats) -> Floats:
 
 def with_groups(dataset: Dataset, groups: Column, folds: object = 0) -> Dataset:
     """Set the groups that resamples keep whole. They must not cut through the model's clusters."""
+    if dataset.has_copies and not isinstance(folds, Number):
+        # The user's own folds are used as they are.
+        dataset = dataset.grouped(None)
     if groups is None and (isinstance(folds, Number) or is_splitter(folds)):
         return dataset.with_subjects()
     if groups is False and dataset.subject:

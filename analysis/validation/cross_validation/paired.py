@@ -136,7 +136,7 @@ def compare_cross_validated(
     datasets[:searched] = [with_groups(dataset, groups, folds) for dataset in datasets[:searched]]
     first = next((dataset for dataset in datasets if dataset.groups is not None), datasets[0])
     if first.groups is not None:
-        datasets = [dataset.grouped(first.groups, first.subject) for dataset in datasets]
+        datasets = [dataset.grouped_like(first) for dataset in datasets]
     scheme = plan_folds(first, folds, repeats, seed, groups)
 
     def run(scheme: FoldScheme) -> list[Refits[HeldOut]]:
