@@ -1,6 +1,6 @@
 """The account of a file's rows that both templates give: which were used, and why not the rest."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -181,6 +181,16 @@ class Flow:
             others = signs_beyond(data, keys, subject_groups(data, str(subject)))
             for caution in (taken_as_subject(data[subject], with_rows=least is None), *others):
                 report.worry(caution)
+
+    def show_labels(self, report: "Report", columns: Iterable[str]) -> None:
+        """Give the labels and units that the file or the codebook has for these columns."""
+        codebook = self.source.codebook
+        entries = {name: codebook[name] for name in columns if name in codebook}
+        rows = [(name, e.label, e.unit) for name, e in entries.items() if e.label or e.unit]
+        if rows:
+            table = pd.DataFrame(rows, columns=["column", "label", "unit"])
+            table = table.dropna(axis="columns", how="all").fillna("")
+            report.table(table, "What the columns measure.", name="labels")
 
 
 def taken_as_subject(identifiers: pd.Series, *, with_rows: bool = True) -> str:

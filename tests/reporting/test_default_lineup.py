@@ -13,6 +13,7 @@ from analysis.cli import main
 from analysis.core.estimate import Estimate
 from analysis.reporting.model_report.challenger import challenge, verdict
 from analysis.reporting.model_report.cohort import read_cohort
+from analysis.reporting.model_report.data_section import show_columns
 from analysis.reporting.model_report.fitting import fit_models, resample
 from analysis.reporting.parameters.study import read_study
 from analysis.reporting.settings.model_report import Settings
@@ -205,3 +206,30 @@ def test_boosting_finds_what_a_written_model_misses(tmp_path):
 def test_the_challengers_sentence_claims_what_its_interval_supports(low, high, claim):
     gain = Estimate(label="", estimate=(low + high) / 2, ci_low=low, ci_high=high)
     assert claim in verdict(gain, "model A")
+
+
+def test_the_report_says_what_labelled_columns_measure(tmp_path, written):
+    codebook = tmp_path / "codebook.yml"
+    codebook.write_text("gre: {label: <b>Test</b> score, unit: points}\ngpa: {label: Grades}")
+    cohort = read_cohort(
+        settings_for(an.load_example("admissions"), tmp_path, outcome="admit", codebook=codebook)
+    )
+    page = written(lambda report: show_columns(report, cohort))
+    assert page["tables"]["labels"].to_numpy().tolist() == [
+        ["gre", "<b>Test</b> score", "points"],
+        ["gpa", "Grades", ""],
+    ]
+    assert "<b>Test</b> score" in page["text"]
+
+
+def test_pasted_rows_share_a_fold_in_the_main_model_and_its_challenger(tmp_path):
+    rng = np.random.default_rng(5)
+    noise = pd.DataFrame(rng.normal(size=(200, 4)).round(3)).add_prefix("x")
+    noise["y"] = rng.integers(2, size=200)
+    settings = settings_for(pd.concat([noise] * 3), tmp_path, outcome="y", repeats=1, n_boot=20)
+    cohort = read_cohort(settings)
+    models = fit_models(cohort)
+    refits = resample(settings, models)
+    boosted = challenge(settings, models[0], refits.main).boosted
+    # Three standard errors of an AUC from 200 people.
+    assert [refits.main.auc.estimate, boosted.auc.estimate] == pytest.approx([0.5, 0.5], abs=0.12)

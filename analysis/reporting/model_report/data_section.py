@@ -56,8 +56,9 @@ def show_flow(report: Report, cohort: Cohort) -> None:
 
 
 def show_columns(report: Report, cohort: Cohort) -> None:
-    """Show the gaps in each column, and the columns that were passed over."""
+    """Show what the columns measure, their gaps, and the columns that were passed over."""
     columns = [cohort.outcome.name, *cohort.predictors]
+    cohort.flow.show_labels(report, columns)
     gaps = missing_values(cohort.data, columns, frequency=cohort.settings.frequency)
     if gaps["missing"].any():
         shown, hidden = hide_gaps(gaps[gaps["missing"] > 0], cohort.settings.min_cell)

@@ -137,7 +137,7 @@ def _assessing(
 ) -> list[str]:
     settings, main = cohort.settings, refits.main
     repeated = f", repeated {main.repeats} times" if main.repeats > 1 else ""
-    scheme = "grouped" if settings.cluster else "stratified"
+    scheme = "stratified" if main.dataset.groups is None else "grouped"
     fixed = all(model.require_training("").recipe.prespecified for model in models)
     fit = "The fit" if fixed else "The whole fit, with any search or tuning,"
     sentences = [
@@ -148,6 +148,8 @@ def _assessing(
         "The interval of a cross-validated AUC is by auc-workbook's own method, which has not been "
         "published: DeLong's variance is widened for the variation in the fitted model.",
     ]
+    if main.dataset.has_copies:
+        sentences.append("Exact copies of a record were kept together in every resample.")
     if refits.corrected:
         whose = f" of {titles(refits.corrected)}" if refits.uncorrected else ""
         sentences.append(
