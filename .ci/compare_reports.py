@@ -10,10 +10,11 @@ from typing import Any
 # Processors differ in the last digits of a sum.
 TOLERANCE = 1e-6
 # Those digits send the search for the highest AUC to another, equally good, local optimum. Its AUCs
-# then move in the fourth decimal, and its coefficients, tests and sentences cannot be compared.
+# then move in the fourth decimal. Its coefficients cannot be compared, and nor can what follows
+# from them: its buffered AUC, tests and sentences.
 SEARCHED = "05_maximize_auc"
 SEARCHED_TOLERANCE = 1e-3
-SEARCHED_SKIPS = (".findings", ".coefficients", ".statistic", ".p_value")
+SEARCHED_SKIPS = (".findings", ".coefficients", "[3].buffered_auc", ".statistic", ".p_value")
 
 
 def differences(old: Any, new: Any, place: str) -> Iterator[str]:
