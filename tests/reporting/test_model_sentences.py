@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import analysis as an
 from analysis.reporting.model_report.calibration_section import show_measures, verdict
@@ -12,6 +13,7 @@ from analysis.reporting.model_report.fitting import fit_models, resample
 from analysis.reporting.model_report.methods import write_methods
 from analysis.reporting.model_report.model_section import show_model
 from analysis.reporting.model_report.sample_size_section import show_sample_size
+from analysis.reporting.model_report.wording import title
 from analysis.reporting.settings.model_report import Settings
 
 FAULTS = Path(__file__).parents[1] / "faults"
@@ -70,3 +72,16 @@ def test_the_methods_give_no_small_loss_of_rows_away(tmp_path, admissions):
 
     assert "left out 3 records" in methods()
     assert "3 records" not in methods(min_cell=5)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("A", "model A"),
+        ("Model 2", "Model 2"),
+        ("APACHE model", "the APACHE model"),
+        ("the old model", "the old model"),
+    ],
+)
+def test_a_model_is_called_a_model_once(name, expected):
+    assert title(name) == expected

@@ -15,7 +15,10 @@ ON_OTHER_ROWS = "Each model is measured on all the records that it can use, and 
 def title(model: Model | str) -> str:
     """Name a model within a sentence: ``model A``."""
     name = model if isinstance(model, str) else model.name
-    return name if name.casefold().startswith("model") else f"model {name}"
+    words = name.casefold()
+    if words.endswith(" model"):
+        return name if words.startswith("the ") else f"the {name}"
+    return name if words.startswith("model") else f"model {name}"
 
 
 def titles(models: Iterable[Model | str]) -> str:
