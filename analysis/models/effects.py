@@ -8,9 +8,8 @@ import pandas as pd
 
 from analysis.core.arrays import Bools, Floats
 from analysis.core.errors import SettingError, unknown
-from analysis.inputs.columns import Column, as_numbers
+from analysis.inputs.columns import as_numbers
 from analysis.inputs.dataset import Dataset
-from analysis.inputs.sampling import Sampling
 from analysis.inputs.summaries import quantiles
 from analysis.models.contrasts import Change
 
@@ -64,15 +63,6 @@ def contrast_rows(
                 f"The odds ratio for {change.column} depends on {name}. Give it one value in at."
             )
     return pair
-
-
-def standard_population(
-    data: pd.DataFrame, own: Mapping[str, str], given: Mapping[str, Column]
-) -> Sampling:
-    """Read the frequencies and weights that are given, or else those under the model's headers."""
-    columns = {role: own[role] for role in given if own.get(role) in data.columns}
-    columns |= {role: column for role, column in given.items() if column is not None}
-    return Sampling.read(len(data), data, **columns)
 
 
 def check_predictors(names: Sequence[str], headers: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Bools, Floats
+from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.errors import SettingError, listing
@@ -26,6 +26,7 @@ from analysis.inputs.outcome import Outcome
 from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
+from analysis.inputs.sampling import Sampling
 from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.baseline import Baseline, measure_baseline
@@ -384,6 +385,33 @@ class Model(Result):
             return data, sampling
         return counted.write_out(data, sampling)[:2]
 
+    def has_counts(self, data: pd.DataFrame) -> bool:
+        """Tell whether a frame holds the two counts of a ``cbind`` model, which weigh its rows."""
+        counted = CountedOutcome.named(self.outcome.name)
+        return counted is not None and set(counted.columns) <= set(data.columns)
+
+    def as_population(
+        self, data: pd.DataFrame, given: Mapping[str, Column]
+    ) -> tuple[pd.DataFrame, dict[str, Column], Ints]:
+        """Weigh rows whose outcome is optional by any counts, and to the model's prevalence.
+
+        Give the rows, their sampling columns, and the position in ``data`` of each one's source.
+        """
+        source = np.arange(len(data))
+        if (counted := CountedOutcome.named(self.outcome.name)) and self.has_counts(data):
+            data, given, source = counted.write_out(data, given)
+        sampling = self.sampling_in(data, given)
+        if self.prevalence is None or self.outcome.name not in data:
+            return data, sampling, source
+        events, known = self.outcome.code(self.read_with_outcome(data)[self.outcome.name])
+        design = Sampling.read_for_counting(data, sampling)
+        mass = np.nan_to_num(design.mass(len(data))) * known
+        if 0 < mass @ events < mass.sum() and self._looks_drawn_by_outcome(events, mass):
+            weights = Reweighting.of(self.prevalence, events, mass).weights(events)
+            own = 1.0 if design.weights is None else design.weights
+            sampling["weights"] = own * np.where(known, weights, 1.0)
+        return data, sampling, source
+
     def sampling_in(self, data: pd.DataFrame, given: Mapping[str, Column]) -> dict[str, Column]:
         """Give a frame's sampling columns by role: those given, or else the model's own."""
         own = {role: header for role, header in self.sampling_columns.items() if header in data}
@@ -544,7 +572,7 @@ class Model(Result):
         >>> model.average_effect("eversmk", 0, 1, scale="ratio").ci_low > 1
         True
         """
-        from analysis.models.effects import check_predictors, standard_population
+        from analysis.models.effects import check_predictors
 
         predictor, inference = self._for_contrasts("An average effect")
         check_choice("scale", scale, SCALES)
@@ -559,9 +587,10 @@ class Model(Result):
             if frequency is not None or weights is not None:
                 raise SettingError("frequency and weights belong with data. Give that too.")
         else:
-            data, rows = with_text_headers(data), np.arange(len(data))
-            others = self._read(data, [h for h in self.headers if h != column]).data
-            own = standard_population(data, self.sampling_columns, sampling)
+            data = with_text_headers(data)
+            people, given, rows = self.as_population(data, sampling)
+            others = self._read(people, [h for h in self.headers if h != column]).data
+            own = Sampling.read(len(rows), people, **{role: given.get(role) for role in sampling})
         values = self._read_values(pd.DataFrame({column: [first, second]}))[column]
         at_first, at_second = (
             others.assign(**{column: values.array.take(np.full(len(rows), side))})

@@ -18,7 +18,6 @@ from analysis.core.formatting import format_count, format_percent
 from analysis.core.notes import Note
 from analysis.inputs.columns import Column
 from analysis.inputs.dataset import usable_rows, with_text_headers
-from analysis.inputs.formulas.counted import CountedOutcome
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.sampling import Sampling
 from analysis.inputs.survey import Survey
@@ -197,18 +196,8 @@ def drift(
         "strata": strata,
         "survey": survey,
     }
-    data = with_text_headers(data)
-    if has_counts(model, data):
-        data, given = model.written_out(data, given)
-    return measure_drift(
-        model, data, model.score_rows(data).log_odds, model.sampling_in(data, given)
-    )
-
-
-def has_counts(model: Model, data: pd.DataFrame) -> bool:
-    """Tell whether a frame holds the two counts of a ``cbind`` model, which weigh its rows."""
-    counted = CountedOutcome.named(model.outcome.name)
-    return counted is not None and set(counted.columns) <= set(data.columns)
+    data, sampling, _ = model.as_population(with_text_headers(data), given)
+    return measure_drift(model, data, model.score_rows(data).log_odds, sampling)
 
 
 def measure_drift(

@@ -134,3 +134,27 @@ def test_new_rows_are_weighted_only_if_they_were_drawn_by_outcome():
 def test_a_prevalence_is_a_fraction(study, prevalence):
     with pytest.raises(an.AnalysisError, match="prevalence"):
         an.logistic(FORMULA, study, prevalence=prevalence)
+
+
+def test_rows_drawn_by_outcome_stand_for_the_population_when_given_as_data(model, study):
+    cases = study["status"] == model.outcome.event
+    rate = cases.mean()
+    weights = np.where(cases, 0.02 / rate, 0.98 / (1 - rate))
+    risks = model.predict(study).iloc[:, 0]
+    assert an.drift(model, study).mean_risk == pytest.approx(np.average(risks, weights=weights))
+
+    rows = study.assign(exposed=np.arange(len(study)) % 2)
+    adjusted = an.logistic(f"{FORMULA} + exposed", rows, prevalence=0.02)
+    first, second = (adjusted.predict(rows.assign(exposed=value)).iloc[:, 0] for value in (0, 1))
+    effect = adjusted.average_effect("exposed", 0, 1, data=rows)
+    assert effect.estimate == pytest.approx(np.average(second - first, weights=weights))
+
+
+def test_an_average_effect_weighs_given_rows_by_their_counts():
+    table = pd.DataFrame(
+        {"dead": [2, 9, 30, 5], "n": [90, 20, 60, 8], "dose": [0, 1, 0, 1], "old": [0, 0, 1, 1]}
+    )
+    counted = an.logistic("cbind(dead, n - dead) ~ dose + old", table)
+    first, second = (counted.predict(table.assign(dose=dose)).iloc[:, 0] for dose in (0, 1))
+    effect = counted.average_effect("dose", 0, 1, data=table)
+    assert effect.estimate == pytest.approx(np.average(second - first, weights=table["n"]))

@@ -13,7 +13,6 @@ from analysis.inputs.outcome import find_outcome
 from analysis.inputs.readers import DataFile, read_file
 from analysis.inputs.sampling import Sampling
 from analysis.models.model import Model
-from analysis.monitoring.population_drift import has_counts
 from analysis.reporting.flow import Flow
 from analysis.reporting.grouping import subgroups_of
 from analysis.reporting.model_report.later_data.checked import Checked
@@ -56,7 +55,7 @@ def read_later_file(settings: Settings) -> LaterFile:
     is_recoded = settings.event is not None
     model = _with_outcome_called(model, settings.outcome or model.outcome.name, is_recoded)
     source = _read(settings, model)
-    if has_counts(model, source.data):
+    if model.has_counts(source.data):
         rows = model.written_out(source.data, dict(settings.sampling()))[0]
         source = replace(source, data=rows.reset_index(drop=True))
     data = source.data
