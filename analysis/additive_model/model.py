@@ -137,7 +137,7 @@ class AdditiveModel(Model):
         return replace(self, predictor=predictor, inference=inference)
 
     def _refit_to(self, dataset: Dataset) -> Model:
-        grouped = replace(dataset, reference=self.reference).with_subjects().with_copies_together()
+        grouped = replace(dataset, reference=self.reference).with_subjects_or_copies()
         rows = AdditiveDataset.of(grouped)
         return self.fit(rows, AdditiveRecipe(read_settings(rows, self.monotone, "auto")), self.name)
 
@@ -394,7 +394,7 @@ def additive(
         and widen the intervals.
     groups : str, array or False, optional
         Rows that count as one cluster, if there is no cluster. The default is a subject's
-        key that repeats. False treats the rows as independent.
+        key that repeats, or else exact copies. False treats the rows as independent.
     strata, survey : optional
         Validation follows them. The curves' bands take no credit for strata, and replicate
         weights are refused.
@@ -428,6 +428,6 @@ def additive(
     )
     if rows.sampling.replicates is not None:
         raise SettingError("additive cannot honour replicate weights. Give cluster and strata.")
-    dataset = AdditiveDataset.of(rows.with_subjects(groups).with_copies_together())
+    dataset = AdditiveDataset.of(rows.with_subjects_or_copies(groups))
     recipe = AdditiveRecipe(read_settings(dataset, monotone, interactions))
     return AdditiveModel.fit(dataset, recipe, name)

@@ -91,7 +91,7 @@ def from_estimator(
         As for ``logistic``.
     groups : str, array or False, optional
         Rows that its own cv keeps together, if there is no cluster. The default is a subject's
-        key that repeats. False treats the rows as independent.
+        key that repeats, or else exact copies. False treats the rows as independent.
     seed : int
         Stands in for every ``random_state`` that is None.
 
@@ -186,9 +186,9 @@ def _names_categories(part: Any) -> bool:
 @one_thread()
 def _fit(recipe: EstimatorRecipe, dataset: Dataset, groups: Column) -> tuple[Fitted, list[str]]:
     """Fit the sample itself, and keep the estimator's warnings as notes."""
-    subjects = dataset.with_subjects(groups)
-    if groups is None and subjects.groups is None:
-        dataset = subjects = dataset.with_copies_together()
+    subjects = dataset.with_subjects_or_copies(groups)
+    if subjects.has_copies:
+        dataset = subjects
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         predictor = recipe.fit(subjects, dataset.counts)

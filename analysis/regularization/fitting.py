@@ -64,7 +64,7 @@ def penalized(
     folds : int
     groups : str, array or False, optional
         Rows that the tuning keeps together, if there is no cluster. The default is a subject's
-        key that repeats. False treats the rows as independent.
+        key that repeats, or else exact copies. False treats the rows as independent.
     seed : int
         Fixes the folds.
 
@@ -106,8 +106,7 @@ def penalized(
         cluster=cluster,
         strata=strata,
         survey=survey,
-    )
-    design = design.with_subjects(groups).with_copies_together()
+    ).with_subjects_or_copies(groups)
     encoding, forced = design.encoding, forced_terms(design, force)
     if len(forced) == len(encoding.terms):
         raise SettingError("Every term is forced, so none is left to penalize. Use logistic().")

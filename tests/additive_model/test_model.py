@@ -75,7 +75,8 @@ def test_frequencies_equal_expanded_rows(cohort, strangers):
     expanded = (
         rows.loc[rows.index.repeat(rows["n"])].drop(columns="n").sample(frac=1, random_state=0)
     )
-    counted, written_out = an.additive("y ~ .", rows, frequency="n"), an.additive("y ~ .", expanded)
+    counted = an.additive("y ~ .", rows, frequency="n")
+    written_out = an.additive("y ~ .", expanded, groups=False)
     assert counted.interactions == written_out.interactions != []
     pd.testing.assert_frame_equal(counted.predict(strangers), written_out.predict(strangers))
 

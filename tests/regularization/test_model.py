@@ -65,7 +65,7 @@ def test_passing_over_the_weakest_strengths_changes_no_choice(monkeypatch, hopel
 def test_frequencies_are_expanded_rows(cohort):
     times = np.arange(len(cohort)) % 3 + 1
     counted = an.penalized(FORMULA, cohort, frequency=times)
-    expanded = an.penalized(FORMULA, cohort.loc[cohort.index.repeat(times)])
+    expanded = an.penalized(FORMULA, cohort.loc[cohort.index.repeat(times)], groups=False)
     pd.testing.assert_frame_equal(counted.path, expanded.path, atol=1e-6)
     pd.testing.assert_frame_equal(counted.predict(cohort), expanded.predict(cohort), atol=1e-7)
 

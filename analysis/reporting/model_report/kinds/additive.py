@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.additive_model.dataset import AdditiveDataset
 from analysis.additive_model.model import additive
 from analysis.additive_model.settings import read_settings
-from analysis.inputs.dataset import Dataset, read_dataset
+from analysis.inputs.dataset import COPIES_ALONE, Dataset, read_dataset
 from analysis.models.model import Model
 from analysis.reporting.model_report.specification import Specification
 
@@ -32,4 +32,4 @@ class Kind(Specification):
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Learn the curves."""
         own = self.model_dump(exclude={"name", "terms"})
-        return additive(formula, rows, groups=False, **own, **options)
+        return additive(formula, rows, groups=COPIES_ALONE, **own, **options)

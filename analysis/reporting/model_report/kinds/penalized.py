@@ -7,6 +7,7 @@ from pydantic import Field
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_number
+from analysis.inputs.dataset import COPIES_ALONE
 from analysis.models.model import Model
 from analysis.regularization.fitting import penalized
 from analysis.regularization.model import PenalizedModel
@@ -29,7 +30,7 @@ class Kind(Selection):
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Tune the strength, unless it is given, and fit."""
         own = self.model_dump(exclude={"name", "terms"})
-        return penalized(formula, rows, seed=seed, groups=False, **own, **options)
+        return penalized(formula, rows, seed=seed, groups=COPIES_ALONE, **own, **options)
 
     def show(self, report: Report, model: PenalizedModel) -> None:
         """Show what the penalty kept, its path, and the shrunken odds ratios."""
