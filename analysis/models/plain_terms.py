@@ -87,11 +87,31 @@ class Product:
 
 
 @dataclass(frozen=True)
+class PointScale:
+    """How a card's total of whole points gives the log-odds: ``offset + per_point * total``.
+
+    ``per_point`` is negative where more points mean less risk, as in a credit score.
+    """
+
+    offset: float
+    per_point: float
+
+    def points(self, log_odds: float) -> int:
+        """Give the points for a product's value, or for the intercept less the offset."""
+        return round(log_odds / self.per_point)
+
+
+@dataclass(frozen=True)
 class PlainTerms:
-    """A model's log-odds: the intercept plus the products."""
+    """A model's log-odds: the intercept plus the products.
+
+    A scorecard also has ``points``. Each of its products is then one part with a coefficient of 1.
+    Every value of that part, and the intercept less the offset, is a whole number of points.
+    """
 
     intercept: float
     products: tuple[Product, ...]
+    points: PointScale | None = None
 
     @property
     def parts(self) -> list[Part]:
