@@ -9,9 +9,9 @@ import pandas as pd
 from analysis.core.arrays import Ints
 from analysis.core.errors import FormulaError, SettingError
 from analysis.inputs.columns import Column, as_weights, get_column
+from analysis.inputs.formulas.arithmetic import Evaluator
 from analysis.inputs.formulas.expressions import (
     TOKEN,
-    Evaluator,
     columns_in,
     parse_expression,
     tidy,

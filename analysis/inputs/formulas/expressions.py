@@ -1,4 +1,4 @@
-"""The arithmetic inside a formula. It is walked against a fixed list and never run as code."""
+"""Parsing one factor of a formula. Its functions come from a fixed list, and it is never run."""
 
 import ast
 import re
@@ -45,23 +45,6 @@ BASES = ("ns", "rcs", "poly")
 OFFSET = "offset"
 FUNCTIONS = (*ELEMENTWISE, *SUMMARIES, *CATEGORIES, *BASES, OFFSET, "I", "scale")
 
-OPERATORS: dict[type, np.ufunc] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.Pow: np.power,
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
-    ast.And: np.logical_and,
-    ast.Or: np.logical_or,
-    ast.Lt: np.less,
-    ast.LtE: np.less_equal,
-    ast.Gt: np.greater,
-    ast.GtE: np.greater_equal,
-    ast.Eq: np.equal,
-    ast.NotEq: np.not_equal,
-}
 PYTHON_SIGNS = {"^": "**", "&": "and", "|": "or"}
 MAX_TOKENS = 200
 
@@ -133,82 +116,3 @@ def columns_in(node: ast.AST) -> Iterator[str]:
         yield node.id
     for child in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
         yield from columns_in(child)
-
-
-@dataclass
-class Evaluator:
-    """Computes an expression on a frame.
-
-    With ``people`` (the training rows' frequencies), summaries such as ``mean(age)`` are computed
-    and kept in ``constants``. Without, they are read from there, so new rows never move them.
-    """
-
-    text: str
-    data: pd.DataFrame
-    constants: dict[str, float]
-    people: Floats | None = None
-
-    def values(self, node: ast.expr) -> pd.Series:
-        """Give a bare column as it is, and anything else as numbers."""
-        if isinstance(node, ast.Name):
-            return get_column(node.id, self.data, "predictor")
-        with np.errstate(all="ignore"):
-            numbers = np.broadcast_to(self._numbers(node), len(self.data))
-        return pd.Series(numbers, index=self.data.index, name=self.text)
-
-    def _numbers(self, node: ast.expr) -> Any:
-        match node:
-            case ast.Name():
-                return as_numbers(self.values(node))
-            case ast.Constant(value=int() | float() as value):
-                return np.float64(str(value))
-            case ast.Compare(
-                ast.Name() as column,
-                [ast.Eq() | ast.NotEq() as test],
-                [ast.Constant(value=str() as level)],
-            ):
-                return (self._is_level(column, level) == isinstance(test, ast.Eq)) * 1.0
-            case ast.UnaryOp(sign, operand) if type(sign) in OPERATORS:
-                return self._apply(OPERATORS[type(sign)], [operand])
-            case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]) if (
-                type(sign) in OPERATORS
-            ):
-                return self._apply(OPERATORS[type(sign)], [left, right])
-            case ast.BoolOp(sign, [first, *rest]):
-                second = rest[0] if len(rest) == 1 else ast.BoolOp(sign, rest)
-                return self._apply(OPERATORS[type(sign)], [first, second])
-            case ast.Call(ast.Name(name), arguments, []) if (
-                name in ELEMENTWISE and len(arguments) == ELEMENTWISE[name].nin
-            ):
-                return self._apply(ELEMENTWISE[name], arguments)
-            case ast.Call(ast.Name("I"), [inner], []):
-                return self._numbers(inner)
-            case ast.Call(ast.Name(name), [inner], []) if name in SUMMARIES:
-                return self._summary(name, inner)
-            case ast.Call(ast.Name("scale"), [inner], []):
-                centred = self._numbers(inner) - self._summary("mean", inner)
-                return centred / self._summary("sd", inner)
-        raise FormulaError(f"Cannot use {ast.unparse(node)!r} in the term {self.text!r}.")
-
-    def _apply(self, function: np.ufunc, arguments: list[ast.expr]) -> Any:
-        operands = [self._numbers(argument) for argument in arguments]
-        answer = function(*operands)
-        if answer.dtype == bool:
-            # An undefined operand must not pass as "false".
-            return np.where(np.isnan(operands[0]) | np.isnan(operands[1]), np.nan, answer)
-        return answer
-
-    def _is_level(self, column: ast.Name, level: str) -> Any:
-        codes, found = pd.factorize(self.values(column))
-        labels = [value_label(value) for value in found]
-        if self.people is not None and level not in labels:
-            raise FormulaError(f"In {self.text}: " + unknown("value", level, labels))
-        return codes == (labels.index(level) if level in labels else len(labels))
-
-    def _summary(self, name: str, inner: ast.expr) -> float:
-        key = f"{name}({ast.unparse(inner)})"
-        if self.people is not None and key not in self.constants:
-            self.constants[key] = SUMMARIES[name](as_numbers(self.values(inner)), self.people)
-        if key not in self.constants:
-            raise FormulaError(f"The model does not hold the value of {key}.")
-        return self.constants[key]

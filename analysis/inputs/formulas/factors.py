@@ -14,11 +14,11 @@ from analysis.core.errors import DataError, FormulaError, LimitError, SettingErr
 from analysis.core.limits import MAX_LEVELS
 from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.columns import as_numbers, name_rows
+from analysis.inputs.formulas.arithmetic import Evaluator
 from analysis.inputs.formulas.expressions import (
     BASES,
     CATEGORIES,
     OFFSET,
-    Evaluator,
     columns_in,
     function_of,
     parse_expression,

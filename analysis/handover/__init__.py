@@ -1,0 +1,1 @@
+"""A model for people without Python, written from its plain terms."""
