@@ -1,6 +1,15 @@
 """What goes into a part of a model, as a plain tree."""
 
-from analysis.inputs.formulas.arithmetic import Arithmetic, arithmetic_of, summary_key
+from collections.abc import Iterator
+
+from analysis.inputs.formulas.arithmetic import (
+    Arithmetic,
+    IsLevel,
+    Operation,
+    Value,
+    arithmetic_of,
+    summary_key,
+)
 from analysis.inputs.formulas.expressions import parse_expression
 from analysis.models.plain_terms import Input
 
@@ -12,3 +21,12 @@ def input_tree(source: Input) -> Arithmetic:
         source.text,
         lambda name, inner: source.constants[summary_key(name, inner)],
     )
+
+
+def leaves(tree: Arithmetic) -> Iterator[Value | IsLevel]:
+    """Yield each place at which a tree reads a column."""
+    if isinstance(tree, Operation):
+        for operand in tree.operands:
+            yield from leaves(operand)
+    elif not isinstance(tree, float):
+        yield tree

@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from analysis.discrimination.curves.empirical import RocCurve
+    from analysis.handover.plain_model import PlainModel
     from analysis.models.model_file import SavedModel
 
 
@@ -777,6 +778,23 @@ class Model(Result):
     def plain_terms(self) -> PlainTerms:
         """Give the model as levels, polynomial pieces and their products."""
         raise SettingError(f"{self.name} ({self.method}) cannot be written out as an equation.")
+
+    def plain_model(self, *, name_rare_levels: bool = False) -> "PlainModel":
+        """Give the plain terms with what is needed to read a row, as they may be shared."""
+        from analysis.handover.plain_model import PlainModel, named_levels
+
+        model = self if name_rare_levels else self.without_rare_names()
+        terms = model.plain_terms()
+        return PlainModel(
+            model.name,
+            model.method,
+            model.outcome,
+            tuple(model.headers),
+            model.takes_gaps,
+            model.codebook.with_only(named_levels(terms)),
+            model.disguise or Disguise(),
+            terms,
+        )
 
     def equation(self) -> str:
         """Write the model out so that it can be computed by hand, splines included.

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 
 from analysis.core.arrays import Floats
 
+# Above rounding, and above what a column that counts as redundant can differ by.
+OFF_THE_DATA = 1e-5
+
 
 @dataclass(frozen=True)
 class Input:
@@ -107,11 +110,15 @@ class PlainTerms:
 
     A scorecard also has ``points``. Each of its products is then one part with a coefficient of 1.
     Every value of that part, and the intercept less the offset, is a whole number of points.
+
+    ``undetermined`` are sums that were 0 in every training row. A row in which one is further from
+    0 than ``OFF_THE_DATA``, or has no value, has no risk.
     """
 
     intercept: float
     products: tuple[Product, ...]
     points: PointScale | None = None
+    undetermined: tuple["PlainTerms", ...] = ()
 
     @property
     def parts(self) -> list[Part]:

@@ -16,14 +16,13 @@ from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.linear_predictor import Gradient, LinearPredictor
+from analysis.models.plain_terms import OFF_THE_DATA
 from analysis.models.recipe import Cite, Recipe, Scores, Training
 from analysis.regression.solver.firth import solve_firth
 from analysis.regression.solver.newton import CLOSE, Status, solve
 
 Firth = bool | Literal["auto"]
 
-# Above rounding, and above what a column that counts as redundant can differ by.
-OFF_THE_DATA = 1e-5
 SEPARATED = "the predictors separated the outcomes, and Firth's estimates were used"
 # A fit by Firth's method takes about this many times as long.
 FIRTH_COST = 20

@@ -1,28 +1,41 @@
 """A linear fit as plain terms."""
 
 import ast
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
+from analysis.core.arrays import Floats
+from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.formulas.expressions import TOKEN, tidy
 from analysis.inputs.formulas.factors import Factor
 from analysis.inputs.formulas.parsing import is_offset
 from analysis.models.plain_terms import Amount, Input, Levels, Part, Pieces, PlainTerms, Product
-from analysis.regression.coefficients import estimates
+from analysis.regression.coefficients import estimates, uncentring
 from analysis.regression.fit import LinearFit
 
 
 def plain_terms_of(fit: LinearFit) -> PlainTerms:
     """Give a product for each column of a reduced fit that has an estimate."""
-    values, products = estimates(fit).to_numpy(), []
-    for term, columns in zip(fit.encoding.terms, fit.encoding.term_columns, strict=True):
+    undetermined = [
+        _sum_of(fit.encoding, np.where(own == 0, np.nan, own))
+        for own in fit.unidentified @ uncentring(fit.encoding.centres).T
+    ]
+    terms = _sum_of(fit.encoding, estimates(fit).to_numpy())
+    return replace(terms, undetermined=tuple(undetermined))
+
+
+def _sum_of(encoding: Encoding, values: Floats) -> PlainTerms:
+    """Multiply the raw columns by these values, leaving out those that are NaN."""
+    products = []
+    for term, columns in zip(encoding.terms, encoding.term_columns, strict=True):
         parts = [_parts(*pair) for pair in zip(term.factors, term.all_levels, strict=True)]
         # As in the design matrix, the first factor varies fastest.
         for column, own in zip(columns, product(*parts[::-1]), strict=True):
             if not np.isnan(values[column]):
                 products.append(Product(term.label, float(values[column]), own[::-1]))
-    return PlainTerms(float(values[0]), tuple(products))
+    return PlainTerms(float(np.nan_to_num(values[0])), tuple(products))
 
 
 def _parts(factor: Factor, all_levels: bool) -> list[Part]:

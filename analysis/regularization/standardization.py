@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import Patterns
-from analysis.regression.fit import OFF_THE_DATA, LinearFit
+from analysis.models.plain_terms import OFF_THE_DATA
+from analysis.regression.fit import LinearFit
 from analysis.selection.search import margins
 
 # A combination of standardized columns with less variance than this is constant.

@@ -3,17 +3,12 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from analysis.core.arrays import Floats
 from analysis.core.errors import FormulaError, unknown
-from analysis.inputs.columns import as_numbers, get_column
-from analysis.inputs.outcome import value_label
 from analysis.inputs.summaries import quantiles, standard_deviation
 
 NAME = r"(?:[^\W\d]|\.(?=[^\W\d]))[\w.]*"

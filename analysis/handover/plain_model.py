@@ -1,0 +1,38 @@
+"""All that a hand-over knows of a model."""
+
+from dataclasses import dataclass
+
+from analysis.handover.arithmetic import input_tree, leaves
+from analysis.inputs.codebook.book import Codebook
+from analysis.inputs.formulas.arithmetic import IsLevel
+from analysis.inputs.outcome import Outcome
+from analysis.inputs.privacy.disguise import Disguise
+from analysis.models.plain_terms import Levels, PlainTerms
+
+
+@dataclass(frozen=True, eq=False)
+class PlainModel:
+    """A model of any kind, without the names of its rare levels.
+
+    Attributes
+    ----------
+    headers
+        The columns that it reads. Unless it ``takes_gaps``, a gap in any leaves no risk.
+    """
+
+    name: str
+    method: str
+    outcome: Outcome
+    headers: tuple[str, ...]
+    takes_gaps: bool
+    codebook: Codebook
+    disguise: Disguise
+    terms: PlainTerms
+
+
+def named_levels(terms: PlainTerms) -> set[str]:
+    """Give the levels that the terms name, which are all that a hand-over may show."""
+    parts = [part for own in (terms, *terms.undetermined) for part in own.parts]
+    tests = [leaf for part in parts for leaf in leaves(input_tree(part.input))]
+    listed = {level for part in parts if isinstance(part, Levels) for level in part.values}
+    return listed | {test.level for test in tests if isinstance(test, IsLevel)}
