@@ -306,7 +306,7 @@ class AdditiveModel(Model):
 
     def plain_terms(self) -> PlainTerms:
         """Give the model as levels, straight pieces and their products."""
-        return plain_terms(self.predictor.effects)
+        return plain_terms(self.predictor.effects, self.predictor.uncertainty)
 
     def disguised(self) -> Self:
         """Give the same model with placeholders for levels whose many rows are a few subjects'."""

@@ -1,20 +1,49 @@
 """An additive model as levels, straight pieces and their products."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from analysis.additive_model.axes import Axis, LevelAxis
 from analysis.additive_model.effects import Effect
+from analysis.additive_model.uncertainty import Uncertainty
 from analysis.core.arrays import Floats
 from analysis.inputs.formulas.expressions import quote
-from analysis.models.plain_terms import Input, Levels, Part, Pieces, PlainTerms, Product
+from analysis.models.plain_terms import (
+    ErrorTable,
+    Input,
+    Levels,
+    Part,
+    Pieces,
+    PlainTerms,
+    Product,
+    TabledCovariance,
+)
 
 
-def plain_terms(effects: Sequence[Effect]) -> PlainTerms:
+def plain_terms(effects: Sequence[Effect], uncertainty: Uncertainty | None) -> PlainTerms:
     """Lower the effects exactly. The first is the intercept."""
     products = [product for effect in effects[1:] for product in _products(effect)]
-    return PlainTerms(float(effects[0].values), tuple(products))
+    covariance = None if uncertainty is None else _covariance(effects, uncertainty)
+    return PlainTerms(float(effects[0].values), tuple(products), covariance=covariance)
+
+
+def _covariance(effects: Sequence[Effect], uncertainty: Uncertainty) -> TabledCovariance:
+    tables, unknown = [], []
+    for effect, root in zip(effects, uncertainty.roots, strict=True):
+        places = tuple(
+            _part(f"node({axis.name})", axis, np.arange(len(axis), dtype=np.float64))
+            for axis in effect.axes
+        )
+        tables.append(ErrorTable(places, root.reshape(*effect.values.shape, root.shape[1])))
+        if len(effect.axes) == 1:
+            # With nothing like it in training, a value's effect may be any of the column's.
+            moves = np.zeros((len(effect.values), 1))
+            moves[list(effect.unseen[0])] = effect.std_dev
+            unknown.append(ErrorTable(places, moves))
+    lessons = np.pad(uncertainty.lessons, ((0, len(unknown)), (0, 0)))
+    return TabledCovariance((*tables, *unknown), lessons)
 
 
 def _products(effect: Effect) -> Iterator[Product]:
@@ -39,6 +68,8 @@ def _part(name: str, axis: Axis, values: Floats) -> Part:
         levels = dict(zip(axis.levels, listed, strict=False))
         return Levels(name, column, levels, other=listed[-2], missing=listed[-1])
     n_knots = len(axis.knots)
+    if n_knots:
+        column = replace(column, span=(float(axis.knots[0]), float(axis.knots[-1])))
     codes = dict(zip(axis.codes, listed[n_knots:], strict=False))
     # A column that never held an amount treats one as a gap.
     knots, heights = (axis.knots, values[:n_knots]) if n_knots else (np.zeros(1), values[-1:])

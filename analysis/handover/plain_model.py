@@ -1,12 +1,14 @@
 """All that a hand-over knows of a model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from analysis.handover.arithmetic import input_tree, leaves
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.formulas.arithmetic import IsLevel
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.privacy.disguise import Disguise
+from analysis.models.distributions import Distribution
 from analysis.models.plain_terms import Levels, PlainTerms
 
 
@@ -18,6 +20,8 @@ class PlainModel:
     ----------
     headers
         The columns that it reads. Unless it ``takes_gaps``, a gap in any leaves no risk.
+    distributions
+        How each column was spread in the development data, if that is known.
     """
 
     name: str
@@ -28,6 +32,7 @@ class PlainModel:
     codebook: Codebook
     disguise: Disguise
     terms: PlainTerms
+    distributions: Mapping[str, Distribution] = field(default_factory=dict)
 
 
 def named_levels(terms: PlainTerms) -> set[str]:

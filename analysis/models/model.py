@@ -794,6 +794,7 @@ class Model(Result):
             model.codebook.with_only(named_levels(terms)),
             model.disguise or Disguise(),
             terms,
+            self.baseline.predictors if self.baseline else {},
         )
 
     def equation(self) -> str:

@@ -22,11 +22,14 @@ class Input:
         Its name for a reader, and as a formula writes it.
     constants
         The training rows' summaries that the arithmetic uses, such as ``mean(age)``.
+    span
+        Its lowest and highest training values, if it is a number and they are known.
     """
 
     label: str
     text: str
     constants: Mapping[str, float] = field(default_factory=dict)
+    span: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,45 @@ class PointScale:
         return round(log_odds / self.per_point)
 
 
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """The variance of the log-odds as ``x' matrix x``.
+
+    ``x`` is 1 and then, for each product, its parts multiplied together, less its centre.
+    """
+
+    centres: Floats
+    matrix: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorTable:
+    """How far each of some errors of variance 1 moves the log-odds, at the nodes of a grid.
+
+    Attributes
+    ----------
+    places
+        For each axis of the grid, a part whose value is a row's place among the nodes, from 0.
+        Between two nodes the moves are interpolated linearly.
+    moves
+        A dimension for each axis, and a last one for the errors.
+    """
+
+    places: tuple[Part, ...]
+    moves: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class TabledCovariance:
+    """The variance of the log-odds as ``|m|² - |m lessons|²``, where a matrix would be too large.
+
+    ``m`` is a row's moves in all the ``tables``, end to end.
+    """
+
+    tables: tuple[ErrorTable, ...]
+    lessons: Floats
+
+
 @dataclass(frozen=True)
 class PlainTerms:
     """A model's log-odds: the intercept plus the products.
@@ -113,12 +155,15 @@ class PlainTerms:
 
     ``undetermined`` are sums that were 0 in every training row. A row in which one is further from
     0 than ``OFF_THE_DATA``, or has no value, has no risk.
+
+    ``covariance`` gives the variance of the log-odds. It is None if the model has no intervals.
     """
 
     intercept: float
     products: tuple[Product, ...]
     points: PointScale | None = None
     undetermined: tuple["PlainTerms", ...] = ()
+    covariance: Covariance | TabledCovariance | None = None
 
     @property
     def parts(self) -> list[Part]:

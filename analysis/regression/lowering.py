@@ -9,21 +9,36 @@ import numpy as np
 from analysis.core.arrays import Floats
 from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.formulas.expressions import TOKEN, tidy
-from analysis.inputs.formulas.factors import Factor
+from analysis.inputs.formulas.factors import LARGEST, Factor
 from analysis.inputs.formulas.parsing import is_offset
-from analysis.models.plain_terms import Amount, Input, Levels, Part, Pieces, PlainTerms, Product
+from analysis.models.inference import Inference
+from analysis.models.plain_terms import (
+    Amount,
+    Covariance,
+    Input,
+    Levels,
+    Part,
+    Pieces,
+    PlainTerms,
+    Product,
+)
 from analysis.regression.coefficients import estimates, uncentring
 from analysis.regression.fit import LinearFit
 
 
-def plain_terms_of(fit: LinearFit) -> PlainTerms:
+def plain_terms_of(fit: LinearFit, inference: Inference | None = None) -> PlainTerms:
     """Give a product for each column of a reduced fit that has an estimate."""
     undetermined = [
         _sum_of(fit.encoding, np.where(own == 0, np.nan, own))
         for own in fit.unidentified @ uncentring(fit.encoding.centres).T
     ]
-    terms = _sum_of(fit.encoding, estimates(fit).to_numpy())
-    return replace(terms, undetermined=tuple(undetermined))
+    values, covariance = estimates(fit).to_numpy(), None
+    if inference is not None:
+        known = np.flatnonzero(~np.isnan(values))
+        matrix = inference.covariance[np.ix_(known, known)]
+        covariance = Covariance(fit.encoding.centres[known[1:]], matrix)
+    terms = _sum_of(fit.encoding, values)
+    return replace(terms, undetermined=tuple(undetermined), covariance=covariance)
 
 
 def _sum_of(encoding: Encoding, values: Floats) -> PlainTerms:
@@ -40,7 +55,10 @@ def _sum_of(encoding: Encoding, values: Floats) -> PlainTerms:
 
 def _parts(factor: Factor, all_levels: bool) -> list[Part]:
     names = factor.names(all_levels=all_levels)
-    source = Input(factor.variable, _inner_text(factor), factor.constants)
+    # A published model has no training rows, and so no bounds.
+    has_span = not factor.levels and factor.span[1] < LARGEST
+    span = factor.span if has_span else None
+    source = Input(factor.variable, _inner_text(factor), factor.constants, span)
     if factor.levels:
         indicators = factor.expand(np.arange(len(factor.levels)), all_levels=all_levels)
         return [

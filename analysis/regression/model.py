@@ -401,7 +401,7 @@ class LinearModel(Model):
 
     def plain_terms(self) -> PlainTerms:
         """Give the model as levels, polynomial pieces and their products."""
-        return plain_terms_of(self.predictor)
+        return plain_terms_of(self.predictor, self.inference)
 
     def to_statsmodels(self) -> Any:
         """Give the same fit as a statsmodels GLM result, for what this package lacks.
