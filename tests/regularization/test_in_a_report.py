@@ -3,8 +3,8 @@
 import pytest
 
 import analysis as an
-from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.fitting import fit_models
+from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.settings.model_report import Settings
 
 

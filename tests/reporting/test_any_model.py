@@ -11,9 +11,9 @@ from sklearn.metrics import roc_auc_score
 
 import analysis as an
 from analysis.cli import main
-from analysis.reporting.model_report.cohort import read_cohort
+from analysis.reporting.model_report.fitted_models.leaks import aucs_alone
 from analysis.reporting.model_report.fitting import fit_models, resample
-from analysis.reporting.model_report.leaks import aucs_alone
+from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.settings.model_report import Settings
 
 BANDS = """

@@ -6,8 +6,8 @@ import pytest
 
 import analysis as an
 from analysis.core.errors import DataError
-from analysis.reporting.model_report.cohort import read_cohort
-from analysis.reporting.model_report.second_file import read_second_file
+from analysis.reporting.model_report.planning.cohort import read_cohort
+from analysis.reporting.model_report.planning.second_file import read_second_file
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.parameters.study import read_study
 

@@ -11,10 +11,10 @@ from scipy.special import expit
 import analysis as an
 from analysis.cli import main
 from analysis.core.estimate import Estimate
-from analysis.reporting.model_report.challenger import challenge, verdict
-from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.data_section import show_columns
 from analysis.reporting.model_report.fitting import fit_models, resample
+from analysis.reporting.model_report.performance.challenger import challenge, verdict
+from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.parameters.study import read_study
 from analysis.reporting.settings.model_report import Settings
 

@@ -10,16 +10,16 @@ from numpy.testing import assert_allclose
 import analysis as an
 from analysis.cli import main
 from analysis.models.overlap import repeated_rows
-from analysis.reporting.model_report.cohort import read_cohort
+from analysis.reporting.model_report.fitted_models.leaks import leak_cautions
+from analysis.reporting.model_report.fitted_models.odds_ratios import in_words, odds_ratio_table
 from analysis.reporting.model_report.fitting import (
     default_effort,
     fit_models,
     resample,
 )
-from analysis.reporting.model_report.formulas import read_models
-from analysis.reporting.model_report.leaks import leak_cautions
-from analysis.reporting.model_report.odds_ratios import in_words, odds_ratio_table
-from analysis.reporting.model_report.second_file import read_second_file
+from analysis.reporting.model_report.planning.cohort import read_cohort
+from analysis.reporting.model_report.planning.formulas import read_models
+from analysis.reporting.model_report.planning.second_file import read_second_file
 from analysis.reporting.settings.model_report import Settings
 
 NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "model_report.ipynb"

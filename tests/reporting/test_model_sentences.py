@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import analysis as an
-from analysis.reporting.model_report.calibration_section import show_measures, verdict
-from analysis.reporting.model_report.cohort import read_cohort
+from analysis.reporting.model_report.fitted_models.model_section import show_model
+from analysis.reporting.model_report.fitted_models.sample_size_section import show_sample_size
 from analysis.reporting.model_report.fitting import fit_models, resample
 from analysis.reporting.model_report.methods import write_methods
-from analysis.reporting.model_report.model_section import show_model
-from analysis.reporting.model_report.sample_size_section import show_sample_size
+from analysis.reporting.model_report.performance.calibration_section import show_measures, verdict
+from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.settings.model_report import Settings
 

@@ -9,8 +9,11 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 
 import analysis as an
-from analysis.reporting.model_report.odds_ratios import odds_ratio_table, show_odds_ratios
-from analysis.reporting.model_report.terms import show_terms
+from analysis.reporting.model_report.fitted_models.odds_ratios import (
+    odds_ratio_table,
+    show_odds_ratios,
+)
+from analysis.reporting.model_report.fitted_models.terms import show_terms
 
 FAULTS = Path(__file__).parents[1] / "faults"
 FIGURES = ["estimate", "ci_low", "ci_high"]

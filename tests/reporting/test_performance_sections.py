@@ -8,8 +8,8 @@ from scipy.special import expit
 
 import analysis as an
 from analysis.reporting.grouping import subgroups_of
-from analysis.reporting.model_report.calibration_section import verdict
 from analysis.reporting.model_report.performance.assessed import Assessed
+from analysis.reporting.model_report.performance.calibration_section import verdict
 from analysis.reporting.model_report.performance.committee import (
     acceptance,
     show_committee,

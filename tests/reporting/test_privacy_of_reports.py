@@ -12,7 +12,7 @@ import pytest
 import analysis as an
 from analysis.cli import main
 from analysis.core.errors import DataError
-from analysis.reporting.model_report.cohort import read_cohort
+from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.settings.model_report import Settings
 
 FAULTS = Path(__file__).parents[1] / "faults"

@@ -4,8 +4,8 @@ from pathlib import Path
 import pandas as pd
 from numpy.testing import assert_allclose
 
-from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.fitting import fit_models
+from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.model_report.settings import Settings
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "survey.json").read_text())

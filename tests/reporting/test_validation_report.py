@@ -13,9 +13,9 @@ from sklearn.metrics import roc_auc_score
 import analysis as an
 from analysis.cli import main
 from analysis.core.yaml_text import to_yaml
-from analysis.reporting.model_report import external_section, held_out_section
-from analysis.reporting.model_report.cohort import read_cohort
 from analysis.reporting.model_report.fitting import fit_models, resample
+from analysis.reporting.model_report.later_data import external_section, held_out_section
+from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.notebook.files import find_notebook, read_notebook
 
 FORMULA = "y ~ age + creatinine + ward"

@@ -14,9 +14,9 @@ from analysis.inputs.formulas.factors import Factor
 from analysis.inputs.formulas.parsing import Term, write_formula
 from analysis.inputs.summaries import quantiles
 from analysis.models.contrasts import Change
-from analysis.reporting.model_report.checks import check_dataset
-from analysis.reporting.model_report.cohort import Cohort, read_cohort
 from analysis.reporting.model_report.kinds.logistic import FIRTH
+from analysis.reporting.model_report.planning.checks import check_dataset
+from analysis.reporting.model_report.planning.cohort import Cohort, read_cohort
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.subgroups import subgroups_of
 

@@ -9,7 +9,7 @@ from analysis.inputs.privacy.disguise import POOLED
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.roles.default_predictors import INFINITE, STRAY_WORDS
 from analysis.inputs.roles.dependence import dependence_signs, signs_of_copies
-from analysis.reporting.model_report.cohort import Cohort
+from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.report import Report
 from analysis.reporting.small_cells import hide_gaps
 

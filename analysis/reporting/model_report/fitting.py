@@ -10,9 +10,9 @@ from analysis.additive_model.model import AdditiveModel
 from analysis.core.errors import AnalysisError, FitError
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.models.model import Model
-from analysis.reporting.model_report.baseline import check_baseline
-from analysis.reporting.model_report.cohort import Cohort
-from analysis.reporting.model_report.lineup import Entry
+from analysis.reporting.model_report.planning.baseline import check_baseline
+from analysis.reporting.model_report.planning.cohort import Cohort
+from analysis.reporting.model_report.planning.lineup import Entry
 from analysis.reporting.model_report.settings import Settings
 from analysis.validation.bootstrap.optimism import BootstrapRefusedError, Optimism, optimism
 from analysis.validation.cross_validation.paired import (

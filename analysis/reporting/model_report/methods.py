@@ -8,11 +8,11 @@ from analysis.models.model import Model
 from analysis.models.recipe import Cite
 from analysis.regression.model import LinearModel
 from analysis.reporting.citations import Methods
-from analysis.reporting.model_report.challenger import Challenge
-from analysis.reporting.model_report.cohort import Cohort
-from analysis.reporting.model_report.contrast_rows import entangled_headers
+from analysis.reporting.model_report.fitted_models.contrast_rows import entangled_headers
+from analysis.reporting.model_report.fitted_models.sample_size_section import judged_by_riley
 from analysis.reporting.model_report.fitting import Resampled
-from analysis.reporting.model_report.sample_size_section import judged_by_riley
+from analysis.reporting.model_report.performance.challenger import Challenge
+from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.wording import opening, title, titles
 
 # Holds the place of a model's title, so that models with the same sentence can share it.

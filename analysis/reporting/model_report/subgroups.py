@@ -3,9 +3,9 @@
 import pandas as pd
 
 from analysis.reporting import grouping
-from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.performance import subgroups
 from analysis.reporting.model_report.performance.assessed import Assessed
+from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.report import Report
 from analysis.validation.cross_validation.single import CrossValidation
 

@@ -9,7 +9,7 @@ class Settings(settings.Settings):
 
     def check(self) -> None:
         """Refuse an unknown column, a bad formula or an unclear outcome."""
-        from analysis.reporting.model_report.checks import check_report
+        from analysis.reporting.model_report.planning.checks import check_report
 
         if self.exposure:
             raise SettingError("For an exposure, run the notebook exposure_report.ipynb.")

@@ -11,7 +11,10 @@ from analysis.inputs.dataset import COPIES_ALONE
 from analysis.models.model import Model
 from analysis.regularization.fitting import penalized
 from analysis.regularization.model import PenalizedModel
-from analysis.reporting.model_report.odds_ratios import odds_ratio_table, show_odds_ratios
+from analysis.reporting.model_report.fitted_models.odds_ratios import (
+    odds_ratio_table,
+    show_odds_ratios,
+)
 from analysis.reporting.model_report.specification import Selection
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report

@@ -9,8 +9,8 @@ from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_number
 from analysis.core.notes import code_of
 from analysis.discrimination.curves.overlay import plot_roc
-from analysis.reporting.model_report.calibration_section import show_measures, verdict
 from analysis.reporting.model_report.later_data.checked import Checked
+from analysis.reporting.model_report.performance.calibration_section import show_measures, verdict
 from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, show_note
 from analysis.reporting.report import Report
 

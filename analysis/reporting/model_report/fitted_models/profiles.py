@@ -10,8 +10,8 @@ from analysis.inputs.dataset import Dataset
 from analysis.inputs.outcome import meaning_of, value_label
 from analysis.models.effects import typical_value
 from analysis.models.model import Model
-from analysis.reporting.model_report.additive_section import show_reasons
-from analysis.reporting.model_report.cohort import Cohort
+from analysis.reporting.model_report.fitted_models.additive_section import show_reasons
+from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.wording import titles
 
 if TYPE_CHECKING:

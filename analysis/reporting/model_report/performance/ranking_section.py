@@ -10,7 +10,7 @@ from analysis.discrimination.curves.overlay import plot_roc
 from analysis.models.model import Model
 from analysis.regression.comparison import compare_models
 from analysis.regression.model import LinearModel
-from analysis.reporting.model_report.additive_section import what_matters
+from analysis.reporting.model_report.fitted_models.additive_section import what_matters
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, title, titles
 from analysis.reporting.report import Report

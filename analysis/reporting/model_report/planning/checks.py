@@ -11,11 +11,11 @@ from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
 from analysis.inputs.roles.keys import FEW_LEVELS
-from analysis.reporting.model_report.baseline import check_outcomes
-from analysis.reporting.model_report.cohort import Cohort, read_cohort
-from analysis.reporting.model_report.held_out import latest_period, sites_of
-from analysis.reporting.model_report.profiles import check_profiles
-from analysis.reporting.model_report.second_file import read_second_file
+from analysis.reporting.model_report.fitted_models.profiles import check_profiles
+from analysis.reporting.model_report.planning.baseline import check_outcomes
+from analysis.reporting.model_report.planning.cohort import Cohort, read_cohort
+from analysis.reporting.model_report.planning.held_out import latest_period, sites_of
+from analysis.reporting.model_report.planning.second_file import read_second_file
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.subgroups import subgroups_of
 

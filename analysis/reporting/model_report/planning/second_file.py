@@ -11,7 +11,7 @@ from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import usable_rows
 from analysis.inputs.periods import periods_of
 from analysis.reporting.flow import Flow
-from analysis.reporting.model_report.cohort import Cohort
+from analysis.reporting.model_report.planning.cohort import Cohort
 
 FEWEST_IN_A_PERIOD = 50
 # Gives the rows of a frame that one model cannot score, by reason.

@@ -9,14 +9,14 @@ from analysis.core.errors import AnalysisError
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_interval
 from analysis.models.model import Model
-from analysis.reporting.model_report.calibration_section import verdict
-from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.fitting import fit_model
-from analysis.reporting.model_report.held_out import latest_period, sites_of
 from analysis.reporting.model_report.later_data import accuracy_section, drift_section, use_section
 from analysis.reporting.model_report.later_data.checked import Checked
 from analysis.reporting.model_report.performance import subgroups
 from analysis.reporting.model_report.performance.assessed import Assessed
+from analysis.reporting.model_report.performance.calibration_section import verdict
+from analysis.reporting.model_report.planning.cohort import Cohort
+from analysis.reporting.model_report.planning.held_out import latest_period, sites_of
 from analysis.reporting.model_report.wording import opening, sentences, title
 from analysis.reporting.report import Report
 from analysis.validation.cross_validation.single import CrossValidation, cross_validate

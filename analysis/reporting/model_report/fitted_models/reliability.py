@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.regression.model import LinearModel
-from analysis.reporting.model_report.contrast_rows import entangled_headers
+from analysis.reporting.model_report.fitted_models.contrast_rows import entangled_headers
 
 HIGH_VIF = 10
 # With fewer clusters, or under two to a coefficient, a sandwich is too rough to compare terms by.

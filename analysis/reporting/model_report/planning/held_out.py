@@ -7,7 +7,7 @@ from analysis.core.errors import DataError, SettingError
 from analysis.inputs.outcome import value_label
 from analysis.inputs.periods import periods_of
 from analysis.reporting import grouping
-from analysis.reporting.model_report.cohort import Cohort
+from analysis.reporting.model_report.planning.cohort import Cohort
 
 # The periods before the last join it until it has this many of each outcome, and if they were cut
 # from dates, this share of the records. They stop at half of the records.

@@ -11,7 +11,6 @@ from analysis.models.model import Model
 from analysis.models.overlap import repeated_rows
 from analysis.reporting import grouping
 from analysis.reporting.flow import show_sampling
-from analysis.reporting.model_report.cohort import Cohort
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.later_data import (
     accuracy_section,
@@ -23,7 +22,8 @@ from analysis.reporting.model_report.later_data.characteristics import show_char
 from analysis.reporting.model_report.later_data.checked import Checked
 from analysis.reporting.model_report.performance import committee, subgroups
 from analysis.reporting.model_report.performance.assessed import Assessed
-from analysis.reporting.model_report.second_file import read_second_file, spans_periods
+from analysis.reporting.model_report.planning.cohort import Cohort
+from analysis.reporting.model_report.planning.second_file import read_second_file, spans_periods
 from analysis.reporting.report import Report
 
 

@@ -16,8 +16,8 @@ from analysis.inputs.privacy.for_models import disguise_for
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.roles.default_predictors import STRAY_WORDS, with_many_gaps
 from analysis.reporting.flow import Flow
-from analysis.reporting.model_report.formulas import read_models
-from analysis.reporting.model_report.lineup import Entry, line_up
+from analysis.reporting.model_report.planning.formulas import read_models
+from analysis.reporting.model_report.planning.lineup import Entry, line_up
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.specification import LinearSpecification
 from analysis.reporting.screening import default_predictors, holders_of, with_whole_key

@@ -11,12 +11,15 @@ from analysis.core.notes import Note, Severity, code_of
 from analysis.models.model import Model
 from analysis.regression.model import LinearModel
 from analysis.regression.solver.newton import Status
-from analysis.reporting.model_report.additive_section import show_additive
-from analysis.reporting.model_report.cohort import Cohort
-from analysis.reporting.model_report.effects_figure import show_effects
-from analysis.reporting.model_report.leaks import aucs_alone, leak_cautions
-from analysis.reporting.model_report.odds_ratios import odds_ratio_table, show_odds_ratios
-from analysis.reporting.model_report.terms import show_terms
+from analysis.reporting.model_report.fitted_models.additive_section import show_additive
+from analysis.reporting.model_report.fitted_models.effects_figure import show_effects
+from analysis.reporting.model_report.fitted_models.leaks import aucs_alone, leak_cautions
+from analysis.reporting.model_report.fitted_models.odds_ratios import (
+    odds_ratio_table,
+    show_odds_ratios,
+)
+from analysis.reporting.model_report.fitted_models.terms import show_terms
+from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.wording import opening, show_note, title
 from analysis.reporting.report import Report
 from analysis.selection.forward import ForwardModel

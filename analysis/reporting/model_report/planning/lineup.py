@@ -6,7 +6,7 @@ from typing import Any
 from analysis.core.errors import SettingError, unknown
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import Formula, parse_formula, write_formula
-from analysis.reporting.model_report.own_recipe import read_recipes
+from analysis.reporting.model_report.planning.own_recipe import read_recipes
 from analysis.reporting.model_report.settings import SELECTION_OPTIONS, Settings
 from analysis.reporting.model_report.specification import Specification, read_specification
 

@@ -1,0 +1,1 @@
+"""The sections on each fitted model: its effects, its equation and the sample behind it."""
