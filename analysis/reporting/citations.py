@@ -79,4 +79,4 @@ class Methods:
             report.heading("References")
         for key in self.cited:
             report.say(f"{self.cite(key)} {REFERENCES.get(key, key)}")
-        report.record(methods=self.paragraphs)
+        report.record(methods=report.worded(self.paragraphs))

@@ -4,7 +4,7 @@ import hashlib
 import os
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,10 +17,13 @@ from analysis.core.display import Grid, Result
 from analysis.core.errors import SettingError
 from analysis.core.files import write_outputs
 from analysis.core.notes import code_of, is_caution
+from analysis.reporting import users_words
 from analysis.reporting.document import blocks as b
 from analysis.reporting.document.images import figure_bytes, picture_of
 from analysis.reporting.document.markdown import read_phrase
 from analysis.reporting.document.outline import slug
+from analysis.reporting.document.rewording import Part, RecordWord
+from analysis.reporting.notebook.files import bundled_sources
 from analysis.reporting.notebook.outputs import show
 from analysis.reporting.notebook.protocol import FILES_VARIABLE, plain_warning
 from analysis.reporting.parameters.base import expand_home
@@ -59,10 +62,15 @@ class Report:
         self._names: dict[str, dict[object, str]] = defaultdict(dict)
         self._uses: Counter[object] = Counter()
         self._writers: dict[str, Callable[[Path], object]] = {}
-        self._show: Callable[[b.Block], None] = show
+        self._emit: Callable[[b.Block], None] = show
+        self._history: list[str] = namespace.get("In", [])
+        self._template = settings
+        self._record_word = RecordWord()
+        users_words.take_up_labels({})
+        self._keep_texts(users_words.texts_in_settings(self.settings.shareable() | {"record": ""}))
 
     def data(self, frame: pd.DataFrame, source: str | Path) -> pd.DataFrame:
-        """Register data for the closing block.
+        """Register data for the closing block. The first frame's labels name the columns.
 
         Parameters
         ----------
@@ -88,6 +96,9 @@ class Report:
         if getattr(self.settings, "min_cell", None):
             # Less the rows analysed, it would give the number left out.
             entry["rows"] = None
+        if not self._record["data"]:
+            users_words.take_up_labels(users_words.entries_of(frame))
+        self._keep_texts(users_words.texts_in_data(frame))
         self._keep("data", entry)
         return frame
 
@@ -110,12 +121,12 @@ class Report:
 
     def finding(self, *parts: object, lead: bool = False) -> None:
         """Write as ``say`` does, and repeat it among the findings at the top; first if ``lead``."""
-        self._keep("findings", b.words(_inline(parts)))
+        self._keep("findings", self.worded(b.words(_inline(parts))))
         self._show(b.Finding(_inline(parts), lead, _code(parts)))
 
     def worry(self, *parts: object) -> None:
         """Write a paragraph as ``say`` does, and repeat it among the cautions at the top."""
-        self._keep("worries", b.words(_inline(parts)))
+        self._keep("worries", self.worded(b.words(_inline(parts))))
         self._show(b.Caution(_inline(parts), _code(parts)))
 
     def note(self, *parts: object) -> None:
@@ -142,12 +153,57 @@ class Report:
     def folded(self, label: str) -> Iterator[None]:
         """Fold what is written within ``with report.folded("Details"):`` away under its label."""
         blocks: list[b.Block] = []
-        outer, self._show = self._show, blocks.append
-        try:
+        with self._emitting(blocks.append):
             yield
-        finally:
-            self._show = outer
         self._show(b.Folded(label, blocks))
+
+    @contextmanager
+    def detail(self, applies: bool = True) -> Iterator[None]:
+        """Mark what is written within ``with report.detail():`` as left out of a brief report.
+
+        Cautions stay, and so does all that a cell of your own shows.
+
+        Parameters
+        ----------
+        applies : bool
+            If false, nothing is marked.
+
+        Examples
+        --------
+        >>> with report.detail():  # doctest: +SKIP
+        ...     report.table(model.term_tests(), "Tests of the terms.")
+        """
+        outer = self._emit
+        with self._emitting(lambda block: outer(b.Detail([block]) if applies else block)):
+            yield
+
+    def checklist(self, *, develops: bool) -> None:
+        """Have the finished report list the TRIPOD+AI items that it covers, and the rest.
+
+        Parameters
+        ----------
+        develops : bool
+            Whether the report develops a model, and does not only evaluate one.
+
+        Examples
+        --------
+        >>> report.checklist(develops=True)  # doctest: +SKIP
+        """
+        self._show(b.Checklist(develops))
+
+    def worded(self, part: Part) -> Part:
+        """Put the user's word for a record into text or a block, unless the user wrote the cell.
+
+        Examples
+        --------
+        >>> report.worded("Of 400 records")  # doctest: +SKIP
+        'Of 400 patients'
+        """
+        if self._record_word.singular == "record":
+            return part
+        if self._history and self._history[-1].strip() not in bundled_sources(self._template):
+            return part
+        return self._record_word.in_block(part)
 
     def table(
         self,
@@ -177,7 +233,7 @@ class Report:
         name, label = self._number("Table", name or caption)
         self._record["tables"][name] = jsonable(frame)
         self._writers[f"tables/{name}.csv"] = partial(write_csv, labels_as_columns(frame))
-        grid = Grid.of(frame, decimals, rounded=rounded)
+        grid = users_words.with_labels(Grid.of(frame, decimals, rounded=rounded))
         self._show(b.Table(grid, label, str(caption), str(note or ""), name))
 
     def figure(self, drawing: Any, caption: str, *, alt: str, name: str = "") -> None:
@@ -193,9 +249,13 @@ class Report:
             Its file name. By default it is made from the caption.
         """
         import matplotlib.pyplot as plt
+        from matplotlib.text import Text
 
         figure = drawing.get_figure(root=True)
         name, label = self._number("Figure", name or caption)
+        if self._record_word.singular != "record":
+            for text in figure.findobj(Text):
+                text.set_text(self.worded(text.get_text()))
         picture = picture_of(figure, alt)
         plt.close(figure)
         for kind in ("svg", "png"):
@@ -247,6 +307,23 @@ class Report:
                 self.export(os.environ[FILES_VARIABLE])
                 self._record["files"] = sorted(self._writers)
         self._show(b.Provenance(self._record, advice))
+
+    def _show(self, block: b.Block) -> None:
+        self._emit(self.worded(block))
+
+    @contextmanager
+    def _emitting(self, emit: Callable[[b.Block], None]) -> Iterator[None]:
+        outer, self._emit = self._emit, emit
+        try:
+            yield
+        finally:
+            self._emit = outer
+
+    def _keep_texts(self, texts: Iterable[object]) -> None:
+        """Note the user's own texts, in which "record" must stay."""
+        if isinstance(self.settings, StudySettings) and self.settings.record != "record":
+            kept = [*self._record_word.kept, *texts]
+            self._record_word = RecordWord.read(self.settings.record, kept)
 
     def _keep(self, key: str, item: object) -> None:
         if item not in self._record[key]:

@@ -198,6 +198,22 @@ class Folded:
 
 
 @dataclass(frozen=True)
+class Detail:
+    """Teaching or a side table, which a brief report leaves out. Its cautions always stay."""
+
+    blocks: list["Block"]
+    kind: Literal["detail"] = "detail"
+
+
+@dataclass(frozen=True)
+class Checklist:
+    """A request for the TRIPOD+AI list, which can be made only once the report is whole."""
+
+    develops: bool
+    kind: Literal["checklist"] = "checklist"
+
+
+@dataclass(frozen=True)
 class Code:
     """The Python of one cell or more."""
 
@@ -238,7 +254,7 @@ Inline = (
 )
 Block = Annotated[
     Heading | Paragraph | Finding | Caution | Maths | Verbatim | Table | Figure | Printout
-    | Items | WrittenTable | Quotation | Rule | Span | Prose | Folded
+    | Items | WrittenTable | Quotation | Rule | Span | Prose | Folded | Detail | Checklist
     | Code | Html | Alert | Skipped | Provenance,
     Field(discriminator="kind"),
 ]  # fmt: skip

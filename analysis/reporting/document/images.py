@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 import warnings
 from typing import TYPE_CHECKING, Literal
 
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
 # A drawing with more marks than fit in this is smaller, and quicker to open, as pixels.
 MAX_SVG_BYTES = 200_000
 PIXELS_PER_INCH = 96
+PRINT_DPI = 300
+# Set in the kernel of a report that is meant for print.
+PRINT_VARIABLE = "WORKBOOK_PRINT"
 # matplotlib's own font ends where the Chinese, Japanese and Korean scripts begin.
 FIRST_CJK = "\u2e80"
 CJK_FONTS = (
@@ -48,11 +52,14 @@ def _offer_cjk_fonts(figure: "Figure") -> None:
 
 
 def picture_of(figure: "Figure", alt: str) -> Picture:
-    """Draw a figure for the screen."""
+    """Draw a figure for the screen, or for print where a command has asked for that."""
+    width = round(figure.get_figwidth() * PIXELS_PER_INCH)
+    if PRINT_VARIABLE in os.environ:
+        return Picture(data_url("image/png", figure_bytes(figure, "png", PRINT_DPI)), alt, width)
     content, mime = figure_bytes(figure, "svg", dpi=160), "image/svg+xml"
     if len(content) > MAX_SVG_BYTES:
         content, mime = figure_bytes(figure, "png", dpi=160), "image/png"
-    return Picture(data_url(mime, content), alt, round(figure.get_figwidth() * PIXELS_PER_INCH))
+    return Picture(data_url(mime, content), alt, width)
 
 
 def data_url(mime: str, content: bytes) -> str:

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -108,8 +109,15 @@ def added_cells(notebook: Notebook) -> list[Cell]:
     """Give the cells of an edited copy that the bundled notebook lacks."""
     if (name := settings_name(notebook)) is None:
         return []
-    original = {cell["source"] for cell in read_notebook(find_notebook(name))["cells"]}
-    return [cell for cell in notebook["cells"] if cell["source"] not in original]
+    original = bundled_sources(name)
+    return [cell for cell in notebook["cells"] if cell["source"].strip() not in original]
+
+
+@cache
+def bundled_sources(name: str | None) -> set[str]:
+    """Give what the cells of a bundled notebook say."""
+    cells = read_notebook(find_notebook(name))["cells"] if name else []
+    return {cell["source"].strip() for cell in cells}
 
 
 def sources_digest(notebook: Notebook) -> str:

@@ -12,15 +12,18 @@ from urllib.parse import unquote
 from pydantic_core import to_jsonable_python
 
 from analysis.reporting.document import blocks as b
+from analysis.reporting.document.brief import in_full, renumbered, shortened
 from analysis.reporting.document.images import data_url
 from analysis.reporting.document.markdown import read_markdown
 from analysis.reporting.document.outline import Document, outline
+from analysis.reporting.document.rewording import RecordWord
 from analysis.reporting.notebook.files import (
     INJECTED,
     Cell,
     Notebook,
     added_cells,
     has_tag,
+    settings_name,
     tagged_values,
 )
 from analysis.reporting.notebook.outputs import carried_block
@@ -29,6 +32,8 @@ from analysis.reporting.record.contents import new_record
 
 # What a cell that ends with a plot shows beside the picture.
 PLOT_HANDLE = re.compile(r"\[?<(Axes\b|matplotlib\.)")
+# The tag of a cell that a brief report leaves out.
+DETAIL = "detail"
 # Blocks that a section has even when it does not apply.
 FRAME = (b.Heading, b.Code, b.Skipped)
 
@@ -36,27 +41,63 @@ FRAME = (b.Heading, b.Code, b.Skipped)
 class _Entry(NamedTuple):
     block: b.Block
     must_show: bool
+    is_spare: bool
 
 
-def read_document(notebook: Notebook, path: Path) -> Document:
+def read_document(notebook: Notebook, path: Path, *, brief: bool = False) -> Document:
     """Convert every cell and arrange the blocks. ``path`` is where the notebook came from."""
-    added, entries, closing = added_cells(notebook), [], None
-    for cell in notebook["cells"]:
-        for block in _cell_blocks(cell, path.parent):
+    cells = [(cell, list(_cell_blocks(cell, path.parent))) for cell in notebook["cells"]]
+    closings = [block for _, blocks in cells for block in blocks if isinstance(block, b.Provenance)]
+    closing = closings[-1] if closings else b.Provenance(new_record(_cell_settings(notebook)))
+    added, is_bundled = added_cells(notebook), settings_name(notebook) is not None
+    record_word = RecordWord.read(str(closing.record["settings"].get("record", "record")))
+    entries = []
+    for cell, blocks in cells:
+        is_code, is_ours = cell["cell_type"] == "code", is_bundled and cell not in added
+        if is_ours and not is_code:
+            blocks = record_word.in_block(blocks)
+        for block in blocks:
             if isinstance(block, b.Provenance):
-                closing = block
-            else:
-                is_output = cell["cell_type"] == "code" and not isinstance(block, FRAME)
-                entries.append(_Entry(block, must_show=is_output or cell in added))
-    closing = closing or b.Provenance(new_record(_cell_settings(notebook)))
-    return outline(_without_skipped(entries), closing, path.stem)
+                continue
+            is_output = is_code and not isinstance(_unmarked(block), FRAME)
+            is_detail = has_tag(cell, DETAIL) or (is_ours and _is_for_the_screen(block))
+            marked = b.Detail([block]) if is_detail else block
+            is_cut = brief and cell not in added
+            for kept in shortened([marked]) if is_cut else in_full([block]):
+                is_spare = is_cut and isinstance(block, b.Heading) and (is_ours or is_detail)
+                entries.append(_Entry(kept, is_output or cell in added, is_spare))
+    blocks = _without_empty_sections(_without_skipped(entries))
+    return outline(renumbered(blocks) if brief else blocks, closing, path.stem)
 
 
-def _without_skipped(entries: list[_Entry]) -> list[b.Block]:
+def _unmarked(block: b.Block) -> b.Block:
+    return _unmarked(block.blocks[0]) if isinstance(block, b.Detail) else block
+
+
+def _is_for_the_screen(block: b.Block) -> bool:
+    """Tell code and widgets, which no manuscript holds."""
+    if isinstance(block, b.Html):
+        return any(isinstance(stand_in, b.Printout) for stand_in in block.fallback)
+    return isinstance(block, b.Code)
+
+
+def _without_empty_sections(entries: list[_Entry]) -> list[b.Block]:
+    """Leave out the spare headings under which nothing is left."""
+    kept: list[b.Block] = []
+    for block, _, is_spare in reversed(entries):
+        if is_spare and isinstance(block, b.Heading) and block.level > 1:
+            following = kept[-1] if kept else block
+            if isinstance(following, b.Heading) and following.level <= block.level:
+                continue
+        kept.append(block)
+    return kept[::-1]
+
+
+def _without_skipped(entries: list[_Entry]) -> list[_Entry]:
     """Leave out each skipped section, unless it shows something or a user has written in it."""
-    levels = [block.level if isinstance(block, b.Heading) else 0 for block, _ in entries]
+    levels = [block.level if isinstance(block, b.Heading) else 0 for block, *_ in entries]
     left_out: set[int] = set()
-    for place, (block, _) in enumerate(entries):
+    for place, (block, *_) in enumerate(entries):
         if not isinstance(block, b.Skipped):
             continue
         start = next((i for i in reversed(range(place)) if levels[i] > 1), place)
@@ -64,7 +105,7 @@ def _without_skipped(entries: list[_Entry]) -> list[b.Block]:
         section = range(start, next(ends, len(entries))) if levels[start] else [place]
         if not any(entries[i].must_show for i in section):
             left_out.update(section)
-    return [block for place, (block, _) in enumerate(entries) if place not in left_out]
+    return [entry for place, entry in enumerate(entries) if place not in left_out]
 
 
 def _cell_settings(notebook: Notebook) -> dict[str, Any]:

@@ -45,6 +45,10 @@ class _Question(NotebookSettings):
     """Show text that fewer than five subjects hold, which is otherwise pooled or relabelled."""
     title: str | None = None
     """The report's title."""
+    record: str = Field("record", pattern=r"^ *\w[^/]*(/ *\w[^/]*)?$")
+    """Your word for a record, such as patient. Give an unusual plural too: mouse/mice."""
+    brief: bool = False
+    """Keep what a manuscript needs, and leave out the teaching and the side tables."""
     seed: Seed = 0
     """The seed of every random draw."""
     side_files: bool = True

@@ -14,6 +14,7 @@ from analysis.core.formatting import format_count
 from analysis.core.yaml_text import to_yaml
 from analysis.reporting.document import blocks as b
 from analysis.reporting.writers.mathml import maths_html
+from analysis.reporting.writers.text import write_text
 
 _TAGS = {"emphasis": "em", "strong": "strong", "strikethrough": "del", "code": "code"}
 # Styles are inline, since JupyterLab has no style sheet of ours.
@@ -29,7 +30,7 @@ def _html(block: b.Block | b.Inline) -> str:
     match block:
         case str():
             return escape(block)
-        case b.Span(parts, "plain") | b.Prose(parts):
+        case b.Span(parts, "plain") | b.Prose(parts) | b.Detail(parts):
             return write_html(parts)
         case b.Span(parts, style):
             return _element(_TAGS[style], parts)
@@ -88,6 +89,8 @@ def _html(block: b.Block | b.Inline) -> str:
             return f'<p class="warning">{escape(text)}</p>'
         case b.Skipped(reason):
             return f"<p><em>{escape(f'Skipped. {reason}'.strip())}</em></p>"
+        case b.Checklist():
+            return f"<p><em>{write_text(block)}</em></p>"
         case b.Provenance(record, advice):
             return _provenance(record, advice)
     assert_never(block)

@@ -16,6 +16,10 @@ def write_text(block: b.Block) -> str:
             return f"{label}. {caption}"
         case b.Folded(label, blocks):
             return "\n\n".join([label, *map(write_text, blocks)])
+        case b.Detail(blocks):
+            return "\n\n".join(map(write_text, blocks))
+        case b.Checklist():
+            return "The finished report lists the TRIPOD+AI items that it covers."
         case b.Skipped(reason):
             return f"Skipped. {reason}".strip()
         case b.Provenance():
