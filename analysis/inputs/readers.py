@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis.core.errors import AnalysisWarning
 from analysis.inputs.codebook.book import Codebook
+from analysis.inputs.codebook.source import remember_file, remembered_file
 from analysis.inputs.codebook.tables import type_table
 from analysis.inputs.files.formats import read_table
 from analysis.inputs.read_options import check_read_options
@@ -31,6 +32,8 @@ class DataFile:
         so a report may show them.
     remarks : mapping of str to str
         What was done to each column, or an empty string. They may quote cells.
+    path, options, shape
+        Where it is, how it was asked to be read, and the rows and columns that it gave.
     """
 
     data: pd.DataFrame
@@ -38,6 +41,22 @@ class DataFile:
     facts: Mapping[str, str]
     notes: tuple[str, ...]
     remarks: Mapping[str, str]
+    path: Path | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    shape: tuple[int, int] | None = None
+
+    @classmethod
+    def behind(cls, data: pd.DataFrame) -> "DataFile":
+        """Give a frame as it is now, with the account of the file that it came from, if any."""
+        account = remembered_file(data)
+        if isinstance(account, DataFile):
+            return replace(account, data=data)
+        return cls(data, Codebook(), {}, (), {})
+
+    @property
+    def dropped(self) -> int:
+        """How many fewer rows the frame has than the file gave."""
+        return max(self.shape[0] - len(self.data), 0) if self.shape else 0
 
 
 def read_data(path: str | Path, **options: object) -> pd.DataFrame:
@@ -75,9 +94,20 @@ def read_data(path: str | Path, **options: object) -> pd.DataFrame:
 
 def read_file(path: str | Path, **options: Any) -> DataFile:
     """Read a file as `read_data` does, and keep the account of how it was read."""
-    stated = Codebook.load(options.pop("codebook", None) or {})
-    given = check_read_options(options)
+    stated = Codebook.load(options.get("codebook") or {})
+    given = check_read_options({name: options[name] for name in options if name != "codebook"})
     table = read_table(path, given)
     typed = type_table(table, given, stated.columns)
     notes = (*table.notes, *typed.notes)
-    return DataFile(typed.data, Codebook(columns=typed.entries), table.facts, notes, typed.remarks)
+    account = DataFile(
+        pd.DataFrame(),
+        Codebook(columns=typed.entries),
+        table.facts,
+        notes,
+        typed.remarks,
+        Path(path).expanduser(),
+        options,
+        typed.data.shape,
+    )
+    remember_file(typed.data, account)
+    return DataFile.behind(typed.data)

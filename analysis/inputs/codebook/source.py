@@ -79,6 +79,7 @@ class _Memory(str):
     """Text to whatever saves a frame, and not copied with each of pandas' operations."""
 
     columns: dict[str, SourceColumn]
+    file: object = None
 
     def __deepcopy__(self, memo: object) -> _Memory:
         return self
@@ -93,6 +94,16 @@ def remember(data: pd.DataFrame, columns: dict[str, SourceColumn]) -> None:
     memory = _Memory(uuid.uuid4().hex)
     memory.columns = columns
     data.attrs[ATTRIBUTE] = memory
+
+
+def remember_file(data: pd.DataFrame, account: object) -> None:
+    """Add the account of its file to what a frame remembers."""
+    data.attrs[ATTRIBUTE].file = account
+
+
+def remembered_file(data: pd.DataFrame) -> object:
+    """Give the account of the file that a frame was cut from, or None."""
+    return getattr(data.attrs.get(ATTRIBUTE), "file", None)
 
 
 def source_of(values: pd.Series) -> SourceColumn | None:

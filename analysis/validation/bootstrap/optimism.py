@@ -64,6 +64,7 @@ class Optimism(Result):
         A row a resample: ``auc_training, auc_test, auc_out_of_bag`` and so on, and ``n_terms``.
     selection : DataFrame
         ``times_chosen`` and ``share`` for each candidate term.
+    n_boot, seed : int
     failed : int
         How many resamples could not be fitted.
     """
@@ -75,6 +76,8 @@ class Optimism(Result):
     table: pd.DataFrame
     replicates: pd.DataFrame
     selection: pd.DataFrame
+    n_boot: int
+    seed: int
     failed: int
 
     @property
@@ -202,6 +205,8 @@ def optimism(
         table=table,
         replicates=replicates,
         selection=refits.selection(dataset),
+        n_boot=n_boot,
+        seed=seed,
         failed=refits.failures.total(),
     )
 

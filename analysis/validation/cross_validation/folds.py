@@ -70,6 +70,7 @@ class FoldScheme:
     description: str
     notes: tuple[str, ...]
     withheld: Mapping[int, Ints] = field(default_factory=dict)
+    seed: int | None = None
 
     def training_counts(self, number: int) -> Floats:
         """Give everybody outside the fold."""
@@ -201,7 +202,7 @@ def plan_folds(
         f"folds in place of {folds:,}."
     )
     names: list[object] = list(range(1, plan.n_folds + 1))
-    return FoldScheme(plan, names, words, () if plan.n_folds == folds else (fewer,))
+    return FoldScheme(plan, names, words, () if plan.n_folds == folds else (fewer,), seed=seed)
 
 
 def _split_folds(dataset: Dataset, splitter: Any, groups: Column, seed: int) -> FoldScheme:

@@ -62,6 +62,11 @@ class CrossValidatedComparison(Result):
     notes: tuple[str, ...]
 
     @property
+    def n(self) -> int:
+        """The people that all the models share, on whom they were compared."""
+        return int(next(iter(self.results.values())).dataset.counts.sum())
+
+    @property
     def difference(self) -> Estimate:
         """The first model's cross-validated AUC minus the second's."""
         return paired_difference(*list(self.results.values())[:2])

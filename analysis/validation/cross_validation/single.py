@@ -64,6 +64,8 @@ class CrossValidation(Result):
         ``fold, n, event, risk, log_odds`` from the first repeat, under the data's row labels.
         With frequencies, a row appears once for each fold that holds some of its people.
     n_folds, repeats : int
+    seed : int or None
+        None if the folds were given, or drawn by a splitter.
     failed : int
         How many folds could not be fitted.
     """
@@ -77,6 +79,7 @@ class CrossValidation(Result):
     predictions: pd.DataFrame
     n_folds: int
     repeats: int
+    seed: int | None
     failed: int
     risks: Risks
     influence: Influence
@@ -256,6 +259,7 @@ def summarize_folds(
         predictions=predictions,
         n_folds=n_folds,
         repeats=scheme.folds.repeats,
+        seed=scheme.seed,
         failed=refits.failures.total(),
         risks=risks.with_profiles(log_odds[rows]),
         influence=influence,
