@@ -1,8 +1,8 @@
 """Coefficients for some of a design's terms, and the recipe that fits fixed terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from analysis.regression.solver.newton import CLOSE, Status, solve
 Firth = bool | Literal["auto"]
 
 SEPARATED = "the predictors separated the outcomes, and Firth's estimates were used"
+UNSEEN_COMBINATION = "the training rows had no such combination of values"
 # A fit by Firth's method takes about this many times as long.
 FIRTH_COST = 20
 
@@ -86,16 +87,15 @@ class LinearFit(LinearPredictor):
         """Say if Firth's method was needed."""
         return (SEPARATED,) if self.firth else ()
 
-    def reduced(self) -> "LinearFit":
+    def reduced(self) -> Self:
         """Give the same fit on an encoding of its own terms alone."""
-        return LinearFit(
-            self.encoding.subset(self.terms),
-            tuple(range(len(self.terms))),
-            self.coefficients[self.columns],
-            np.flatnonzero(self.estimated),
-            self.unidentified[:, self.columns],
-            self.firth,
-            self.intercept_shift,
+        return replace(
+            self,
+            encoding=self.encoding.subset(self.terms),
+            terms=tuple(range(len(self.terms))),
+            coefficients=self.coefficients[self.columns],
+            free=np.flatnonzero(self.estimated),
+            unidentified=self.unidentified[:, self.columns],
         )
 
     def log_odds(self, columns: pd.DataFrame) -> Floats:
@@ -110,7 +110,7 @@ class LinearFit(LinearPredictor):
             log_odds[where] = np.nan
         unseen = self.inestimable(rows.xt) & ~np.isnan(log_odds)
         log_odds[unseen] = np.nan
-        unscored = rows.unusable | {"the training rows had no such combination of values": unseen}
+        unscored = rows.unusable | {UNSEEN_COMBINATION: unseen}
         errors = inference.std_errors(rows.xt) if inference else None
         return Scores(log_odds, unscored, rows.extrapolated, errors)
 

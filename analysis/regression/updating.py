@@ -1,6 +1,6 @@
 """A linear fit under a new intercept and slope, and its columns on other rows."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def recalibrated_fit(fit: LinearFit, line: Recalibration) -> LinearFit:
     """Scale the coefficients of a reduced fit, and shift its intercept."""
     coefficients = line.slope * fit.coefficients
     coefficients[0] += line.intercept
-    return LinearFit(fit.encoding, fit.terms, coefficients, fit.free, fit.unidentified)
+    return replace(fit, coefficients=coefficients, firth=False, intercept_shift=0.0)
 
 
 def recalibrated_inference(fit: LinearFit, old: Inference, line: Recalibration) -> Inference:

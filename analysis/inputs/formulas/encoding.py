@@ -185,6 +185,13 @@ def learn_encoding(
     learnt = map_parts(
         lambda text: learn_factor(text, data, people, reference), texts, len(texts) * len(data)
     )
+    return encoding_of(terms, learnt, len(data))
+
+
+def encoding_of(
+    terms: Sequence[Term], learnt: Sequence[tuple[Factor, Floats | Ints]], n_rows: int
+) -> tuple[Encoding, Floats]:
+    """Put learnt factors, each with its values, together into terms and their matrix."""
     factors = {factor.text: factor for factor, _ in learnt}
     present = {frozenset(), *map(frozenset, terms)}
     drafts = [
@@ -194,7 +201,7 @@ def learn_encoding(
         )
         for term in terms
     ]
-    xt, centres = _fill(drafts, {factor.text: values for factor, values in learnt}, len(data))
+    xt, centres = _fill(drafts, {factor.text: values for factor, values in learnt}, n_rows)
     encoded = (
         EncodedTerm(t.factors, t.all_levels, c) for t, c in zip(drafts, centres, strict=True)
     )

@@ -1,0 +1,1 @@
+"""Filling gaps: many times over when fitting, and without the outcome for a new row."""

@@ -1,0 +1,1 @@
+"""Risks for rows with gaps, from parameters and without an outcome."""

@@ -1,0 +1,92 @@
+"""Imputation as a step of a recipe, so that validation does it again in each resample."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.core.arrays import Floats
+from analysis.core.errors import FitError
+from analysis.imputation.chained.imputer import Imputer
+from analysis.imputation.incomplete import IncompleteDesign
+from analysis.imputation.new_rows.fit import FillingFit, with_filler
+from analysis.inputs.design import Design
+from analysis.models.recipe import Cite, Recipe
+from analysis.regression.fit import Firth, LinearFit, fit_cost, fit_terms
+
+# Averaging over the resamples does what more imputations in each of them would.
+IMPUTATIONS_IN_RESAMPLE = 5
+# One pass over one column with gaps costs about this many fits.
+COLUMN_COST = 1
+
+
+@dataclass(frozen=True)
+class FixedTerms:
+    """Fit the same terms to every completed design, and average the coefficients."""
+
+    terms: tuple[int, ...]
+    firth: Firth = "auto"
+
+    def __call__(self, designs: Sequence[Design]) -> LinearFit:
+        """Give the pooled estimate."""
+        return average_fits([fit_terms(d, d.counts, self.terms, firth=self.firth) for d in designs])
+
+
+def average_fits(fits: Sequence[LinearFit]) -> LinearFit:
+    """Give the mean of the coefficients of fits with the same terms."""
+    if any(not np.array_equal(fit.free, fits[0].free) for fit in fits):
+        raise FitError(
+            "Some coefficients can be estimated in one imputation and not in another. Merge rare "
+            "levels, or drop their interactions."
+        )
+    return replace(
+        fits[0],
+        coefficients=np.mean([fit.coefficients for fit in fits], axis=0),
+        firth=any(fit.firth for fit in fits),
+        intercept_shift=float(np.mean([fit.intercept_shift for fit in fits])),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class ImputingRecipe(Recipe[IncompleteDesign]):
+    """Impute the counted rows from each other, and fit to the completions.
+
+    The other rows play no part, and its predictor completes them without their outcome.
+
+    Attributes
+    ----------
+    inner
+        Gives one fit from all the completed designs, each of which has its own ``counts``.
+    imputations
+        How many the whole sample has. A resample has fewer.
+    """
+
+    inner: Callable[[Sequence[Design]], LinearFit]
+    imputations: int
+    seed: int = 0
+
+    method = "Logistic regression with multiple imputation"
+    takes_gaps = True
+
+    def fit(self, dataset: IncompleteDesign, counts: Floats) -> FillingFit:
+        """Fit to a resample, or raise FitError."""
+        number = self.imputations
+        if not np.array_equal(counts, dataset.counts):
+            number = min(number, IMPUTATIONS_IN_RESAMPLE)
+        imputer = Imputer(dataset, counts, self.seed)
+        imputations = imputer.draw(range(number))
+        return with_filler(self.inner(imputer.designs(imputations)), imputer, imputations)
+
+    def cost(self, dataset: IncompleteDesign, fitted: LinearFit) -> float:
+        """Count one refit's multiplications."""
+        imputer = Imputer(dataset)
+        passes = imputer.iterations * len(imputer.layout.incomplete) * COLUMN_COST
+        return fit_cost(dataset, fitted) * (1 + passes) * IMPUTATIONS_IN_RESAMPLE
+
+    def describe(self, title: str, cite: Cite) -> str:
+        """Write the sentence for a report's methods."""
+        return (
+            f"In validating {title}, the gaps were imputed again in each resample from its own "
+            "rows. A row with a gap was then scored without its outcome, by its mean risk over "
+            "the values that its other predictors suggested."
+        )
