@@ -22,6 +22,7 @@ from .estimators.classifiers import AdditiveClassifier as AdditiveClassifier
 from .estimators.classifiers import LogisticClassifier as LogisticClassifier
 from .estimators.classifiers import MaxAucClassifier as MaxAucClassifier
 from .estimators.model import from_estimator as from_estimator
+from .fitting.logistic import logistic as logistic
 from .inputs.codebook.book import Codebook as Codebook
 from .inputs.dataset import common_rows as common_rows
 from .inputs.description import describe as describe
@@ -37,7 +38,6 @@ from .monitoring.population_drift import drift as drift
 from .ranking.model import maximize_auc as maximize_auc
 from .regression.comparison import compare_models as compare_models
 from .regression.conditional import conditional_logistic as conditional_logistic
-from .regression.logistic import logistic as logistic
 from .regression.model import LinearModel as LinearModel
 from .regression.published import from_coefficients as from_coefficients
 from .regularization.fitting import penalized as penalized

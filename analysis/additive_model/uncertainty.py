@@ -94,6 +94,12 @@ class Posterior(Inference):
         """Give the standard error of each combination of node values, one a column of ``xt``."""
         return np.sqrt(_remaining(xt.T @ self.uncertainty.root, self.uncertainty.lessons))
 
+    def covariance_of(self, xt: Floats) -> Floats:
+        """Give the covariance of a few such combinations."""
+        rows = xt.T @ self.uncertainty.root
+        taught = rows @ self.uncertainty.lessons
+        return rows @ rows.T - taught @ taught.T
+
 
 def _remaining(rows: Floats, lessons: Floats) -> Floats:
     taught = rows @ lessons

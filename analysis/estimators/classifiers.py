@@ -17,12 +17,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from analysis.additive_model.model import additive
 from analysis.core.arrays import Floats
 from analysis.core.errors import AnalysisWarning, DataError, listing
+from analysis.fitting.logistic import logistic
 from analysis.inputs.dataset import with_text_headers
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import parse_formula
 from analysis.models.model import Model
 from analysis.ranking.model import maximize_auc
-from analysis.regression.logistic import logistic
 from analysis.regression.model import LinearModel
 
 

@@ -14,6 +14,8 @@ from analysis.core.display import Result, Summary
 from analysis.core.errors import DataError, listing
 from analysis.core.estimate import FIGURES, Estimate
 from analysis.core.formatting import format_count, format_level
+from analysis.core.wald_reference import WaldReference
+from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.inputs.outcome import value_label
 from analysis.models.inference import Inference
 from analysis.models.linear_predictor import Gradient, LinearPredictor
@@ -50,9 +52,13 @@ def in_words(values: Mapping[str, Any]) -> str:
     return listing((f"{name} = {shown(value)}" for name, value in values.items()), len(values))
 
 
-def _wald(value: float, gradient: Floats, inference: Inference, level: float) -> dict[str, Any]:
+def wald_figures(
+    value: float, gradient: Floats, inference: Inference, level: float
+) -> dict[str, Any]:
+    """Give the figures of an ``Estimate`` for one function of the coefficients."""
     error = float(inference.std_errors(gradient[:, None])[0])
-    arm = inference.critical_value(level) * error
+    df = float(inference.df_of(gradient[:, None])[0])
+    arm = critical_t(level, df) * error
     statistic = value / error if error > 0 and inference.gives_tests else math.nan
     return {
         "estimate": value,
@@ -60,8 +66,8 @@ def _wald(value: float, gradient: Floats, inference: Inference, level: float) ->
         "ci_low": value - arm,
         "ci_high": value + arm,
         "statistic": statistic,
-        "df": inference.test_df if math.isfinite(inference.test_df) else math.nan,
-        "p_value": float(inference.p_value(np.array(statistic**2))),
+        "df": df if math.isfinite(df) else math.nan,
+        "p_value": float(WaldReference(df).p_value(statistic**2, 1)),
     }
 
 
@@ -74,7 +80,8 @@ def _shrinkage_notes(inference: Inference) -> list[str]:
     ]
 
 
-def _exponentiated(figures: dict[str, Any]) -> dict[str, Any]:
+def exponentiated(figures: dict[str, Any]) -> dict[str, Any]:
+    """Turn the figures of a logarithm into those of the ratio."""
     with np.errstate(over="ignore"):
         ends = {name: float(np.exp(figures[name])) for name in ("estimate", "ci_low", "ci_high")}
     return figures | ends | {"std_error": ends["estimate"] * figures["std_error"]}
@@ -99,7 +106,7 @@ def odds_ratio(
             f"{label} cannot be estimated: the training rows lack one of the two combinations of "
             f"values, or {change.column} follows exactly from other terms."
         )
-    figures = _wald(float(rows.log_odds[1] - rows.log_odds[0]), difference, inference, level)
+    figures = wald_figures(float(rows.log_odds[1] - rows.log_odds[0]), difference, inference, level)
     return Estimate(
         label=label,
         method=f"Wald, log scale; {inference.errors}",
@@ -109,7 +116,7 @@ def odds_ratio(
             *(f"Here {why}." for why, where in rows.flagged.items() if where.any()),
             *_shrinkage_notes(inference),
         ),
-        **_exponentiated(figures),
+        **exponentiated(figures),
     )
 
 
@@ -140,11 +147,14 @@ class AverageEffects(Result):
     effects : dict of str to AverageEffect
     test : Estimate
         Wald's test that the effect is the same in all, on its own scale.
+    covariance : ndarray
+        Of the effects on that scale.
     """
 
     by: str
     effects: dict[str, AverageEffect]
     test: Estimate
+    covariance: Floats
 
     def __getitem__(self, subgroup: object) -> AverageEffect:
         return self.effects[value_label(subgroup)]
@@ -216,7 +226,7 @@ class Standardization:
     def effect(self, scale: str, level: float, among: Bools | None = None) -> AverageEffect:
         """Compare the two mean risks of all the rows, or of some."""
         means = self._means(among)
-        figures = _wald(*_compared(means, scale), self.inference, level)
+        figures = wald_figures(*_compared(means, scale), self.inference, level)
         people = self.people if among is None else self.people * among
         flags = {why for side in self.sides for why, at in side.flagged.items() if at @ people > 0}
         on_scale = "" if scale == "difference" else ", log scale"
@@ -234,7 +244,7 @@ class Standardization:
                 [self._risk(*mean, level) for mean in means],
                 pd.Index(values, name=self.change.column),
             ),
-            **(figures if scale == "difference" else _exponentiated(figures)),
+            **(figures if scale == "difference" else exponentiated(figures)),
         )
 
     def by_subgroup(self, by: pd.Series, scale: str, level: float) -> AverageEffects:
@@ -250,7 +260,8 @@ class Standardization:
         if self.inference.gives_tests:
             test = self.inference.wald_test(np.diff(values), np.diff(gradients, axis=0), test.label)
         effects = {name: self.effect(scale, level, rows) for name, rows in members.items()}
-        return AverageEffects(str(by.name), effects, test)
+        covariance = self.inference.covariance_of(np.array(gradients).T)
+        return AverageEffects(str(by.name), effects, test, covariance)
 
     def _means(self, among: Bools | None) -> list[tuple[float, Floats]]:
         """Give each side's mean risk, with its gradient."""
@@ -263,7 +274,7 @@ class Standardization:
 
     def _risk(self, risk: float, gradient: Floats, level: float) -> dict[str, float]:
         slope = risk * (1 - risk)
-        on_logit = _wald(logit(risk), gradient / slope, self.inference, level)
+        on_logit = wald_figures(logit(risk), gradient / slope, self.inference, level)
         return {
             "estimate": risk,
             "std_error": on_logit["std_error"] * slope,

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtrc, fdtrc, stdtrit
 
 from analysis.core.arrays import Floats
-from analysis.core.estimate import Estimate
+from analysis.core.estimate import Estimate, critical_z
 from analysis.core.wald_reference import WaldReference
 from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.inputs.sampling import Sampling
@@ -19,7 +20,7 @@ SINGULAR = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """What intervals and tests need. A likelihood, a penalty or a sandwich can each supply it.
+    """What intervals and tests need. A likelihood, a penalty, a sandwich or pooling supplies it.
 
     Attributes
     ----------
@@ -73,10 +74,6 @@ class Inference:
         """Give how many standard errors each arm of an interval spans."""
         return critical_t(level, self.test_df)
 
-    def p_value(self, chi_square: Floats, df: int = 1) -> Floats:
-        """Refer Wald's statistic to the chi-square distribution, or to F on finite ``test_df``."""
-        return self.reference.p_value(chi_square, df)
-
     def wald_test(self, values: Floats, gradients: Floats, label: str) -> Estimate:
         """Test that some functions of the coefficients, a gradient a row, are all 0."""
         if not len(values):
@@ -84,28 +81,55 @@ class Inference:
         method = self.reference.name("Wald", len(values))
         if not self.reference.allows(len(values)):
             return Estimate(label=label, method=method, df=len(values))
-        covariance = gradients @ self.covariance @ gradients.T
-        errors = np.sqrt(covariance.diagonal().clip(min=0))
-        if not errors.all():
+        statistic = wald_chi_square(values, self.covariance_of(gradients.T))
+        if math.isnan(statistic):
             return Estimate(label=label, df=len(values))
-        correlation, scaled = covariance / np.outer(errors, errors), values / errors
-        if np.linalg.eigvalsh(correlation)[0] < SINGULAR:
-            return Estimate(label=label, df=len(values))
-        statistic = scaled @ np.linalg.solve(correlation, scaled)
         return Estimate(
             label=label,
             method=method,
             statistic=float(self.reference.statistic(statistic, len(values))),
             df=len(values),
-            p_value=float(self.p_value(statistic, len(values))),
+            p_value=float(self.reference.p_value(statistic, len(values))),
         )
 
     def std_errors(self, xt: Floats) -> Floats:
         """Give the standard error of each combination of coefficients, one a column of ``xt``."""
-        variance = np.empty(xt.shape[1])
-        for first in range(0, len(variance), BLOCK_ROWS):
-            block = xt[:, first : first + BLOCK_ROWS]
-            variance[first : first + BLOCK_ROWS] = np.einsum(
-                "ji,ji->i", self.covariance @ block, block
-            )
-        return np.sqrt(np.maximum(variance, 0))
+        return np.sqrt(variances_of(self.covariance, xt))
+
+    def covariance_of(self, xt: Floats) -> Floats:
+        """Give the covariance of a few such combinations."""
+        return xt.T @ self.covariance @ xt
+
+    def df_of(self, xt: Floats) -> Floats:
+        """Give the degrees of freedom of Student's t for each such combination."""
+        return np.full(xt.shape[1], self.test_df)
+
+
+def variances_of(covariance: Floats, xt: Floats) -> Floats:
+    """Give the variance of each combination, one a column of ``xt``."""
+    variance = np.empty(xt.shape[1])
+    for first in range(0, len(variance), BLOCK_ROWS):
+        block = xt[:, first : first + BLOCK_ROWS]
+        variance[first : first + BLOCK_ROWS] = np.einsum("ji,ji->i", covariance @ block, block)
+    return np.maximum(variance, 0)
+
+
+def wald_chi_square(values: Floats, covariance: Floats) -> float:
+    """Give Wald's statistic for all the values being 0, or NaN for a singular covariance."""
+    errors = np.sqrt(covariance.diagonal().clip(min=0))
+    if not errors.all():
+        return math.nan
+    correlation, scaled = covariance / np.outer(errors, errors), values / errors
+    if np.linalg.eigvalsh(correlation)[0] < SINGULAR:
+        return math.nan
+    return float(scaled @ np.linalg.solve(correlation, scaled))
+
+
+def student_arms(level: float, df: Floats) -> Floats:
+    """Give ``critical_t`` for many degrees of freedom at once."""
+    return np.where(np.isinf(df), critical_z(level), stdtrit(df, (1 + level) / 2))
+
+
+def student_p_values(statistic: Floats, df: Floats) -> Floats:
+    """Give two-sided p-values, each on its own degrees of freedom."""
+    return np.where(np.isinf(df), chdtrc(1, statistic**2), fdtrc(1, df, statistic**2))

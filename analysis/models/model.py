@@ -307,11 +307,17 @@ class Model(Result):
             ``estimate, ci_low, ci_high, log_odds, log_odds_std_error, note``, with the index of
             ``data``. The note says why a row has no estimate, or that it is extrapolated.
         """
-        critical_value = (self.inference.critical_value if self.inference else critical_z)(level)
-        if data is None:
-            data = self.require_training("Fitted values").dataset.as_given
-        data = with_text_headers(data)
-        return prediction_table(self.score_rows(data, with_errors=True), critical_value, data.index)
+        check_fraction("level", level)
+        data = with_text_headers(self._own_rows("Fitted values") if data is None else data)
+        scores = self.score_rows(data, with_errors=True)
+        return prediction_table(scores, self._critical_values(data, level), data.index)
+
+    def _own_rows(self, purpose: str) -> pd.DataFrame:
+        return self.require_training(purpose).dataset.as_given
+
+    def _critical_values(self, data: pd.DataFrame, level: float) -> Floats | float:
+        """Give how many standard errors each arm of a row's interval spans."""
+        return (self.inference.critical_value if self.inference else critical_z)(level)
 
     def roc(
         self,

@@ -43,7 +43,9 @@ def without_rows(scores: Scores, reasons: dict[str, Bools]) -> Scores:
     return replace(scores, log_odds=np.where(kept, scores.log_odds, np.nan), unscored=unscored)
 
 
-def prediction_table(scores: Scores, critical_value: float, index: pd.Index) -> pd.DataFrame:
+def prediction_table(
+    scores: Scores, critical_value: Floats | float, index: pd.Index
+) -> pd.DataFrame:
     """Form each interval on the log-odds scale, where it is near normal, and transform it."""
     log_odds, scored = scores.log_odds, ~np.isnan(scores.log_odds)
     error = np.where(scored, np.nan if scores.std_error is None else scores.std_error, np.nan)

@@ -12,7 +12,8 @@ from analysis.inputs.formulas.encoding import Encoding
 from analysis.inputs.formulas.parsing import is_offset
 from analysis.inputs.summaries import standard_deviation
 from analysis.kernels.blas import one_thread
-from analysis.models.inference import Inference
+from analysis.models.inference import Inference, student_arms, student_p_values
+from analysis.models.rubin import PooledInference
 from analysis.regression.fit import LinearFit, LinearTraining
 from analysis.regression.solver.profile import Profile
 from analysis.resampling.batches import run_locally
@@ -51,7 +52,9 @@ def wald_table(fit: LinearFit, inference: Inference | None, level: float) -> pd.
     """Give each column of a reduced fit its estimate, with Wald's interval and test."""
     named = estimates(fit)
     estimate, error = named.to_numpy(), np.sqrt(np.diag(covariance_table(fit, inference)))
-    arm = error * (inference.critical_value(level) if inference else critical_z(level))
+    combinations = uncentring(fit.encoding.centres).T
+    df = inference.df_of(combinations) if inference else np.full(len(error), np.inf)
+    arm = error * student_arms(level, df)
     statistic = estimate / error
     columns = {
         "estimate": estimate,
@@ -59,9 +62,15 @@ def wald_table(fit: LinearFit, inference: Inference | None, level: float) -> pd.
         "ci_low": estimate - arm,
         "ci_high": estimate + arm,
         "statistic": statistic,
-        "p_value": inference.p_value(statistic**2) if inference else np.nan,
+        "p_value": student_p_values(statistic, df),
     }
-    return pd.DataFrame(columns, index=named.index)
+    table = pd.DataFrame(columns, index=named.index)
+    if isinstance(inference, PooledInference):
+        table.insert(table.shape[1] - 1, "df", df)
+        table["missing_information"] = inference.missing_information(combinations)
+        table["monte_carlo_error"] = inference.monte_carlo_errors(combinations)
+        table.loc[np.isnan(error), ["df", "missing_information", "monte_carlo_error"]] = np.nan
+    return table
 
 
 @one_thread()

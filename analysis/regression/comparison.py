@@ -1,5 +1,6 @@
 """Comparing fitted models on their training rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -16,11 +17,14 @@ from analysis.discrimination.intervals.few_clusters import df_words
 from analysis.inputs.patterns import Patterns, find_patterns
 from analysis.kernels.blas import one_thread
 from analysis.models.model import Model
+from analysis.models.rubin import PooledInference
 from analysis.models.same_rows import distinct_names, on_same_rows
 from analysis.regression.fit import LinearTraining
-from analysis.regression.hypotheses import ChiSquare, added_columns_test
+from analysis.regression.hypotheses import ChiSquare, added_columns_test, pooled_columns_test
 from analysis.regression.model import LinearModel
 from analysis.regression.solver.newton import independent_columns
+
+BY_CROSS_VALIDATION = ChiSquare(np.nan, 0, np.nan, "none: compare by cross-validation")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,6 +61,7 @@ def compare_models(*models: Model) -> ModelComparison:
 
     A pair in which one model is a special case of the other gets a likelihood-ratio test (a robust
     Wald test under sampling weights or clusters). Any other pair gets DeLong's test of its AUCs.
+    Under imputation, a model with all the other's terms gets the pooled Wald test of the rest.
 
     Parameters
     ----------
@@ -71,6 +76,8 @@ def compare_models(*models: Model) -> ModelComparison:
         raise SettingError("compare_models takes two or more fitted models: compare_models(a, b).")
     aligned = on_same_rows(models)
     names = distinct_names(aligned)
+    if any(isinstance(model.inference, PooledInference) for model in aligned):
+        return _compare_pooled(models, aligned)
     curves = [model.roc() for model in aligned]
     table = pd.DataFrame(
         [(m.n, *_likelihood_figures(m), c.auc) for m, c in zip(aligned, curves, strict=True)],
@@ -86,28 +93,68 @@ def compare_models(*models: Model) -> ModelComparison:
         for i, j in combinations(range(len(aligned)), 2)
     ).astype({"df": "Int64"})
 
-    notes = [
-        f"{name} was refitted without the rows that another model lacks: "
-        f"{after.n:,} in place of {before.n:,}."
-        for name, before, after in zip(names, models, aligned, strict=True)
-        if after is not before
-    ]
-    trainings = [model.require_training("Comparing models") for model in aligned]
-    if not trainings[0].dataset.independent:
+    notes = _notes_on(models, aligned)
+    if not aligned[0].require_training("Comparing models").dataset.independent:
         table = table.drop(columns=["deviance", "aic", "bic"])
-    if not all(training.recipe.prespecified for training in trainings):
-        notes.append(
-            "These tests take no account of the search that found a model, and so favour it. "
-            "Compare such models by cross-validation."
-        )
     if tests["p_value"][tests["df"] == 1].isna().any():
         notes.append(
             "DeLong's test is withheld where a difference has no variance, or one model has all "
             "the other's terms. If such a pair lacks a likelihood-ratio test, check that no "
             "column was changed between the fits."
         )
-    facts = {"Event": str(aligned[0].outcome), "Left out": str(aligned[0].left_out)}
-    return ModelComparison(table, tests, facts, tuple(notes))
+    return ModelComparison(table, tests, _facts(aligned[0]), tuple(notes))
+
+
+def _facts(model: Model) -> dict[str, str]:
+    return {"Event": str(model.outcome), "Left out": str(model.left_out)}
+
+
+def _notes_on(models: Sequence[Model], aligned: Sequence[Model]) -> list[str]:
+    notes = [
+        f"{name} was refitted without the rows that another model lacks: "
+        f"{after.n:,} in place of {before.n:,}."
+        for name, before, after in zip(distinct_names(aligned), models, aligned, strict=True)
+        if after is not before
+    ]
+    if not all(m.require_training("Comparing models").recipe.prespecified for m in aligned):
+        notes.append(
+            "These tests take no account of the search that found a model, and so favour it. "
+            "Compare such models by cross-validation."
+        )
+    return notes
+
+
+def _compare_pooled(models: Sequence[Model], aligned: Sequence[Model]) -> ModelComparison:
+    """Compare without deviances, which pooled models lack."""
+    names = distinct_names(aligned)
+    table = pd.DataFrame(
+        [(m.n, m.n_parameters if isinstance(m, LinearModel) else np.nan) for m in aligned],
+        index=pd.Index(names, name="model"),
+        columns=["n", "parameters"],
+    )
+    tests = pd.DataFrame(
+        {"first": names[i], "second": names[j], **_pooled_test(aligned[i], aligned[j])._asdict()}
+        for i, j in combinations(range(len(aligned)), 2)
+    )
+    return ModelComparison(table, tests, _facts(aligned[0]), tuple(_notes_on(models, aligned)))
+
+
+def _pooled_test(first: Model, second: Model) -> ChiSquare:
+    """Test the terms that only the larger model has, in the larger model's own imputations."""
+    if not (isinstance(first, LinearModel) and isinstance(second, LinearModel)):
+        return BY_CROSS_VALIDATION
+    smaller, larger = sorted((first, second), key=lambda model: len(model.terms))
+    if smaller.inference is None or not isinstance(larger.inference, PooledInference):
+        return BY_CROSS_VALIDATION
+    few, many = ([frozenset(t.source) for t in m.encoding.terms] for m in (smaller, larger))
+    if not set(few) < set(many) or len(smaller.encoding.offsets) < len(larger.encoding.offsets):
+        return BY_CROSS_VALIDATION
+    shared = larger.encoding.columns_of([many.index(term) for term in few])
+    if len(shared) != len(smaller.encoding.names):
+        # An interaction without its margins has other columns than it has beside them.
+        return BY_CROSS_VALIDATION
+    added = ~np.isin(larger.predictor.columns, shared)
+    return pooled_columns_test(larger.predictor, larger.inference, added)
 
 
 def _likelihood_figures(model: Model) -> tuple[float, ...]:
@@ -127,7 +174,7 @@ def _test_pair(
         test = _nested_test(*sorted((first, second), key=lambda model: model.n_parameters))
     else:
         # On its training rows, the more flexible learner wins any test.
-        test = ChiSquare(np.nan, 0, np.nan, "none: compare by cross-validation")
+        test = BY_CROSS_VALIDATION
     if test is None:
         delong = compare_auc(first_curve, second_curve, paired=True)
         method = "DeLong" + df_words(first_curve.sample.df)

@@ -165,13 +165,17 @@ def fit_terms(
     firth: Firth = "auto",
     start: Floats | None = None,
     tolerance: float = CLOSE,
+    as_if_separated: bool = False,
 ) -> LinearFit:
-    """Fit the logistic model with these terms of the design."""
+    """Fit the logistic model with these terms of the design.
+
+    ``as_if_separated`` gives the estimates that separation would call for, without looking for it.
+    """
     patterns, columns = design.patterns, design.encoding.columns_of(terms)
     weights = design.pattern_weights(counts)
     if not 0 < np.einsum("i,i", weights, patterns.y) < weights.sum() * (1 - 1e-14):
         raise FitError("The rows hold only one of the two outcomes.")
-    penalized = firth != "auto" and bool(firth)
+    penalized = as_if_separated or (firth != "auto" and bool(firth))
     if not penalized:
         solution = solve(patterns, weights, columns, start, tolerance=tolerance)
         penalized = solution.status is Status.SEPARATED

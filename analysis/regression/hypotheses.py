@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Floats, Ints
+from analysis.core.arrays import Bools, Floats, Ints
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import Patterns
+from analysis.models.rubin import PooledInference
 from analysis.regression.covariance import covariance_of
-from analysis.regression.fit import LinearTraining
+from analysis.regression.fit import LinearFit, LinearTraining
 from analysis.regression.solver.firth import solve_firth
 from analysis.regression.solver.newton import Status, inverse_root, solve
 from analysis.regression.solver.profile import Profile
@@ -73,6 +74,13 @@ def added_columns_test(
     solution = (solve_firth if firth else solve)(patterns, weights, np.concatenate([base, added]))
     profile = Profile(patterns, weights, solution.free, solution.coefficients, firth)
     return _Fitted(design, profile).test(added, converged=solution.status is Status.CONVERGED)
+
+
+def pooled_columns_test(fit: LinearFit, inference: PooledInference, tested: Bools) -> ChiSquare:
+    """Test some columns of a reduced, pooled fit by D1."""
+    picks = np.eye(len(tested))[tested & fit.estimated]
+    test = inference.wald_test(picks @ fit.coefficients, picks, "")
+    return ChiSquare(test.statistic, len(picks), test.p_value, test.method or "none")
 
 
 def term_tests(training: LinearTraining) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
+from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice
 from analysis.core.display import Summary
 from analysis.core.errors import FitError, SettingError, listing
@@ -19,10 +20,12 @@ from analysis.inputs.patterns import linear_score
 from analysis.inputs.privacy.for_models import disguise_of
 from analysis.kernels.blas import one_thread
 from analysis.models.closed_test import Fullest
+from analysis.models.inference import student_arms
 from analysis.models.model import Model
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.recalibration import Recalibration
 from analysis.models.recipe import Cite, Scores, Training
+from analysis.models.rubin import PooledInference
 from analysis.regression import coefficients
 from analysis.regression.covariance import inference_of
 from analysis.regression.degeneracy import redundancy_notes, renamed_notes, separating_terms
@@ -206,6 +209,18 @@ class LinearModel(Model):
     def score_columns(self, columns: pd.DataFrame, with_errors: bool = False) -> Scores:
         return self.predictor.score(columns, self.inference if with_errors else None)
 
+    def _critical_values(self, data: pd.DataFrame, level: float) -> Floats | float:
+        """Under imputation, each risk has its own degrees of freedom."""
+        if not isinstance(self.inference, PooledInference):
+            return super()._critical_values(data, level)
+        rows = self.encoding.encode(self.read_columns(data))
+        df = self.inference.df_of(rows.xt)
+        # A row with a gap is no one combination of coefficients, so it takes the fewest of any.
+        fewest = self.inference.df_of(np.eye(len(rows.xt))).min()
+        for where in rows.unusable.values():
+            df[where] = fewest
+        return student_arms(level, df)
+
     def _fitted_terms(self) -> frozenset[str]:
         # A curve of a column holds the straight line of that column.
         return super()._fitted_terms() | {factor.variable for factor in self.encoding.factors}
@@ -224,7 +239,7 @@ class LinearModel(Model):
             A column for each coefficient, the intercept first. A row that has no risk is NaN.
         """
         if data is None:
-            data = self.require_training("The design matrix").dataset.as_given
+            data = self._own_rows("The design matrix")
         data = with_text_headers(data)
         matrix = self.encoding.encode(self.read_columns(data)).xt.T + self.encoding.centres
         matrix[np.isnan(self.score_rows(data).log_odds)] = np.nan
@@ -248,6 +263,8 @@ class LinearModel(Model):
         -------
         DataFrame
             A row for each column of the design, the intercept first. A redundant one is NaN.
+            Under imputation, each has its own ``df``, fraction of ``missing_information`` and
+            ``monte_carlo_error``.
         """
         ci = ci or ("profile" if self.firth and self.can_profile else "wald")
         check_choice("ci", ci, ("wald", "profile"))
@@ -257,13 +274,15 @@ class LinearModel(Model):
             if self.inference is None or not self.can_profile:
                 raise SettingError(
                     "Profile intervals need a true likelihood, which a model with sampling "
-                    'weights, clusters or another objective lacks. Use ci="wald".'
+                    'weights, clusters, imputations or another objective lacks. Use ci="wald".'
                 )
             table = coefficients.with_profiles(table, training, self.inference, level)
         if standardized:
-            training = self.require_training("Standardized coefficients")
-            table["standardized"] = table["estimate"] * coefficients.standardizing(training)
+            table["standardized"] = table["estimate"] * self._standardizing()
         return table
+
+    def _standardizing(self) -> Floats:
+        return coefficients.standardizing(self.require_training("Standardized coefficients"))
 
     def odds_ratios(self, ci: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """Give the odds ratios: per unit of a number, or against a category's reference level.

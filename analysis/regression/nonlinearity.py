@@ -18,18 +18,20 @@ COLUMNS = ["statistic", "df", "p_value"]
 def nonlinearity_tests(fit: LinearFit, inference: Inference) -> pd.DataFrame:
     """Give Wald's test for each curve of a reduced fit, in all the terms that hold it, as rms."""
     curves = [f for f in fit.encoding.factors if not f.levels and len(f.names()) > 1]
-    rows = []
+    rows, methods = [], []
     for curve in curves:
         bends = _bends_of(fit, curve)
         if fit.inestimable(bends.T).any():
             rows.append([np.nan, len(bends), np.nan])
+            methods.append("none: it cannot be estimated")
             continue
         test = inference.wald_test(bends @ fit.coefficients, bends, curve.label)
         rows.append([getattr(test, name) for name in COLUMNS])
+        methods.append(test.method)
     index = pd.Index([curve.label for curve in curves], name="term", dtype="str")
     table = pd.DataFrame(rows, index, COLUMNS).astype({"df": int})
     if math.isfinite(inference.test_df):
-        table["method"] = [inference.reference.name("Wald", df) for df in table["df"]]
+        table["method"] = methods
     return table
 
 

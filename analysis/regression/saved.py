@@ -11,6 +11,7 @@ from analysis.inputs.formulas.encoding import EncodedTerm, Encoding
 from analysis.inputs.formulas.factors import Factor
 from analysis.models.inference import Inference
 from analysis.models.model_file import SavedModel, Schema
+from analysis.models.rubin import PooledInference
 from analysis.regression.coefficients import estimates
 from analysis.regression.fit import LinearFit
 
@@ -86,6 +87,9 @@ class SavedLinearModel(SavedModel):
     encoding: SavedEncoding
     centred_coefficients: list[float]
     centred_covariance: list[list[float]] | None
+    # Under imputation, the covariance of the estimates from one imputation to another.
+    between_imputations: list[list[float]] | None = None
+    imputations: int | None = Field(None, ge=2)
     estimated: list[bool]
     unidentified: list[list[float]]
 
@@ -99,15 +103,18 @@ class SavedLinearModel(SavedModel):
         encoding = self.encoding.encoding()
         size = len(encoding.centres)
         rows: list[list[Any]] = [self.centred_coefficients, self.estimated, *self.unidentified]
-        if self.centred_covariance is not None:
-            rows += [self.centred_covariance, *self.centred_covariance]
+        covariances = [
+            m for m in (self.centred_covariance, self.between_imputations) if m is not None
+        ]
+        for matrix in covariances:
+            rows += [matrix, *matrix]
         if (
             size > MAX_DESIGN_COLUMNS
             or any(len(row) != size for row in rows)
             or any(term.width != len(term.centres) for term in encoding.terms)
         ):
             raise ValueError("its terms and its coefficients do not agree")
-        if self.centred_covariance is not None and not _is_covariance(self.centred_covariance):
+        if not all(map(_is_covariance, covariances)):
             raise ValueError("its covariance is not one that any estimates could have")
         return self
 
@@ -115,6 +122,9 @@ class SavedLinearModel(SavedModel):
     def of(cls, fit: LinearFit, inference: Inference | None, **fields: Any) -> Self:
         """Gather a reduced fit and its inference, beside the other ``fields``."""
         has_test_df = inference is not None and math.isfinite(inference.test_df)
+        if isinstance(inference, PooledInference):
+            fields["between_imputations"] = inference.between.tolist()
+            fields["imputations"] = inference.imputations
         return cls(
             coefficients=estimates(fit).dropna().to_dict(),
             firth=fit.firth,
@@ -150,6 +160,11 @@ class SavedLinearModel(SavedModel):
                 self.from_likelihood,
                 self.test_df or math.inf,
                 self.hotelling,
+            )
+        if inference is not None and self.between_imputations and self.imputations:
+            between = np.array(self.between_imputations)
+            inference = PooledInference(
+                **vars(inference), between=between, imputations=self.imputations
             )
         return {
             **self.shared_attributes(),

@@ -181,6 +181,11 @@ def _read_model(model: Model) -> dict[str, float]:
             "Riley's criteria are for independent people, and cannot honour weights or cluster. "
             "Give parameters, prevalence and auc in place of the model."
         )
+    if math.isnan(model.deviance):
+        raise SettingError(
+            "Riley's criteria need a likelihood, which a model pooled over imputations lacks. "
+            "Give parameters, prevalence and auc in place of the model."
+        )
     candidates = model.n_candidate_parameters
     # Van Houwelingen and le Cessie's shrinkage, from the likelihood ratio.
     ratio = model.null_deviance - model.deviance

@@ -7,11 +7,11 @@ import pandas as pd
 
 from analysis.core.errors import AnalysisError, DataError
 from analysis.core.formatting import format_p
+from analysis.fitting.logistic import logistic
 from analysis.inputs.formulas.expressions import quote
 from analysis.models.contrasts import AverageEffects, Change
 from analysis.plots.forest import draw_forest
 from analysis.regression.comparison import compare_models
-from analysis.regression.logistic import logistic
 from analysis.regression.model import LinearModel
 from analysis.reporting.exposure_report.association import figures
 from analysis.reporting.exposure_report.study import CRUDE, Study, columns_of

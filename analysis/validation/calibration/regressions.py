@@ -15,7 +15,7 @@ from analysis.core.wald_reference import WaldReference
 from analysis.discrimination.intervals.few_clusters import critical_t, df_words
 from analysis.inputs.formulas.knots import RCS_OUTER_QUANTILE
 from analysis.inputs.summaries import quantiles
-from analysis.regression.logistic import logistic
+from analysis.regression.logistic import fit_complete_rows
 from analysis.regression.model import LinearModel
 from analysis.regression.solver.newton import Status, solve
 from analysis.validation.measures import PERFECT_LINE, line_patterns, risk_of, weighted_mean
@@ -166,6 +166,6 @@ def _regress(risks: Risks, term: str, firth: Any) -> LinearModel | None:
     """Give None where the risks are too alike for the term, or separate the outcomes."""
     rows = pd.DataFrame({"event": risks.sample.events, "log_odds": risks.log_odds}, copy=False)
     try:
-        return logistic(f"event ~ {term}", rows, firth=firth, **risks.sample.sampling.keywords())
+        return fit_complete_rows(f"event ~ {term}", rows, firth, **risks.sample.sampling.keywords())
     except (FitError, DataError):
         return None

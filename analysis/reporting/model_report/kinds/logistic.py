@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from analysis.fitting.logistic import logistic
 from analysis.models.model import Model
-from analysis.regression.logistic import logistic
 from analysis.reporting.model_report.specification import LinearSpecification
 
 FIRTH: dict[str, Any] = {"auto": "auto", "always": True, "never": False}

@@ -1,0 +1,1 @@
+"""The way in to logistic regression, on complete rows or on imputations."""

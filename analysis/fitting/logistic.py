@@ -1,0 +1,95 @@
+"""Logistic regression from a formula."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from analysis.core.checks import check_choice
+from analysis.inputs.columns import Column
+from analysis.inputs.survey import Survey
+from analysis.pooled.brought import long_table_notes, pool_brought, split_long_table
+from analysis.regression.fit import Firth
+from analysis.regression.logistic import fit_complete_rows
+from analysis.regression.model import LinearModel
+
+
+def logistic(
+    formula: str,
+    data: pd.DataFrame | list[pd.DataFrame] | tuple[pd.DataFrame, ...],
+    *,
+    event: object = None,
+    reference: Mapping[str, object] | None = None,
+    frequency: Column = None,
+    weights: Column = None,
+    cluster: Column = None,
+    strata: Column = None,
+    survey: Survey | None = None,
+    prevalence: float | None = None,
+    firth: Firth = "auto",
+    impute: str | None = None,
+    name: str | None = None,
+) -> LinearModel:
+    """Fit a logistic regression on the rows that have every column it needs.
+
+    Parameters
+    ----------
+    formula : str
+        Such as ``"died ~ smoker + ns(age, 3) + factor(stage)"``. It may have an ``offset()``, and
+        its outcome may be ``cbind(events, non_events)``.
+    data : DataFrame, or list of DataFrames
+        A list holds data sets that were completed by imputation elsewhere, to be pooled.
+    event : optional
+        The outcome's value that is the event. Needed unless it is plain, as with 0/1 or yes/no.
+    reference : dict, optional
+        A reference level for any category, as in ``{"rank": 4}``. The default is the first level.
+    frequency : str or array, optional
+        How many people each row stands for. The fit equals that of the expanded rows.
+    weights : str or array, optional
+        Sampling weights. The standard errors are then robust.
+    cluster : str or array, optional
+        Rows with the same value are not independent. The standard errors are then robust.
+    strata : str or array, optional
+        A survey's strata. Clusters may be numbered afresh in each.
+    survey : Survey, optional
+        A subpopulation, replicate weights, or the rule for a stratum with one cluster.
+    prevalence : float, optional
+        The population's rate of events, for case-control or oversampled rows. The intercept is
+        corrected, so that risks, predictive values and net benefit are the population's.
+    firth : {"auto", True, False}
+        Use Firth's estimate: where no finite maximum-likelihood estimate exists, always, or never.
+    impute : str, optional
+        The column that numbers the imputations in a long table, such as ``".imp"``.
+    name : str, optional
+        The model's label in tables and legends.
+
+    Returns
+    -------
+    LinearModel
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.logistic("admit ~ gre + gpa + factor(rank)", an.load_example("admissions")).n
+    400
+    """
+    check_choice("firth setting", firth, ("auto", True, False))
+    options: dict[str, Any] = {
+        "event": event,
+        "reference": reference,
+        "frequency": frequency,
+        "weights": weights,
+        "cluster": cluster,
+        "strata": strata,
+        "survey": survey,
+    }
+    model: LinearModel
+    if isinstance(data, list | tuple):
+        model = pool_brought(formula, data, firth, name, **options)
+    elif isinstance(impute, str):
+        model = pool_brought(formula, split_long_table(data, impute), firth, name, **options)
+    else:
+        model = fit_complete_rows(formula, data, firth, name, **options)
+        model = replace(model, notes=(*model.notes, *long_table_notes(data)))
+    return model.with_prevalence(prevalence)
