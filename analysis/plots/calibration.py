@@ -1,11 +1,22 @@
 """The calibration plot."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from analysis.core.formatting import format_level
-from analysis.plots.style import BLACK, BLUE, MUTED, RED, SQUARE, add_legend, styled_axes
+from analysis.plots.legends import add_legend
+from analysis.plots.style import (
+    BLACK,
+    BLUE,
+    MUTED,
+    RED,
+    SQUARE,
+    styled_axes,
+)
+from analysis.plots.ticks import space_ticks
 
 # The share of the height, below zero, that the distribution of risks takes.
 STRIP = 0.2
@@ -21,7 +32,7 @@ def draw_calibration(
     ax: Axes | None,
 ) -> Axes:
     """Draw observed against predicted risk, over a histogram of the risks in each outcome."""
-    ax = styled_axes(ax, xlabel, "Observed rate of events", (SQUARE[0], SQUARE[1] * 1.1))
+    ax = styled_axes(ax, xlabel, "Observed rate of events", SQUARE * (1 + STRIP))
     highest = [*distribution["risk_to"], *groups["ci_high"], *curve["estimate"]]
     top = min(1.0, 1.05 * np.nanmax(highest))
     ax.plot([0, top], [0, top], color=MUTED, linewidth=1, linestyle=(0, (5, 3)), label="Ideal")
@@ -36,24 +47,20 @@ def draw_calibration(
     middle, reach = -top * STRIP * 0.55, top * STRIP * 0.42
     edges = [*distribution["risk_from"], distribution["risk_to"].iloc[-1]]
     for column, words, colour, sign in (
-        ("events", "Events", RED, 1),
-        ("non_events", "Non-events", BLUE, -1),
+        ("events", "events", RED, 1),
+        ("non_events", "non-events", BLUE, -1),
     ):
         heights = sign * reach * distribution[column] / distribution[column].max()
-        ax.stairs(middle + heights, edges, baseline=middle, fill=True, color=colour, alpha=0.55)
-        ax.annotate(
-            words,
-            (0, middle + sign * reach / 2),
-            (-3, 0),
-            xycoords=("axes fraction", "data"),
-            textcoords="offset points",
-            ha="right",
-            va="center",
-            fontsize=8,
-            color=colour,
-        )
+        style: dict[str, Any] = {
+            "fill": True,
+            "color": colour,
+            "alpha": 0.55,
+            "label": f"Risks of {words}",
+        }
+        ax.stairs(middle + heights, edges, baseline=middle, **style)
     ax.set(xlim=(-0.01 * top, 1.01 * top), ylim=(-top * STRIP, 1.01 * top), aspect="equal")
     ax.set_yticks([tick for tick in ax.get_xticks() if 0 <= tick <= top])
     ax.set_xticks(ax.get_yticks())
-    add_legend(ax, "upper left", title or None)
+    space_ticks(ax)
+    add_legend(ax, title)
     return ax

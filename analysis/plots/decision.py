@@ -4,7 +4,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from analysis.core.formatting import format_level
-from analysis.plots.style import MUTED, add_legend, plain, series_style, styled_axes
+from analysis.plots.labels import plain
+from analysis.plots.legends import add_legend
+from analysis.plots.style import (
+    MUTED,
+    series_style,
+    styled_axes,
+)
 
 
 def draw_decision_curves(table: pd.DataFrame, level: float, ylabel: str, ax: Axes | None) -> Axes:
@@ -14,8 +20,7 @@ def draw_decision_curves(table: pd.DataFrame, level: float, ylabel: str, ax: Axe
     first = curves[0][1]
     marker = "o" if len(first) < 5 else None
     for position, (name, curve) in enumerate(curves):
-        # matplotlib hides a label that starts with an underscore.
-        style, label = series_style(position), plain(name).replace("_", " _", str(name)[:1] == "_")
+        style, label = series_style(position), plain(name)
         if len(curves) == 1:
             band = curve["threshold"], curve["ci_low"], curve["ci_high"]
             ax.fill_between(*band, color=style["color"], alpha=0.13, linewidth=0)
@@ -27,5 +32,5 @@ def draw_decision_curves(table: pd.DataFrame, level: float, ylabel: str, ax: Axe
     # Treating all falls without bound, and only the part near and above zero matters.
     top = 1.08 * max(table[["ci_high", "estimate", "treat_all"]].max(axis=None), 1e-4)
     ax.set(xlim=(0, None), ylim=(-0.15 * top, top))
-    add_legend(ax, "upper right")
+    add_legend(ax)
     return ax

@@ -5,8 +5,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from analysis.plots.legends import add_legend
 from analysis.plots.roc import draw_line
-from analysis.plots.style import INK, MUTED, SQUARE, add_legend, styled_axes
+from analysis.plots.style import (
+    INK,
+    MUTED,
+    SQUARE,
+    styled_axes,
+)
 
 TAKEN = "Share of people, most event-like score first"
 
@@ -20,7 +26,7 @@ def draw_precision_recall(
     recall, precision = frame["recall"].to_numpy(), frame["precision"].to_numpy()
     draw_line(ax, np.r_[0, recall], np.r_[precision[0], precision], label, drawstyle="steps-pre")
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal")
-    add_legend(ax, "upper right" if precision[recall >= 0.5].max() < 0.75 else "lower left", title)
+    add_legend(ax, title)
     return ax
 
 
@@ -30,7 +36,7 @@ def draw_gains(frame: pd.DataFrame, label: str, ax: Axes | None) -> Axes:
     ax.plot([0, 1], [0, 1], color=MUTED, linewidth=0.8)
     draw_line(ax, frame["share"].to_numpy(), frame["captured"].to_numpy(), label)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    add_legend(ax, "lower right")
+    add_legend(ax)
     return ax
 
 
@@ -40,7 +46,7 @@ def draw_lift(frame: pd.DataFrame, label: str, ax: Axes | None) -> Axes:
     ax.axhline(1, color=MUTED, linewidth=0.8)
     share, lift = frame["share"].to_numpy(), frame["cumulative_lift"].to_numpy()
     draw_line(ax, share, lift, label, marker="o" if len(frame) <= 25 else "", markersize=4)
-    add_legend(ax, "upper right")
+    add_legend(ax)
     return ax
 
 
@@ -53,7 +59,7 @@ def draw_ks(frame: pd.DataFrame, label: str, ax: Axes | None) -> Axes:
     widest = np.abs(events - non_events).argmax()
     ax.vlines(share[widest], non_events[widest], events[widest], INK, linewidth=1, label=label)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    add_legend(ax, "lower right")
+    add_legend(ax)
     return ax
 
 

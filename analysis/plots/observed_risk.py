@@ -5,7 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from analysis.plots.effects import MARKERS, draw_effect
-from analysis.plots.style import add_legend, plain, series_style
+from analysis.plots.legends import add_legend
+from analysis.plots.style import (
+    label_x,
+    series_style,
+)
 
 LARGEST_POINT = 110
 
@@ -47,7 +51,8 @@ def draw_risk_over_rates(
             zorder=3,
         )
     highest = max(observed["rate"].max(), fitted["ci_high"].max())
-    ax.set(xlabel=plain(xlabel), ylim=(0, min(1.05 * highest, 1.01)))
+    ax.set_ylim(0, min(1.05 * highest, 1.01))
+    label_x(ax, xlabel)
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    add_legend(ax, "upper left")
+    add_legend(ax)
     return ax

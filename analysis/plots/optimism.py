@@ -7,7 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from analysis.core.formatting import format_number
-from analysis.plots.style import BLUE, INK, RED, styled_axes
+from analysis.plots.legends import add_legend
+from analysis.plots.style import (
+    BLUE,
+    INK,
+    RED,
+    styled_axes,
+)
 
 SAMPLES = {
     "auc_training": ("Resample's model on its own rows", BLUE),
@@ -25,5 +31,5 @@ def draw_optimism(replicates: pd.DataFrame, marks: Mapping[str, float], ax: Axes
     for (label, value), dash in zip(marks.items(), ("--", "-"), strict=True):
         words = f"{label} {format_number(value)}"
         ax.axvline(value, color=INK, linestyle=dash, linewidth=1.3, label=words)
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize=9.5)
+    add_legend(ax)
     return ax

@@ -6,11 +6,21 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from analysis.core.arrays import Floats
+from analysis.plots.fonts import TEXT_SIZE
+from analysis.plots.legends import add_legend
 from analysis.plots.roc import draw_roc
-from analysis.plots.style import BLUE, INK, MUTED, RED, SQUARE, add_legend, styled_axes
+from analysis.plots.style import (
+    BLUE,
+    INK,
+    MUTED,
+    RED,
+    SQUARE,
+    TEXT,
+    styled_axes,
+)
 
 WON, TIED, LOST = "#cfe3f7", "#fde9c0", "white"
 MOST_LABELS = 15
@@ -18,7 +28,7 @@ MOST_LABELS = 15
 
 def draw_scores(patients: Floats, healthy: Floats, threshold: float) -> Axes:
     """Draw a dot for each person, stacked where they crowd, and a threshold."""
-    ax = styled_axes(None, "Test score", size=(6.0, 3.4))
+    ax = styled_axes(None, "Test score", height=180)
     everyone = np.concatenate([patients, healthy])
     width, floor = np.ptp(everyone) / 55 or 1.0, 0.0
     for scores, name, colour in ((healthy, "Healthy", BLUE), (patients, "Patients", RED)):
@@ -28,7 +38,7 @@ def draw_scores(patients: Floats, healthy: Floats, threshold: float) -> Axes:
     ax.axvline(threshold, color=INK, linestyle="--", linewidth=1, label=f"Threshold {threshold:g}")
     ax.set(yticks=[], ylim=(-1, floor))
     ax.spines["left"].set_visible(False)
-    ax.figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    add_legend(ax)
     return ax
 
 
@@ -37,13 +47,13 @@ def draw_area(curve: pd.DataFrame, sensitivity: float, specificity: float, label
     ax = draw_roc([("ROC curve", curve)], None, "")
     ax.fill_between(*ax.lines[-1].get_data(), color=WON, linewidth=0, zorder=0)
     ax.plot(1 - specificity, sensitivity, "o", color=INK, clip_on=False, label=label)
-    add_legend(ax, "lower right")
+    add_legend(ax)
     return ax
 
 
 def draw_rectangles(beaten: Floats, n_healthy: int) -> Axes:
     """Draw a rectangle for each patient, as wide as the share of healthy people ``beaten``."""
-    ax = styled_axes(None, "1 − specificity", "Sensitivity", (5.8, 4.2))
+    ax = styled_axes(None, "1 − specificity", "Sensitivity")
     edges, starts = np.linspace(0, 1, len(beaten) + 1), 1 - beaten / n_healthy
     end = min(1.0, max(1.8 * starts.max(), 0.05))
     few = len(beaten) <= MOST_LABELS
@@ -61,11 +71,8 @@ def draw_rectangles(beaten: Floats, n_healthy: int) -> Axes:
 
 
 def draw_tests(curves: Mapping[str, pd.DataFrame], areas: Mapping[str, float]) -> Axes:
-    """Overlay curves that may reach any corner, so with their legend outside the square."""
-    ax = draw_roc([(f"{name}: {areas[name]:.3f}", curves[name]) for name in curves], None, "")
-    ax.legend().remove()
-    ax.figure.legend(loc="outside lower center", ncols=2, frameon=False, handlelength=2.8)
-    return ax
+    """Overlay curves, with their areas in the legend."""
+    return draw_roc([(f"{name}: {areas[name]:.3f}", curves[name]) for name in curves], None, "")
 
 
 def draw_pair_grid(camp: pd.DataFrame, curve: pd.DataFrame) -> Axes:
@@ -82,25 +89,26 @@ def draw_pair_grid(camp: pd.DataFrame, curve: pd.DataFrame) -> Axes:
         place = x + width / 2, y + height / 2
         backing = {"fc": colour, "ec": "none", "pad": 1.5}
         ax.text(*place, word, ha="center", va="center", color=INK, bbox=backing, zorder=4)
-    line = ax.plot(1 - curve["specificity"], curve["sensitivity"], color=RED, lw=3, clip_on=False)
+    corners = 1 - curve["specificity"], curve["sensitivity"]
+    ax.plot(*corners, color=RED, lw=3, clip_on=False, label="ROC curve")
 
     top, right = ax.secondary_xaxis("top"), ax.secondary_yaxis("right")
     for side, axis, scores in ((top, top.xaxis, healthy), (right, right.yaxis, patients)):
         middles = (np.arange(len(scores)) + 0.5) / len(scores)
         axis.set_ticks(middles, [f"{score:g}" for score in scores])
-        side.tick_params(length=0, labelsize=11)
+        side.tick_params(length=0, labelsize=TEXT_SIZE)
         side.spines[:].set_visible(False)
-    top.set_xlabel("Healthy person’s score", fontsize=11)
-    right.set_ylabel("Patient’s score", fontsize=11)
+    top.set_xlabel("Healthy person’s score", **TEXT)
+    right.set_ylabel("Patient’s score", **TEXT)
     ax.set(xlim=(0, 1), ylim=(0, 1), aspect="equal")
     ax.grid(False)
-    ax.figure.legend(line, ["ROC curve"], loc="outside lower center", frameon=False)
+    add_legend(ax)
     return ax
 
 
 def draw_running_share(points: Floats, area: float) -> Axes:
     """Draw the mean so far of each row of ``points``, a pair to a column, against the AUC."""
-    ax = styled_axes(None, "Pairs drawn so far", "Share won by the patient", (6.0, 3.8))
+    ax = styled_axes(None, "Pairs drawn so far", "Share won by the patient")
     drawn = np.unique(np.geomspace(min(10, points.shape[1]), points.shape[1], 300).round())
     shares = np.cumsum(points, axis=1)[:, drawn.astype(int) - 1] / drawn
     others = ax.plot(drawn, shares[1:].T, color=MUTED, linewidth=0.7, alpha=0.55)
@@ -108,7 +116,7 @@ def draw_running_share(points: Floats, area: float) -> Axes:
     ax.plot(drawn, shares[0], color=RED, linewidth=1.8, label="Our run")
     ax.axhline(area, color=INK, linestyle="--", linewidth=1, label="The AUC")
     ax.set_xscale("log")
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    add_legend(ax, "lower right" if area > 0.5 else "upper right")
+    add_legend(ax)
     return ax

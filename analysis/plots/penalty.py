@@ -1,14 +1,26 @@
 """Pictures of a penalized model along its strengths: its terms, and how well it predicts."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import NullLocator, StrMethodFormatter
 
 from analysis.core.formatting import format_count
-from analysis.plots.selection import short_name
-from analysis.plots.style import BLUE, INK, MUTED, RED, add_legend, series_style, styled_axes
+from analysis.core.labels import named
+from analysis.plots.labels import plain
+from analysis.plots.layout import new_stack
+from analysis.plots.legends import add_legend
+from analysis.plots.style import (
+    BLUE,
+    INK,
+    LOW,
+    MUTED,
+    RED,
+    WIDE,
+    series_style,
+    styled_axes,
+)
+from analysis.plots.ticks import space_ticks
 
 # More lines than this cannot be told apart, so the rest are grey.
 MOST_NAMED = 8
@@ -21,40 +33,34 @@ SIZE = "Log-odds per standard deviation"
 
 def draw_penalty_path(sizes: pd.DataFrame, fits: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw a line for each term, naming the largest. New axes get any tuning curve below them."""
-    below = None
     if ax is None and "cross_validated_deviance" in fits:
-        figure = plt.figure(figsize=(7.8, 6.4), layout="constrained")
-        ax, below = figure.subplots(2, sharex=True, height_ratios=[3, 2])
-    ax = styled_axes(ax, STRENGTH if below is None else "", SIZE, (7.8, 4.2))
+        ax, below = new_stack([WIDE, LOW])
+        draw_tuning(fits, below)
+    ax = styled_axes(ax, STRENGTH, SIZE)
     at_chosen, largest = sizes[fits["chosen"].to_numpy()].abs().max(), sizes.abs().max()
     order = np.lexsort((-largest, -at_chosen))
-    named, others = sizes.iloc[:, order[:MOST_NAMED]], sizes.iloc[:, order[MOST_NAMED:]]
+    leading, others = sizes.iloc[:, order[:MOST_NAMED]], sizes.iloc[:, order[MOST_NAMED:]]
     ax.axhline(0, color=MUTED, linewidth=0.8)
     lines = [
-        ax.plot(sizes.index, size, zorder=3, **series_style(position))[0]
-        for position, (_, size) in enumerate(named.items())
+        ax.plot(sizes.index, size, zorder=3, label=plain(named(term)), **series_style(position))[0]
+        for position, (term, size) in enumerate(leading.items())
     ]
-    labels = [short_name(term) for term in named]
     if len(others.columns):
         lines.append(ax.plot(sizes.index, others.to_numpy(), color=GREY, linewidth=0.8)[0])
-        labels.append(f"{len(others.columns):,} more")
+        lines[-1].set_label(f"{len(others.columns):,} more")
     # Under a weak penalty, the slopes of rare columns run off and would flatten all the rest.
-    reach = ROOM * named.abs().max(axis=None)
+    reach = ROOM * leading.abs().max(axis=None)
     if reach > 0:
         bottom, top = ax.get_ylim()
         ax.set_ylim(max(bottom, -reach), min(top, reach))
     _mark_strength(ax, fits)
-    ax.legend(
-        lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handlelength=2.8
-    )
-    if below is not None:
-        draw_tuning(fits, below)
+    add_legend(ax, handles=lines)
     return ax
 
 
 def draw_tuning(fits: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw the training and the cross-validated deviance at each strength."""
-    ax = styled_axes(ax, STRENGTH, "Deviance per person")
+    ax = styled_axes(ax, STRENGTH, "Deviance per person", LOW)
     strengths, held_out = fits["strength"], fits["cross_validated_deviance"]
     low, high = held_out - fits["std_error"], held_out + fits["std_error"]
     ax.fill_between(strengths, low, high, color=RED, alpha=0.12, linewidth=0)
@@ -69,9 +75,10 @@ def _mark_strength(ax: Axes, fits: pd.DataFrame) -> None:
     """Lay out the strengths, and mark the model's own. A strength of 0 is off the scale."""
     shown = fits[fits["strength"] > 0]
     ax.set_xscale("log", nonpositive="mask")
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.set_xlim(shown["strength"].max() * 1.15, shown["strength"].min() / 1.15)
+    space_ticks(ax)
     for strength, n_terms in shown.loc[shown["chosen"], ["strength", "n_terms"]].to_numpy():
         label = f"Strength {strength:.3g}: {format_count(n_terms, 'term')}"
         ax.axvline(strength, color=INK, linestyle="--", linewidth=1.1, label=label)

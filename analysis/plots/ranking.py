@@ -5,7 +5,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.special import expit
 
-from analysis.plots.style import BLUE, MUTED, RED, WIDE, add_legend, series_style, styled_axes
+from analysis.plots.legends import add_legend
+from analysis.plots.style import (
+    BLUE,
+    LOW,
+    MUTED,
+    RED,
+    series_style,
+    styled_axes,
+)
 
 GAIN = "Gain in AUC over logistic regression"
 
@@ -13,12 +21,12 @@ GAIN = "Gain in AUC over logistic regression"
 def draw_pair_losses(ax: Axes | None = None) -> Axes:
     """Draw what one pair costs under the AUC and under its two stand-ins."""
     xlabel = "Margin: the event's score less the non-event's"
-    ax = styled_axes(ax, xlabel, "Loss for the pair", (WIDE[0], 3.2))
+    ax = styled_axes(ax, xlabel, "Loss for the pair", LOW)
     margins = np.linspace(-1.5, 2, 200)
     ax.plot([-1.5, 0, 0, 2], [1, 1, 0, 0], label="Step (AUC)", **series_style(0))
     ax.plot(margins, expit(-margins / 0.2), label="Sigmoid", **series_style(1))
     ax.plot(margins, np.maximum(1 - margins, 0), label="Hinge (buffered AUC)", **series_style(2))
-    add_legend(ax, "upper right")
+    add_legend(ax)
     return ax
 
 

@@ -8,7 +8,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from analysis.core.arrays import Floats, Ints
-from analysis.plots.style import MUTED, SQUARE, add_legend, plain, series_style, styled_axes
+from analysis.core.labels import named
+from analysis.plots.labels import as_written, plain
+from analysis.plots.legends import add_legend
+from analysis.plots.style import (
+    MUTED,
+    SQUARE,
+    series_style,
+    styled_axes,
+)
 
 # Points closer together than one part in this many of an axis cannot be told apart.
 RESOLUTION = 1500
@@ -30,9 +38,9 @@ def draw_line(ax: Axes, x: Floats, y: Floats, label: str, **style: Any) -> None:
     """Add a thinned line in the next series' style."""
     position = sum(line.get_gid() == SERIES for line in ax.lines)
     shown = visible_points(x, y)
-    # matplotlib hides a label that starts with an underscore.
-    label = plain(f" {label}" if label.startswith("_") else label)
-    ax.plot(x[shown], y[shown], label=label, gid=SERIES, **series_style(position), **style)
+    ax.plot(
+        x[shown], y[shown], label=plain(named(label)), gid=SERIES, **series_style(position), **style
+    )
 
 
 def draw_roc(curves: Sequence[tuple[str, pd.DataFrame]], ax: Axes | None, title: str) -> Axes:
@@ -42,7 +50,7 @@ def draw_roc(curves: Sequence[tuple[str, pd.DataFrame]], ax: Axes | None, title:
     for label, frame in curves:
         draw_line(ax, 1 - frame["specificity"].to_numpy(), frame["sensitivity"].to_numpy(), label)
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal")
-    add_legend(ax, "lower right", title)
+    add_legend(ax, title)
     return ax
 
 
@@ -51,5 +59,5 @@ def shade_band(frame: pd.DataFrame, label: str, ax: Axes) -> Axes:
     colour, legend = ax.lines[-1].get_color(), ax.get_legend()
     low, high = frame["ci_low"], frame["ci_high"]
     ax.fill_between(1 - frame.index, low, high, color=colour, alpha=0.14, linewidth=0, label=label)
-    add_legend(ax, "lower right", legend.get_title().get_text() if legend else None)
+    add_legend(ax, as_written(legend.get_title().get_text()) if legend else None)
     return ax

@@ -1,9 +1,12 @@
-"""The one look that every figure shares."""
+"""The one look that every figure shares. Lengths are in points."""
 
 from typing import Any
 
-import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
+
+from analysis.plots.fonts import TEXT_SIZE, offer_fonts, text_height
+from analysis.plots.labels import wrapped
+from analysis.plots.layout import EDGE, make_room, new_stack, plot_height, plot_width
 
 INK = "#1f2429"
 MUTED = "#6b7280"
@@ -14,9 +17,10 @@ BLUE = "#1565c0"
 COLOURS = (RED, BLACK, BLUE, "#e08a00", "#00897b", "#8e44ad", "#795548", "#7f8c8d")
 # Series differ by dash too, for print and for readers who do not see the colours.
 DASHES: tuple[Any, ...] = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2)))
+TEXT: dict[str, Any] = {"color": INK, "fontsize": TEXT_SIZE}
 
-WIDE = (6.8, 4.0)
-SQUARE = (5.4, 5.2)
+# Heights of a plotting area.
+LOW, WIDE, SQUARE = 150.0, 210.0, 290.0
 
 
 def series_style(position: int) -> dict[str, Any]:
@@ -28,29 +32,22 @@ def series_style(position: int) -> dict[str, Any]:
     }
 
 
-def plain(text: object) -> str:
-    """Keep a user's label as text: matplotlib reads whatever lies between two ``$`` as maths."""
-    return str(text).replace("$", r"\$")
-
-
-def styled_axes(
-    ax: Axes | None, xlabel: str = "", ylabel: str = "", size: tuple[float, float] = WIDE
-) -> Axes:
-    """Dress the given axes, or new ones, without touching the user's global settings."""
+def styled_axes(ax: Axes | None, xlabel: str = "", ylabel: str = "", height: float = WIDE) -> Axes:
+    """Dress the given axes, or new ones of this height, without touching global settings."""
     if ax is None:
-        ax = plt.figure(figsize=size, layout="constrained").add_subplot()
+        (ax,) = new_stack([height])
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(MUTED)
-    ax.tick_params(color=MUTED, labelcolor=INK, labelsize=10)
-    ax.grid(color=FAINT, linewidth=0.7)
+    ax.tick_params(color=MUTED, labelcolor=INK, labelsize=TEXT_SIZE, grid_color=FAINT)
+    ax.grid(linewidth=0.7)
     ax.set_axisbelow(True)
-    ax.set_xlabel(plain(xlabel), color=INK, fontsize=11)
-    ax.set_ylabel(plain(ylabel), color=INK, fontsize=11)
+    label_x(ax, xlabel)
+    offer_fonts([ax.set_ylabel(wrapped(ylabel, plot_height(ax)), **TEXT)])
     return ax
 
 
-def add_legend(ax: Axes, loc: Any = "best", title: str | None = None) -> None:
-    """Name the labelled artists."""
-    ax.legend(
-        loc=loc, title=title and plain(title), fontsize=9.5, handlelength=2.8, edgecolor=FAINT
-    )
+def label_x(ax: Axes, text: object, width: float | None = None) -> None:
+    """Write the title of the horizontal axis, in as many lines as it needs."""
+    label = wrapped(text, width or plot_width(ax))
+    offer_fonts([ax.set_xlabel(label, **TEXT)])
+    make_room(ax, "xlabel", text_height(label) + EDGE)

@@ -120,7 +120,7 @@ def test_overlay_names_each_curve_in_its_own_style(gre, gpa, rank):
     ax = an.plot_roc({"_A": gre, "$1 to $2": gpa, "C": rank})
     ax.figure.canvas.draw()
     labels = [text.get_text() for text in ax.get_legend().get_texts()]
-    assert labels[0].strip() == "_A: 0.609 (0.550 to 0.666)"
+    assert labels[0].lstrip("\u200b") == "_A: 0.609 (0.550 to 0.666)"
     assert labels[1].startswith(r"\$1 to \$2")
     assert len({line.get_color() for line in ax.lines[1:]}) == 3
     assert np.trapezoid(*ax.lines[1].get_data()[::-1]) == approx(gre.auc)

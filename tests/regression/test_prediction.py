@@ -112,7 +112,7 @@ def test_an_effect_holds_the_other_columns_at_typical_values(applicants):
     assert set(table["band"]) == {"low"}
     assert len(table) == 4 * 101
     assert len(model.plot_effect("gre", by="rank").lines) == 4
-    assert [label.get_text() for label in model.plot_effect("band").get_xticklabels()] == [
+    assert [label.get_text() for label in model.plot_effect("band").get_yticklabels()] == [
         "high",
         "low",
     ]

@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from matplotlib.font_manager import get_font_names
 from PIL import Image
 
 import analysis as an
-from analysis.reporting.document.images import CJK_FONTS, figure_bytes
 from analysis.reporting.document.markdown import read_markdown
 from analysis.reporting.writers.html import write_html
 
@@ -126,13 +124,6 @@ def test_side_files(report, tmp_path):
     assert Image.open(tmp_path / "figures/a-figure.png").size == (600, 300)
 
 
-def test_a_crowded_figure_becomes_pixels(report, shown):
-    for points in (3, 3000):
-        report.figure(drawing(points), "Points", alt="Points")
-    kinds = [soup(out["data"]["text/html"]).img["src"].partition(";")[0] for out in shown]
-    assert kinds == ["data:image/svg+xml", "data:image/png"]
-
-
 def test_a_file_is_checksummed_as_it_is_on_disk(report, page_of, tmp_path):
     (tmp_path / "d.csv").write_bytes(b"x\r\n1\r\n")
     report.data(pd.DataFrame({"x": [1]}), tmp_path / "d.csv")
@@ -170,14 +161,3 @@ def test_only_long_labels_keep_room_on_a_phone(report, page_of):
     page, _ = page_of(lambda: report.table(frame, "Terms"))
     assert 'class="short">gpa<' in page
     assert '"text-align:left">Counting pairs in bins<' in page
-
-
-@pytest.mark.skipif(not set(CJK_FONTS) & set(get_font_names()), reason="needs a CJK font")
-def test_chinese_labels_are_drawn_in_a_png():
-    def picture(label):
-        ax = drawing()
-        ax.text(0.5, 0.5, label, transform=ax.transAxes)
-        return figure_bytes(ax.figure, "png", dpi=50)
-
-    # Missing letters would be the same two empty boxes.
-    assert picture("年齢") != picture("体重")

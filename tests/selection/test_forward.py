@@ -180,9 +180,9 @@ def test_the_plot_names_the_terms_and_dashes_the_cut_off(simulate):
     model = an.forward_select("y ~ .", data, rule="one_se")
     ax = model.plot_steps()
     ax.figure.canvas.draw()
-    assert ax.get_xticklabels()[1].get_text().split() == ["x1", "2"]
+    assert ax.get_yticklabels()[1].get_text().split() == ["2.", "x1"]
     (dashed,) = (line for line in ax.lines if line.get_linestyle() == "--")
-    assert dashed.get_xdata()[0] == len(model.terms)
+    assert dashed.get_ydata()[0] == ax.get_yticks()[len(model.terms) - 1]
 
 
 @pytest.mark.parametrize(
