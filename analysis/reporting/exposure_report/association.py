@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.core.errors import DataError, listing
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_p, format_percent
+from analysis.core.labels import named
 from analysis.core.notes import code_of, is_caution, prefixed
 from analysis.inputs.columns import as_numbers
 from analysis.inputs.description import describe
@@ -15,6 +16,7 @@ from analysis.inputs.summaries import quantiles
 from analysis.models.contrasts import AverageEffect, Change, shown
 from analysis.plots.effects import draw_effect
 from analysis.plots.forest import draw_forest
+from analysis.plots.style import label_x
 from analysis.regression.model import LinearModel
 from analysis.reporting.exposure_report.study import CRUDE, Study
 from analysis.reporting.model_report.wording import with_interval
@@ -201,7 +203,7 @@ def show_dose_response(report: Report, study: Study, model: LinearModel) -> None
         return
     curve = pd.DataFrame([own.iloc[0] for own in risks]).reset_index(drop=True)
     axes = draw_effect(curve.assign(dose=grid), "dose", None, "Standardized risk")
-    axes.set_xlabel(exposure, parse_math=False)
+    label_x(axes, named(exposure, unit=True))
     report.figure(
         axes,
         f"Risk across the middle 95% of {exposure}, {adjusted_for(study, study.main)}, with its "

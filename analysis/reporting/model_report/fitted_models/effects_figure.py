@@ -15,25 +15,15 @@ MOST_LEVELS, MOST_CURVES = 12, 5
 
 def show_effects(report: Report, model: Model, strengths: pd.Series) -> None:
     """Draw the predictors of the terms in ``strengths``, in that order."""
-    import matplotlib.pyplot as plt
+    from analysis.plots.effects import Effect, draw_effects
 
     columns = _columns(model, strengths)
     shown = columns[:MOST_EFFECTS]
     if not shown:
         return
-    across = min(len(shown), 2 if len(shown) == 4 else 3)
-    down = -(-len(shown) // across)
-    figure = plt.figure(
-        figsize=(7.2, 0.3 + down * (2.3 if across == 3 else 2.9)), layout="constrained"
-    )
-    axes = [figure.add_subplot(down, across, i + 1) for i in range(len(shown))]
-    for ax, column in zip(axes, shown, strict=True):
-        model.plot_effect(column, _partner(model, column), ax=ax)
-    top = max(ax.get_ylim()[1] for ax in axes)
-    for position, ax in enumerate(axes):
-        ax.set(ylim=(0, top), ylabel="" if position % across else "Predicted risk")
-        ax.tick_params(labelsize=9, labelleft=position % across == 0)
-    has_bands = model.effect(shown[0])["ci_low"].notna().any()
+    partners = {column: _partner(model, column) for column in shown}
+    effects = [Effect(model.effect(column, by), column, by) for column, by in partners.items()]
+    has_bands = effects[0].table["ci_low"].notna().any()
     caption = f"Predicted risk by each predictor of {title(model)}"
     caption += ", with 95% intervals." if has_bands else "."
     if (total := len(model.headers)) > 1:
@@ -41,7 +31,7 @@ def show_effects(report: Report, model: Model, strengths: pd.Series) -> None:
     if len(shown) < total:
         caption += f" Shown are {len(shown)} of {total} predictors."
     report.figure(
-        figure,
+        draw_effects(effects),
         caption,
         alt=f"Predicted risk against {listing(shown, MOST_EFFECTS)}.",
         name=f"effects {model.name}",
