@@ -8,7 +8,7 @@ from analysis.inputs.formulas.encoding import EncodedTerm
 from analysis.inputs.summaries import standard_deviation
 from analysis.regression.coefficients import readable_odds_ratios
 from analysis.regression.model import LinearModel
-from analysis.reporting.model_report import reliability
+from analysis.reporting.model_report.fitted_models import reliability
 from analysis.reporting.model_report.fitted_models.contrast_rows import contrast_table, empty_cells
 from analysis.reporting.model_report.wording import sentences, title
 from analysis.reporting.report import Report

@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.regression.model import LinearModel
-from analysis.reporting.model_report import reliability
+from analysis.reporting.model_report.fitted_models import reliability
 from analysis.reporting.model_report.fitted_models.odds_ratios import in_words
 from analysis.reporting.model_report.wording import sentences, title
 from analysis.reporting.report import Report
