@@ -1,6 +1,8 @@
 """The ``workbook`` command. Each subcommand imports what it needs, so that help is immediate."""
 
 import argparse
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -11,9 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from analysis.core.errors import AnalysisError, SettingError, listing, unknown
-from analysis.reporting.notebook.protocol import plain_warning
+from analysis.reporting.notebook.protocol import OBJECTS_BETWEEN_COLLECTIONS, plain_warning
 
 if TYPE_CHECKING:
+    from analysis.reporting.runner.papermill_run import Kernel
     from analysis.reporting.runner.planning import Job
 
 Parser = argparse.ArgumentParser
@@ -33,6 +36,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     warnings.formatwarning = plain_warning
+    if argv is None:
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        # Without this, Python spends a third of a second collecting garbage as it exits.
+        atexit.register(gc.freeze)
     try:
         return _dispatch(words) or 0
     except BrokenPipeError:  # Whoever was reading, such as head, has seen enough.
@@ -111,14 +118,14 @@ def _given(arguments: Arguments, names: Sequence[str]) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name in names}
 
 
-def _run(jobs: "list[Job]", scheduler: str | None) -> int:
+def _run(jobs: "list[Job]", scheduler: str | None, ahead: "Kernel | None" = None) -> int:
     from analysis.reporting.runner.pipeline import run_jobs
 
     # jsonschema, under nbformat, spends a second on this optional grammar, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     started, status = time.perf_counter(), 0
     print(f"Running {listing(job.source.path.stem for job in jobs)}", file=sys.stderr)
-    for job, error in run_jobs(jobs, scheduler):
+    for job, error in run_jobs(jobs, scheduler, ahead):
         if error is None:
             print(f"Wrote {job.files.html} ({time.perf_counter() - started:.1f} s)")
         else:
@@ -136,10 +143,13 @@ def _build(parser: Parser, words: list[str]) -> int:
     )
     _add_run_options(parser, parameters=True)
     arguments = _parse(parser, words)
-    from analysis.reporting.runner.planning import plan_build
+    from analysis.reporting.runner.papermill_run import kernel_ahead
 
-    jobs = plan_build(arguments.names, arguments.out, dict(arguments.parameter))
-    return _run(jobs, arguments.scheduler)
+    with kernel_ahead() as kernel:
+        from analysis.reporting.runner.planning import plan_build
+
+        jobs = plan_build(arguments.names, arguments.out, dict(arguments.parameter))
+        return _run(jobs, arguments.scheduler, kernel)
 
 
 def _render(parser: Parser, words: list[str]) -> int:
@@ -156,6 +166,16 @@ def _render(parser: Parser, words: list[str]) -> int:
 
 
 def _study(template: str, parser: Parser, words: list[str], *, of_model: bool = False) -> int:
+    from analysis.reporting.runner.papermill_run import kernel_ahead
+
+    with kernel_ahead() as kernel:
+        job, scheduler = _plan_study(template, parser, words, of_model)
+        return _run([job], scheduler, kernel)
+
+
+def _plan_study(
+    template: str, parser: Parser, words: list[str], of_model: bool
+) -> "tuple[Job, str | None]":
     from analysis.reporting.parameters.flags import add_flags
     from analysis.reporting.parameters.study import STUDY_SUFFIXES, read_study
     from analysis.reporting.runner.planning import Job, Source
@@ -192,7 +212,7 @@ def _study(template: str, parser: Parser, words: list[str], *, of_model: bool = 
     elif of_model and "model" not in given:
         raise SettingError(f"Give a saved model and then a data file. See {parser.prog} --help.")
     out = arguments.out or Path("reports", f"{arguments.file.stem}_{template}.html")
-    return _run([Job.plan(source, out, given)], arguments.scheduler)
+    return Job.plan(source, out, given), arguments.scheduler
 
 
 def _report(parser: Parser, words: list[str]) -> int:

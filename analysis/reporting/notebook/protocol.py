@@ -13,6 +13,8 @@ FILES_VARIABLE = "WORKBOOK_FILES"
 BLOCKS_VARIABLE = "WORKBOOK_BLOCKS"
 SCHEDULER_VARIABLE = "WORKBOOK_SCHEDULER"
 ANNOUNCED_VARIABLE = "WORKBOOK_ANNOUNCED"
+# Python's 700 has it search for garbage all through the imports.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def plain_warning(message: object, *where: object, **more: object) -> str:

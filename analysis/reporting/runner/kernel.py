@@ -1,6 +1,7 @@
 """The program that a report's kernel runs: ipykernel, with the package loaded and ready."""
 
 import gc
+import json
 import os
 import sys
 import warnings
@@ -12,16 +13,16 @@ from ipykernel.kernelapp import IPKernelApp
 
 from analysis.core.audience import QUIET_VARIABLE
 from analysis.kernels.jit import notice
+from analysis.reporting.notebook.background import start_helper
 from analysis.reporting.notebook.protocol import (
     ANNOUNCED_VARIABLE,
     BLOCKS_VARIABLE,
+    OBJECTS_BETWEEN_COLLECTIONS,
     SCHEDULER_VARIABLE,
     plain_warning,
 )
 
 MAX_SHOWN_WHOLE = 200
-# Python's 700 has it search for garbage all through a notebook's own imports.
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _tell_terminal(words: str) -> None:
@@ -40,31 +41,48 @@ def _cluster() -> AbstractContextManager[Any]:
     return parallel_config(backend="dask", client=Client(os.environ[SCHEDULER_VARIABLE]), n_jobs=-1)
 
 
+def _load_libraries() -> None:
+    import matplotlib.pyplot  # noqa: F401
+
+    import analysis.inputs.readers
+    import analysis.regression.logistic
+    import analysis.reporting.report
+    import analysis.validation.cross_validation.paired  # noqa: F401
+    from analysis.discrimination.area import auc
+
+    # numba loads most of itself at its first call.
+    auc([0, 1], [0.0, 1.0])
+
+
 def main() -> None:
-    """Load what every report needs while the other process loads papermill, then serve."""
+    """Load what every report needs while the other process checks the settings, then serve."""
     os.environ[QUIET_VARIABLE] = os.environ[BLOCKS_VARIABLE] = "1"
     # Imports make many objects and no garbage.
     gc.disable()
-    import matplotlib.pyplot  # noqa: F401
+    notice.tell = _tell_terminal
+    _load_libraries()
     import pandas as pd
 
-    import analysis.reporting.report  # noqa: F401
     from analysis.reporting.notebook.outputs import send_results_as_blocks
 
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
+    job = sys.stdin.read()
+    if not job:  # The command has ended.
+        return
+    os.environ.update(json.loads(job))
+    start_helper()
     app = IPKernelApp.instance()
     app.initialize()
     assert app.shell is not None
     send_results_as_blocks(app.shell.display_formatter)
-    gc.freeze()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()
     # Last, so that a notebook finds its own modules but none of them hides a package.
     sys.path.append("")
     # A page's reader cannot ask for what pandas left out. Longer frames are data, not tables.
     pd.options.display.max_rows = pd.options.display.max_columns = MAX_SHOWN_WHOLE
     pd.options.display.max_colwidth = None
     warnings.formatwarning = plain_warning
-    notice.tell = _tell_terminal
     with _cluster():
         app.start()
 

@@ -3,9 +3,13 @@
 import json
 import logging
 import os
+import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jupyter_client.client import KernelClient
 from jupyter_client.kernelspec import KernelSpec
@@ -13,8 +17,10 @@ from jupyter_client.manager import KernelManager
 
 from analysis.core import errors
 from analysis.core.errors import AnalysisError
-from analysis.reporting.notebook.files import Notebook
-from analysis.reporting.notebook.protocol import TERMINAL_COLOURS
+from analysis.reporting.notebook.protocol import ANNOUNCED_VARIABLE, TERMINAL_COLOURS
+
+if TYPE_CHECKING:
+    from analysis.reporting.notebook.files import Notebook
 
 KERNEL_COMMAND = [
     *(sys.executable, "-P", "-m", "analysis.reporting.runner.kernel", "-f", "{connection_file}"),
@@ -46,8 +52,12 @@ class Kernel(KernelManager):
         """Name the interpreter that is running now."""
         return KernelSpec(argv=KERNEL_COMMAND, language="python")
 
-    def launch(self, scratch: Path, folder: Path, variables: dict[str, str]) -> None:
-        """Start in ``folder``, without waiting for the kernel to be ready."""
+    def launch(self, scratch: Path, folder: Path, announced: Path) -> None:
+        """Start in ``folder``, without waiting. The kernel loads its libraries until ``assign``.
+
+        ``announced`` is a file by which the kernels of one command share their notices.
+        """
+        self.folder, self.announced = folder, announced
         self.client_class = "jupyter_client.asynchronous.AsyncKernelClient"
         self.connection_file = str(scratch / "kernel.json")
         if os.name == "posix" and len(bytes(scratch)) < MAX_SOCKET_FOLDER:
@@ -58,8 +68,19 @@ class Kernel(KernelManager):
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
             "PYTHONHASHSEED": "0",
             "TQDM_DISABLE": "1",
+            ANNOUNCED_VARIABLE: str(announced),
         }
-        self.start_kernel(cwd=str(folder), env=os.environ | fixed | variables)
+        self.start_kernel(cwd=str(folder), env=os.environ | fixed, stdin=subprocess.PIPE)
+
+    def assign(self, variables: dict[str, str]) -> None:
+        """Send the environment variables of the kernel's job."""
+        # If the kernel has died, ``execute`` says so.
+        with suppress(OSError), self._process.stdin as pipe:
+            pipe.write(json.dumps(variables).encode())
+
+    @property
+    def _process(self) -> Any:
+        return getattr(self.provisioner, "process", None)
 
     def client(self, **options: Any) -> Any:
         """Remember the client, which nbclient leaves open when it is lent a kernel."""
@@ -70,14 +91,16 @@ class Kernel(KernelManager):
         """End the kernel, and release the sockets and the thread that spoke to it."""
         if self._connected is not None:
             self._connected.stop_channels()
-        self.shutdown_kernel(now=True)
+            self._connected = None
+        if self.has_kernel:
+            self.shutdown_kernel(now=True)
 
     def abort(self) -> None:
         """End the kernel's process from another thread, which makes ``execute`` fail."""
-        if process := getattr(self.provisioner, "process", None):
+        if process := self._process:
             process.kill()
 
-    def execute(self, notebook: Notebook, name: str) -> Notebook:
+    def execute(self, notebook: "Notebook", name: str) -> "Notebook":
         """Run every cell, and give the notebook with its outputs."""
         import nbformat
         import papermill
@@ -108,6 +131,18 @@ class Kernel(KernelManager):
         if any(cell.metadata.papermill.status == "pending" for cell in executed.cells):
             raise NotebookError(f"{name} exited before its last cell.")
         return json.loads(json.dumps(executed))
+
+
+@contextmanager
+def kernel_ahead() -> Iterator[Kernel]:
+    """Start a kernel in this folder, so that it loads while its job is planned and checked."""
+    kernel = Kernel()
+    with tempfile.TemporaryDirectory(prefix="wb", ignore_cleanup_errors=True) as scratch:
+        try:
+            kernel.launch(Path(scratch), Path.cwd(), Path(scratch, "announced"))
+            yield kernel
+        finally:
+            kernel.close()
 
 
 def _failure(error: Any, name: str) -> AnalysisError:

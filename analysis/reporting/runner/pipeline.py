@@ -12,11 +12,7 @@ from typing import Any
 
 from analysis.core.errors import AnalysisError, SettingError
 from analysis.reporting.notebook.files import shareable, with_parameters
-from analysis.reporting.notebook.protocol import (
-    ANNOUNCED_VARIABLE,
-    FILES_VARIABLE,
-    SCHEDULER_VARIABLE,
-)
+from analysis.reporting.notebook.protocol import FILES_VARIABLE, SCHEDULER_VARIABLE
 from analysis.reporting.runner.destination import ReportFiles, drafting, publish
 from analysis.reporting.runner.papermill_run import Kernel
 from analysis.reporting.runner.planning import Job, Source
@@ -53,22 +49,36 @@ def run_report(
 
 
 def run_jobs(
-    jobs: Sequence[Job], scheduler: str | None = None
+    jobs: Sequence[Job], scheduler: str | None = None, ahead: Kernel | None = None
 ) -> Iterator[tuple[Job, AnalysisError | None]]:
-    """Run jobs side by side, yielding each as it ends, with its error if it failed."""
+    """Run jobs side by side, yielding each as it ends, with its error if it failed.
+
+    ``ahead`` is a kernel that has been launched already, for the first job.
+    """
     if scheduler:
         _check_scheduler(scheduler)
     stopped = threading.Event()
     kernels = [Kernel() for _ in jobs]
+    if ahead and jobs[0].source.folder == ahead.folder:
+        kernels[0] = ahead
     with (
         tempfile.TemporaryDirectory(prefix="wb", ignore_cleanup_errors=True) as scratch,
         ThreadPoolExecutor(os.cpu_count()) as pool,
     ):
-        variables = {ANNOUNCED_VARIABLE: str(Path(scratch, "announced"))}
-        if scheduler:
-            variables[SCHEDULER_VARIABLE] = scheduler
+        announced = ahead.announced if ahead else Path(scratch, "announced")
+        variables = {SCHEDULER_VARIABLE: scheduler} if scheduler else {}
+
+        def run(job: Job, kernel: Kernel, own_scratch: Path) -> None:
+            try:
+                if kernel is not ahead:
+                    own_scratch.mkdir()
+                    kernel.launch(own_scratch, job.source.folder, announced)
+                _run(job, kernel, variables, stopped)
+            finally:
+                kernel.close()
+
         running = {
-            pool.submit(_run, job, kernel, Path(scratch, str(place)), variables, stopped): job
+            pool.submit(run, job, kernel, Path(scratch, str(place))): job
             for place, (job, kernel) in enumerate(zip(jobs, kernels, strict=True))
         }
         try:
@@ -101,13 +111,10 @@ def _check_scheduler(address: str) -> None:
         raise SettingError(f"Cannot use the Dask scheduler at {address}: {error}") from None
 
 
-def _run(
-    job: Job, kernel: Kernel, scratch: Path, variables: dict[str, str], stopped: threading.Event
-) -> None:
+def _run(job: Job, kernel: Kernel, variables: dict[str, str], stopped: threading.Event) -> None:
     source, files = job.source, job.files
-    scratch.mkdir()
     with drafting(files) as draft:
-        kernel.launch(scratch, source.folder, variables | {FILES_VARIABLE: str(draft)})
+        kernel.assign(variables | {FILES_VARIABLE: str(draft)})
         try:
             # Imported only now, so that the kernel starts in the meantime.
             from analysis.reporting.notebook.outputs import without_blocks
