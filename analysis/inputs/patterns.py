@@ -1,17 +1,24 @@
 """The rows that a solver sees: repeats collapsed, where that saves work."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.kernels.logistic import add_columns
+from analysis.kernels.sparse_logistic import Places, list_departures
 
 # Collapsing is tried where a sample of this many rows repeats itself enough.
 SAMPLE_ROWS = 4096
 WORTHWHILE_SHARE = 0.7
+# A product of two listed cells costs about this many of those that the vector units make.
+LISTED_COST = 16
+# A smaller fit is over too soon to repay listing its cells.
+FEWEST_LISTED_COLUMNS, FEWEST_LISTED_ROWS = 24, 1_000
+USUAL_ROWS = 255
 
 
 def linear_score(xt: Floats, coefficients: Floats) -> Floats:
@@ -19,6 +26,15 @@ def linear_score(xt: Floats, coefficients: Floats) -> Floats:
     score = np.zeros(xt.shape[1])
     add_columns(xt, np.array(coefficients, dtype=np.float64), score)
     return score
+
+
+class SparseRows(NamedTuple):
+    """A matrix as each column's usual value and each row's departures from those."""
+
+    usual: Floats
+    starts: Places
+    columns: Places
+    departures: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +57,31 @@ class Patterns:
     y: Floats
     of_row: Ints | None = None
     offsets: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def with_outcomes(self, y: Floats, offsets: Ints | None = None) -> Self:
+        """Give the same predictors with other outcomes, and perhaps other offsets."""
+        other = replace(self, y=y, offsets=self.offsets if offsets is None else offsets)
+        vars(other)["_sparse"] = self._sparse
+        return other
+
+    def sparse_rows(self, n_columns: int) -> SparseRows | None:
+        """Give the matrix in sparse form, if that is the quicker way to fit so many columns."""
+        if n_columns < FEWEST_LISTED_COLUMNS or self._sparse is None:
+            return None
+        per_row = len(self._sparse.departures) / len(self.y)
+        return self._sparse if _repays_listing(per_row, n_columns) else None
+
+    @cached_property
+    def _sparse(self) -> SparseRows | None:
+        if len(self.xt) < FEWEST_LISTED_COLUMNS or len(self.y) < FEWEST_LISTED_ROWS:
+            return None
+        sample = np.sort(self.xt[:, :: len(self.y) // USUAL_ROWS])
+        middle = sample[:, sample.shape[1] // 2]
+        shares = (sample == middle[:, None]).mean(axis=1)
+        usual = np.where(shares > 0.5, middle, 0.0)
+        if not _repays_listing(np.where(shares > 0.5, 1 - shares, 1).sum(), len(self.xt)):
+            return None
+        return SparseRows(usual, *list_departures(self.xt, usual))
 
     def without_offsets(self, columns: Ints) -> Ints:
         """Keep the columns that have a coefficient to estimate."""
@@ -67,6 +108,10 @@ class Patterns:
     def spread(self, values: Floats) -> Floats:
         """Hand each row its pattern's value."""
         return values if self.of_row is None else values[self.of_row]
+
+
+def _repays_listing(per_row: float, n_columns: int) -> bool:
+    return LISTED_COST * (per_row + 2) ** 2 < n_columns**2
 
 
 def find_patterns(xt: Floats, events: Bools) -> Patterns:

@@ -114,19 +114,56 @@ def _row_hats(positions: Floats, terms: Ints, i: int, nodes: Nodes, heights: Flo
 
 @summing_kernel
 def cross_table(positions: Floats, terms: Ints, amounts: Floats, out: Floats) -> None:
-    """Sum each row's amount times every product of two hats, into a matrix of zeros."""
+    """Sum each row's amount times every product of two hats, into a matrix of zeros.
+
+    A term's hats add up to 1, so the products of its heaviest are what the others leave over.
+    """
+    sums, ends = np.zeros(len(out)), np.full(len(terms), len(out))
+    node_sums(positions, terms, amounts, sums)
+    heaviest, is_skipped = terms[:, 3].copy(), np.zeros(len(out), np.bool_)
+    for t in range(len(terms)):
+        if t + 1 < len(terms):
+            ends[t] = terms[t + 1, 3]
+        for node in range(terms[t, 3], ends[t]):
+            if abs(sums[node]) > abs(sums[heaviest[t]]):
+                heaviest[t] = node
+        is_skipped[heaviest[t]] = True
     nodes, heights = np.empty(4 * len(terms), np.uint64), np.empty(4 * len(terms))
     for i in range(len(amounts)):
         if amounts[i] == 0:
             continue
-        size = _row_hats(positions, terms, i, nodes, heights)
+        size = 0
+        for a in range(_row_hats(positions, terms, i, nodes, heights)):
+            nodes[size], heights[size] = nodes[a], heights[a]
+            size += not is_skipped[nodes[a]]
         for a in range(size):
-            row, amount = nodes[a], amounts[i] * heights[a]
+            row, amount = out[nodes[a]], amounts[i] * heights[a]
             for b in range(a + 1):
-                out[row, nodes[b]] += amount * heights[b]
+                row[nodes[b]] += amount * heights[b]
     for a in range(len(out)):
         for b in range(a):
             out[b, a] = out[a, b]
+    for t in range(len(terms)):
+        _fill_in(out, sums, heaviest[t], terms[t, 3], ends[t])
+    for a in range(len(out)):
+        for t in range(len(terms)):
+            left = sums[a]
+            out[a, heaviest[t]] = 0.0
+            for node in range(terms[t, 3], ends[t]):
+                left -= out[a, node]
+            out[a, heaviest[t]] = left
+
+
+@kernel
+def _fill_in(table: Floats, sums: Floats, skipped: int, first: int, end: int) -> None:
+    """Give a term's skipped row what its other rows leave of the sums."""
+    left = table[skipped]
+    for b in range(len(sums)):
+        left[b] = sums[b]
+    for node in range(first, end):
+        if node != skipped:
+            for b in range(len(sums)):
+                left[b] -= table[node, b]
 
 
 @kernel

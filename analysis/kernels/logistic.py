@@ -30,6 +30,36 @@ def add_columns(xt: Floats, coefficients: Floats, out: Floats) -> None:
 
 
 @summing_kernel
+def weigh_rows(outcome: Floats, weight: Floats, old: Floats, moved: Floats, work: Floats) -> None:
+    """From a block's new log-odds in ``work[0]``, put its residuals and variances in the next two.
+
+    Also replace the ``old`` log-odds, and say how far each counted row moved towards its outcome.
+    """
+    new, residual, variance, scaled, power = work[0], work[1], work[2], work[3], work[4]
+    size, power_bits = len(outcome), power.view(np.int64)
+    # exp(-|x|) as 2**k times a series: numba's own exp does not use the vector units.
+    for i in range(size):
+        exponent = max(-abs(new[i]), -700.0)
+        k = np.rint(exponent / _LN2)
+        scaled[i] = exponent - k * _LN2
+        power_bits[i] = (np.int64(np.int32(k)) + 1023) << 52
+    for i in range(size):
+        series = 0.0
+        for term in _EXP_SERIES:
+            series = series * scaled[i] + term
+        odds = series * power[i]
+        large = 1 / (1 + odds)
+        small = odds * large
+        risk, no_risk = (large, small) if new[i] > 0 else (small, large)
+        residual[i] = weight[i] * (no_risk if outcome[i] == 1 else outcome[i] - risk)
+        variance[i] = weight[i] * large * small
+    for i in range(size):
+        step = new[i] - old[i]
+        moved[i] = (step if outcome[i] > 0.5 else -step) if weight[i] > 0 else 0.0
+        old[i] = new[i]
+
+
+@summing_kernel
 def sweep(
     xt: Floats,
     columns: Ints,
@@ -48,13 +78,11 @@ def sweep(
     Overwrites ``log_odds``, and ``change`` with how far each counted row moved towards its outcome.
     Adds to ``score``, and to the lower triangle of ``information`` unless that is empty.
     """
-    new, residual, variance, scaled, power = np.empty((5, BLOCK))
-    power_bits, work = power.view(np.int64), np.empty((4, BLOCK))
+    rows, work = np.empty((5, BLOCK)), np.empty((4, BLOCK))
+    new, residual, variance = rows[0], rows[1], rows[2]
     for low in range(first, last, BLOCK):
         high = min(low + BLOCK, last)
         size = high - low
-        outcome, weight = y[low:high], weights[low:high]
-        old, moved = log_odds[low:high], change[low:high]
         for i in range(size):
             new[i] = 0.0
         for j in columns:
@@ -62,26 +90,7 @@ def sweep(
             for i in range(size):
                 new[i] += coefficient * column[i]
 
-        # exp(-|x|) as 2**k times a series: numba's own exp does not use the vector units.
-        for i in range(size):
-            exponent = max(-abs(new[i]), -700.0)
-            k = np.rint(exponent / _LN2)
-            scaled[i] = exponent - k * _LN2
-            power_bits[i] = (np.int64(np.int32(k)) + 1023) << 52
-        for i in range(size):
-            series = 0.0
-            for term in _EXP_SERIES:
-                series = series * scaled[i] + term
-            odds = series * power[i]
-            large = 1 / (1 + odds)
-            small = odds * large
-            risk, no_risk = (large, small) if new[i] > 0 else (small, large)
-            residual[i] = weight[i] * (no_risk if outcome[i] == 1 else outcome[i] - risk)
-            variance[i] = weight[i] * large * small
-        for i in range(size):
-            step = new[i] - old[i]
-            moved[i] = (step if outcome[i] > 0.5 else -step) if weight[i] > 0 else 0.0
-            old[i] = new[i]
+        weigh_rows(y[low:high], weights[low:high], log_odds[low:high], change[low:high], rows)
 
         for a in range(len(columns)):
             column = xt[columns[a], low:high]

@@ -13,6 +13,7 @@ import numpy as np
 
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.patterns import Patterns
+from analysis.kernels.sparse_logistic import sparse_quadratic_forms
 from analysis.regression.solver.newton import (
     EXACT,
     NO_COLUMNS,
@@ -38,10 +39,15 @@ WEAK_PULL = 0.02
 SAME_TOP = 1e-4
 
 
-def leverage(xt: Floats, columns: Ints, root: Floats, log_odds: Floats, weights: Floats) -> Floats:
+def leverage(likelihood: Likelihood, root: Floats) -> Floats:
     """Give the diagonal of the hat matrix, where ``root.T @ root`` is the inverse information."""
-    odds = np.exp(-np.abs(log_odds))
-    hat = weights * odds / (1 + odds) ** 2
+    xt, columns = likelihood.xt, likelihood.columns
+    odds = np.exp(-np.abs(likelihood.log_odds))
+    hat = likelihood.weights * odds / (1 + odds) ** 2
+    if likelihood.sparse:
+        covariance = np.zeros((len(xt), len(xt)))
+        covariance[np.ix_(columns, columns)] = root.T @ root
+        return hat * sparse_quadratic_forms(*likelihood.sparse, covariance).clip(min=0)
     for first in range(0, len(hat), PART_ROWS // 8):
         rows = slice(first, first + PART_ROWS // 8)
         whitened = root @ xt[columns, rows]
@@ -64,12 +70,12 @@ def penalize(patterns: Patterns, weights: Floats, columns: Ints, coefficients: F
     root, redundant = inverse_root(likelihood.derivatives(coefficients)[1])
     if redundant.any():
         return Penalized(np.inf, patterns, weights)
-    hat = leverage(patterns.xt, columns, root, likelihood.log_odds, weights)
+    hat = leverage(likelihood, root)
     total = weights + hat
     y = patterns.y + (0.5 - patterns.y) * np.divide(hat, total, out=hat.copy(), where=total > 0)
     penalty = 2 * float(np.log(np.diag(root)).sum())
     plain = deviance(likelihood.log_odds, patterns.y, weights)
-    return Penalized(plain + penalty, Patterns(patterns.xt, y, offsets=patterns.offsets), total)
+    return Penalized(plain + penalty, patterns.with_outcomes(y), total)
 
 
 class _Top(NamedTuple):
@@ -86,7 +92,8 @@ def solve_firth(
     """As ``solve``, for the penalized likelihood."""
     # Every row as half an event has a finite fit at zero, which finds the redundant columns.
     columns = patterns.without_offsets(columns)
-    shape = solve(Patterns(patterns.xt, np.full(len(weights), 0.5)), weights, columns)
+    halves = patterns.with_outcomes(np.full(len(weights), 0.5), offsets=NO_COLUMNS)
+    shape = solve(halves, weights, columns)
     top = highest_top(patterns, weights, shape.free, np.zeros(len(patterns.xt)), tolerance)
     return replace(shape, status=Status.FAILED) if top is None else replace(shape, coefficients=top)
 

@@ -12,6 +12,7 @@ import numpy as np
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.inputs.patterns import Patterns, linear_score
 from analysis.kernels.logistic import sweep, whiten
+from analysis.kernels.sparse_logistic import sparse_sweep
 from analysis.kernels.threads import map_parts
 
 # The squared Newton decrement, per unit of weight, at which a fit stops.
@@ -67,7 +68,7 @@ class Likelihood:
 
     def __init__(self, patterns: Patterns, weights: Floats, columns: Ints) -> None:
         self.xt, self.y, self.weights, self.columns = patterns.xt, patterns.y, weights, columns
-        self.offsets = patterns.offsets
+        self.offsets, self.sparse = patterns.offsets, patterns.sparse_rows(len(columns))
         self.log_odds, self.change = np.zeros((2, len(weights)))
 
     def derivatives(self, coefficients: Floats, *, second: bool = True) -> tuple[Floats, Floats]:
@@ -84,8 +85,12 @@ class Likelihood:
 
         def part(first: int) -> tuple[Floats, Floats]:
             sums = np.zeros(size), np.zeros((size, size)) if second else _NO_INFORMATION
-            arrays = self.xt, columns, self.y, self.weights, coefficients
-            sweep(*arrays, first, min(first + PART_ROWS, n_rows), self.log_odds, self.change, *sums)
+            last = min(first + PART_ROWS, n_rows)
+            given = columns, self.y, self.weights, coefficients, first, last
+            if self.sparse:
+                sparse_sweep(*self.sparse, *given, self.log_odds, self.change, *sums)
+            else:
+                sweep(self.xt, *given, self.log_odds, self.change, *sums)
             return sums
 
         if n_rows <= PART_ROWS:
