@@ -6,6 +6,7 @@ step moves no row's log-odds by 1 or more. It does not if a step moves no row aw
 
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
 
 import numpy as np
 
@@ -82,15 +83,13 @@ class Likelihood:
 
     def _sums(self, columns: Ints, coefficients: Floats, second: bool) -> tuple[Floats, Floats]:
         n_rows, size = len(self.y), len(columns)
+        add_up = partial(sparse_sweep, *self.sparse) if self.sparse else partial(sweep, self.xt)
 
         def part(first: int) -> tuple[Floats, Floats]:
             sums = np.zeros(size), np.zeros((size, size)) if second else _NO_INFORMATION
             last = min(first + PART_ROWS, n_rows)
             given = columns, self.y, self.weights, coefficients, first, last
-            if self.sparse:
-                sparse_sweep(*self.sparse, *given, self.log_odds, self.change, *sums)
-            else:
-                sweep(self.xt, *given, self.log_odds, self.change, *sums)
+            add_up(*given, self.log_odds, self.change, *sums)
             return sums
 
         if n_rows <= PART_ROWS:
