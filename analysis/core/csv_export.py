@@ -1,5 +1,6 @@
 """Writing a table that is safe to open in a spreadsheet."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -20,14 +21,23 @@ def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
     Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers keep every
     digit. Row labels are written unless they are unnamed row numbers.
     """
+    write_csv_parts([frame], path)
+
+
+def write_csv_parts(frames: Iterable[pd.DataFrame], path: str | Path) -> None:
+    """Write frames with the same columns one below another, holding one at a time."""
+    with replacing(Path(path)) as draft, draft.open("wb") as file:
+        file.write("\ufeff".encode())
+        for place, frame in enumerate(frames):
+            csv.write_csv(_as_table(frame), file, csv.WriteOptions(include_header=place == 0))
+
+
+def _as_table(frame: pd.DataFrame) -> pa.Table:
     if frame.index.names != [None] or not pd.api.types.is_integer_dtype(frame.index):
         names = ["" if name is None else name for name in frame.index.names]
         frame = frame.reset_index(names=names, allow_duplicates=True)
     headers = _as_text(pa.array([_header(name) for name in frame.columns], pa.string()))
-    table = pa.table([_cells(values) for _, values in frame.items()], names=headers.to_pylist())
-    with replacing(Path(path)) as draft, draft.open("wb") as file:
-        file.write("\ufeff".encode())
-        csv.write_csv(table, file)
+    return pa.table([_cells(values) for _, values in frame.items()], names=headers.to_pylist())
 
 
 def _header(name: object) -> str:

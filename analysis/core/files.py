@@ -18,6 +18,7 @@ from analysis.core.errors import AnalysisError, SettingError
 CHECKSUM_LIST = ".workbook-checksums"
 BLANK_SEAL = "unedited:" + "0" * 64
 _SEAL = re.compile(rb"unedited:[0-9a-f]{64}")
+BLOCK_BYTES = 2**22
 
 FileTest = Callable[[Path], bool]
 
@@ -108,7 +109,15 @@ def same_file(first: Path, second: Path) -> bool:
 
 def checksum(path: Path) -> str:
     """Sum up a file's content."""
-    return _digest(path.read_bytes())
+    digest, left = hashlib.sha256(), b""
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            # A block may end in the middle of a line's end.
+            content = left + block
+            left = b"\r" if content.endswith(b"\r") else b""
+            digest.update(_plain_line_ends(content.removesuffix(left)))
+    digest.update(left)
+    return digest.hexdigest()
 
 
 def seal(content: bytes) -> bytes:
@@ -136,8 +145,12 @@ def unwritable(path: Path, error: OSError) -> AnalysisError:
 
 
 def _digest(content: bytes) -> str:
+    return hashlib.sha256(_plain_line_ends(content)).hexdigest()
+
+
+def _plain_line_ends(content: bytes) -> bytes:
     # Git may change a file's line ends, which is nobody's edit.
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+    return content.replace(b"\r\n", b"\n")
 
 
 def _is_earlier_output(path: Path, unlisted: FileTest | None) -> bool:

@@ -1,96 +1,82 @@
 """CSV, TSV and other delimited text, compressed or not."""
 
 import csv
+from collections.abc import Collection
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
-import chardet
 import clevercsv
-import pyarrow as pa
 
 from analysis.core.errors import DataError
-from analysis.inputs.files.header import TOP_ROWS, find_header
-from analysis.inputs.files.layout import trim_body, trim_ends
-from analysis.inputs.files.rows import BLOCK_BYTES, lines, parse_rows, ragged
-from analysis.inputs.files.table import Table, check_size
+from analysis.inputs.files.header import TOP_ROWS, Header, find_header
+from analysis.inputs.files.layout import trim_table
+from analysis.inputs.files.rows import BLOCK_BYTES, ParsedRows, lines, parse_rows, ragged
+from analysis.inputs.files.table import Table
+from analysis.inputs.files.text import read_text
 from analysis.inputs.read_options import ReadOptions
 
-# A file of numbers has too few letters to tell one code page from another: given a free choice,
-# the detector takes many Western European files for Thai or Chinese.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 DIALECT_LINES, DIALECT_CHARACTERS = 50, 2**16
+NOT_UNICODE = (
+    "The file is not Unicode, and was read as Western European text. If letters look "
+    "wrong, give its encoding (--encoding), such as cp1250 or cp1251."
+)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a text file is written. ``names`` has an entry for each cell of a row."""
+
+    encoding: str
+    delimiter: str
+    header: Header
+    names: list[str]
+    notes: list[str]
+
+    @classmethod
+    def find(cls, content: bytes, encoding: str, options: ReadOptions) -> Self:
+        """Judge by the first rows of the text, which is UTF-8 by now."""
+        delimiter = options.delimiter or _find_delimiter(content)
+        records = csv.reader(lines(content), delimiter=delimiter, skipinitialspace=True)
+        top = list(islice(records, TOP_ROWS + (options.header_row or 0)))
+        header = find_header(top, options)
+        names = header.names
+        body = [row for row in top[header.last_row :] if "".join(row).strip()]
+        # A surplus cell between bare commas is more likely half of a number.
+        if (delimiter != "," or content.startswith(b'"')) and _has_row_names(names, body):
+            names = ["", *names]
+        elif body and not "".join(names[len(body[0]) :] + body[0][len(names) :]).strip():
+            # Take on the rows' own trailing separators, or each row would be mended one by one.
+            names = (names + [""] * len(body[0]))[: len(body[0])]
+        is_assumed = not options.encoding and encoding == "Windows-1252"
+        return cls(encoding, delimiter, header, names, [NOT_UNICODE] if is_assumed else [])
+
+    def table(self, parsed: ParsedRows) -> Table:
+        """Make a table of some of the file's rows."""
+        separated = f"Text separated by {DELIMITERS.get(self.delimiter, repr(self.delimiter))}"
+        facts = {"Format": separated, "Encoding": self.encoding}
+        return Table(self.names, parsed.columns, parsed.rows, facts, delimiter=self.delimiter)
 
 
 def read_delimited(path: Path, options: ReadOptions, every_row: bool) -> Table:
     """Read every cell as text."""
-    content, encoding = _as_utf8(_unpack(path), options.encoding)
-    delimiter = options.delimiter or _find_delimiter(content)
-    records = csv.reader(lines(content), delimiter=delimiter, skipinitialspace=True)
-    top = list(islice(records, TOP_ROWS + (options.header_row or 0)))
-    header = find_header(top, options)
-    names, header_row = header.names, header.last_row
-    body = [row for row in top[header_row:] if "".join(row).strip()]
-    # A surplus cell between bare commas is more likely half of a number.
-    if (delimiter != "," or content.startswith(b'"')) and _has_row_names(names, body):
-        names = ["", *names]
-    elif body and not "".join(names[len(body[0]) :] + body[0][len(names) :]).strip():
-        # Take on the rows' own trailing separators, or each row would be mended one by one.
-        names = (names + [""] * len(body[0]))[: len(body[0])]
-
-    columns, rows, short = parse_rows(content, delimiter, names, header_row, options.skip_rows)
-    separated = f"Text separated by {DELIMITERS.get(delimiter, repr(delimiter))}"
-    facts = {"Format": separated, "Encoding": encoding}
-    table = Table(names, columns, rows, facts, delimiter=delimiter)
-    if not options.encoding and encoding == "Windows-1252":
-        table.notes.append(
-            "The file is not Unicode, and was read as Western European text. If letters look "
-            "wrong, give its encoding (--encoding), such as cp1250 or cp1251."
-        )
-    trim_body(table, header, options)
-    footnotes = trim_ends(table, options, every_row, short)
-    if misplaced := sorted(short.keys() - footnotes):
-        raise DataError(ragged(misplaced[0], short[misplaced[0]], len(names)))
+    content, encoding = read_text(path, options.encoding)
+    dialect = Dialect.find(content, encoding, options)
+    header_row = dialect.header.last_row
+    parsed = parse_rows(content, dialect.delimiter, dialect.names, header_row, options.skip_rows)
+    table = dialect.table(parsed)
+    table.notes += dialect.notes
+    footnotes = trim_table(table, dialect.header, options, every_row, parsed.short)
+    check_short_rows(parsed.short, len(dialect.names), footnotes)
     return table
 
 
-def _unpack(path: Path) -> bytes:
-    blocks, size = [], 0
-    # Python opens the file, so that any name works whatever the system's locale.
-    codec = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}.get(path.suffix.lower())
-    if codec is None:
-        return path.read_bytes()
-    with path.open("rb") as file, pa.input_stream(file, compression=codec) as stream:
-        while block := stream.read(BLOCK_BYTES):
-            blocks.append(block)
-            size += len(block)
-            check_size(n_bytes=size)
-    return b"".join(blocks)
-
-
-def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if not content:
-        raise DataError("The file is empty.")
-    if encoding is None:
-        found = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
-        encoding = found["encoding"]
-    if encoding is None:
-        raise DataError(
-            "The file does not look like text. Its name should end as its format does (.xlsx, "
-            ".parquet, .sas7bdat, .xpt, .dta, .sav, .csv.gz). If it is text, give its encoding "
-            "(--encoding)."
-        )
-    try:
-        utf8 = content.decode(encoding).replace("\ufeff", "").encode()
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise DataError(
-            f"Line {line:,} is not {encoding} text. Give the file's encoding (--encoding), "
-            "or save it as UTF-8."
-        ) from None
-    # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
-    utf8 = utf8.replace(b"\0", b"").removesuffix(b"\x1a")
-    return utf8 if utf8.endswith(b"\n") else utf8 + b"\n", encoding
+def check_short_rows(short: dict[int, int], width: int, footnotes: Collection[int] = ()) -> None:
+    """Refuse a row with too few cells, unless it is a footnote."""
+    if misplaced := sorted(short.keys() - footnotes):
+        raise DataError(ragged(misplaced[0], short[misplaced[0]], width))
 
 
 def _find_delimiter(content: bytes) -> str:

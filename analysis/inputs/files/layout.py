@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.core.arrays import Bools
+from analysis.core.arrays import Bools, Ints
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
 from analysis.inputs.files.header import Header
@@ -18,39 +18,70 @@ from analysis.inputs.files.table import Table
 from analysis.inputs.read_options import ReadOptions
 
 
-def trim_body(table: Table, header: Header, options: ReadOptions) -> None:
-    """Leave out the header and what is above it, its repeats, and empty or unwanted rows."""
+def trim_table(
+    table: Table,
+    header: Header,
+    options: ReadOptions,
+    every_row: bool,
+    short_rows: Collection[int] = (),
+) -> list[int]:
+    """Cut away all of a whole table's margins, and give the footnotes' rows."""
+    repeats = trim_body(table, header, options, after=header.last_row)
+    if len(repeats):
+        table.notes.append(repeats_note(len(repeats), repeats[0]))
+    footnotes = trim_ends(table, options, every_row, short_rows)
+    drop_columns(table, empty_columns(table))
+    return footnotes
+
+
+def repeats_note(count: int, first: int) -> str:
+    """Say that the header came again."""
+    return f"Left out {format_count(count, 'repeat')} of the header, from row {first:,}."
+
+
+def trim_body(table: Table, header: Header, options: ReadOptions, after: int) -> Ints:
+    """Leave out the header and what is above it, its repeats, and empty or unwanted rows.
+
+    Empty rows are listed from row ``after`` on. Give the rows of the repeats.
+    """
     label = "Rows" if len(header.rows) > 1 else "Row"
     table.facts["Header"] = f"{label} {listing(map(str, header.rows))}" if header.rows else "None"
     table.titles = dict(header.titles)
     unwanted = (table.rows <= header.last_row) | np.isin(table.rows, options.skip_rows)
     unwanted |= _rows_reading(table, [""] * len(table.names), ~unwanted)
     filled = table.rows[~unwanted]
-    if len(filled) and filled[-1] - header.last_row > len(filled):
-        spanned = np.arange(header.last_row + 1, filled[-1])
+    if len(filled) and filled[-1] - after > len(filled):
+        spanned = np.arange(after + 1, filled[-1])
         absent = spanned[~np.isin(spanned, filled) & ~np.isin(spanned, options.skip_rows)]
         table.empty_rows = tuple(absent.tolist())
     repeats = _rows_reading(table, table.names, ~unwanted)
-    if repeats.any():
-        count = format_count(repeats.sum(), "repeat")
-        table.notes.append(f"Left out {count} of the header, from row {table.rows[repeats][0]:,}.")
+    repeated = table.rows[repeats]
     table.drop_rows(unwanted | repeats)
+    return repeated
 
 
 def trim_ends(
-    table: Table, options: ReadOptions, every_row: bool, short_rows: Collection[int] = ()
+    table: Table,
+    options: ReadOptions,
+    every_row: bool,
+    short_rows: Collection[int] = (),
+    *,
+    has_top: bool = True,
+    has_bottom: bool = True,
 ) -> list[int]:
-    """Leave out units, summaries, footnotes and empty columns, and give the footnotes' rows.
+    """Leave out units, summaries and footnotes, and give the footnotes' rows.
 
     With ``every_row``, such rows stay and are only pointed out. ``short_rows`` are the lines of a
-    text file that end early.
+    text file that end early. A part of a file may lack its top or its bottom.
     """
     decimal = options.decimal or ("," if table.delimiter == ";" else ".")
     columns = [Column(cells, decimal) for cells in table.columns]
-    end = len(table.rows) - count_footnotes(table, columns, short_rows)
-    n_summaries, chance = find_summaries(columns, end)
+    end, n_summaries, chance = len(table.rows), 0, 1.0
+    if has_bottom:
+        end -= count_footnotes(table, columns, short_rows)
+        n_summaries, chance = find_summaries(columns, end)
     footnotes, summaries = table.rows[end:].tolist(), table.rows[end - n_summaries : end].tolist()
-    units = table.rows[:1].tolist() if starts_with_units(columns) else []
+    units = table.rows[:1].tolist() if has_top and starts_with_units(columns) else []
 
     unwanted: list[int] = []
     for rows, kind, is_sure in [
@@ -71,16 +102,21 @@ def trim_ends(
     if unwanted:
         table.drop_rows(np.isin(table.rows, unwanted))
         table.empty_rows = tuple(row for row in table.empty_rows if row < table.rows[-1])
-    _drop_empty_columns(table)
     return footnotes
 
 
-def _drop_empty_columns(table: Table) -> None:
-    kept = [
+def empty_columns(table: Table) -> set[int]:
+    """Give the places of the columns that have no name and hold nothing."""
+    return {
         place
         for place, (name, cells) in enumerate(zip(table.names, table.columns, strict=True))
-        if name.strip() or pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py()
-    ]
+        if not name.strip() and not pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py()
+    }
+
+
+def drop_columns(table: Table, places: Collection[int]) -> None:
+    """Leave out some columns."""
+    kept = [place for place in range(len(table.names)) if place not in places]
     table.names = [table.names[place] for place in kept]
     table.columns = [table.columns[place] for place in kept]
     table.titles = {new: table.titles[old] for new, old in enumerate(kept) if old in table.titles}

@@ -1,29 +1,86 @@
 """Parquet files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.inputs.files.table import Table, check_size
 from analysis.inputs.read_options import ReadOptions
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+PART_CELLS = 2**21
+BUFFER_BYTES = 2**18
+# From the finest: a time that is no whole number of one of these is written with more digits.
+TIME_UNITS = ("microsecond", "millisecond", "second", "day")
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Table:
     """Read a Parquet file, without the row numbers that pandas may have saved in it."""
+    with _opened(path) as file:
+        check_size(n_cells=file.metadata.num_rows * file.metadata.num_columns)
+        return _as_table(file.read(), options)
+
+
+def read_parquet_parts(path: Path, options: ReadOptions) -> Iterator[Table]:
+    """Read a Parquet file of any size, some rows at a time."""
+    with _opened(path, buffer_size=BUFFER_BYTES, pre_buffer=False) as file:
+        size = PART_CELLS // max(file.metadata.num_columns, 1) + 1
+        if file.metadata.num_rows <= size:
+            yield _as_table(file.read(), options)
+            return
+        example, n_rows = _example_row(file, size, options), 0
+        for batch in file.iter_batches(size):
+            part = _as_table(pa.table(batch), options, n_rows)
+            part.example, n_rows = example, n_rows + len(batch)
+            if len(part.rows):
+                yield part
+
+
+@contextmanager
+def _opened(path: Path, **settings: Any) -> Iterator[Any]:
     from pyarrow.parquet import ParquetFile
 
     # Spark's timestamps would wrap around after the year 2262 if read in nanoseconds.
-    with path.open("rb") as stream, ParquetFile(stream, coerce_int96_timestamp_unit="us") as file:
-        check_size(n_cells=file.metadata.num_rows * file.metadata.num_columns)
-        stored = file.read()
+    with (
+        path.open("rb") as stream,
+        ParquetFile(stream, coerce_int96_timestamp_unit="us", **settings) as file,
+    ):
+        yield file
+
+
+def _as_table(stored: pa.Table, options: ReadOptions, rows_before: int = 0) -> Table:
     kept = [i for i, name in enumerate(stored.column_names) if not name.startswith("__index_level")]
     stored = stored.select(kept)
     columns = [_plain(cells, options.encoding or "utf-8") for cells in stored.columns]
-    table = Table.numbered(stored.column_names, columns, "Parquet", options.skip_rows)
+    table = Table.numbered(stored.column_names, columns, "Parquet", options.skip_rows, rows_before)
     table.note_seconds([field.name for field in stored.schema if _is_time(field.type)])
     return table
+
+
+def _example_row(file: Any, size: int, options: ReadOptions) -> list[pa.ChunkedArray]:
+    """Find the cell that decides how each column is written: its finest time, or else a gap."""
+    example: list[pa.ChunkedArray] = []
+    for batch in file.iter_batches(size):
+        columns = _as_table(pa.table(batch), options).columns
+        for place, earlier in enumerate(example):
+            columns[place] = pa.chunked_array(earlier.chunks + columns[place].chunks)
+        example = [cells.take([_telling_row(cells)]) for cells in columns]
+    return example
+
+
+def _telling_row(cells: pa.ChunkedArray) -> int:
+    if not pa.types.is_timestamp(cells.type):
+        return max(pc.index(cells.is_null(), True).as_py(), 0)
+    times = cells.cast(pa.timestamp(cells.type.unit))
+    for unit in TIME_UNITS:
+        row = pc.index(pc.not_equal(pc.floor_temporal(times, unit=unit), times), True).as_py()
+        if row >= 0:
+            return row
+    return 0
 
 
 def _plain(cells: pa.ChunkedArray, encoding: str) -> pa.ChunkedArray:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,15 +22,39 @@ BLOCK_BYTES = 2**22
 OddRowHandler = Callable[[pyarrow.csv.InvalidRow], str]
 
 
+class Place(NamedTuple):
+    """How many of a file's rows and lines come before some of its text."""
+
+    rows: int = 0
+    lines: int = 0
+
+
+START = Place()
+
+
+class ParsedRows(NamedTuple):
+    """Columns of text, their row numbers, and the size of each row that must be a footnote."""
+
+    columns: list[pa.ChunkedArray]
+    rows: Ints
+    short: dict[int, int]
+    last_row: int
+
+
 def lines(content: bytes) -> io.TextIOWrapper:
     """Give UTF-8 text line by line, with its line ends."""
     return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
 
 
 def parse_rows(
-    content: bytes, delimiter: str, names: list[str], header_row: int, skip_rows: list[int]
-) -> tuple[list[pa.ChunkedArray], Ints, dict[int, int]]:
-    """Give the columns, their row numbers, and the size of each row that must be a footnote."""
+    content: bytes,
+    delimiter: str,
+    names: list[str],
+    header_row: int,
+    skip_rows: list[int],
+    after: Place = START,
+) -> ParsedRows:
+    """Parse what follows the header, which is row 0 in text that has none."""
     start = _header_end(content, delimiter, header_row)
     is_quoted = content.find(b'"', start) >= 0
     keys = [str(place) for place in range(len(names))]
@@ -52,7 +77,7 @@ def parse_rows(
             ),
         )
 
-    odd = _OddRows(delimiter, names, skip_rows, max(header_row, 1))
+    odd = _OddRows(delimiter, names, skip_rows, after.rows + max(header_row, 1))
     try:
         table = parse(None)
     except pa.ArrowInvalid:
@@ -60,16 +85,17 @@ def parse_rows(
             table = parse(odd.set_aside)
         except pa.ArrowInvalid as error:
             if is_quoted:
-                _check_quotes(content, delimiter)
+                check_quotes(content, delimiter, after)
             raise DataError(odd.fault or f"The file cannot be read: {error}") from None
 
+    last_row = odd.first + len(table) + len(odd.cells) - 1
     table, rows = odd.put_back(table)
     columns = table.columns
     if is_quoted:
         if any(contains(cells, "\n") or contains(cells, "\r") for cells in columns):
-            _check_quotes(content, delimiter)
+            check_quotes(content, delimiter, after)
         columns = [_unquote(cells) if contains(cells, '"') else cells for cells in columns]
-    return columns, rows, odd.short
+    return ParsedRows(columns, rows, odd.short, last_row)
 
 
 def ragged(row: int, n_cells: int, width: int) -> str:
@@ -128,11 +154,11 @@ def _header_end(content: bytes, delimiter: str, header_row: int) -> int:
     records = csv.reader(lines(content), delimiter=delimiter, skipinitialspace=True)
     list(islice(records, header_row))
     if records.line_num > header_row:
-        _check_quotes(content, delimiter)
+        check_quotes(content, delimiter, START)
     return max(len("".join(islice(lines(content), records.line_num)).encode()) - 1, 0)
 
 
-def _check_quotes(content: bytes, delimiter: str) -> None:
+def check_quotes(content: bytes, delimiter: str, after: Place) -> None:
     """A quotation mark that is never closed would swallow the rows below it."""
     records = csv.reader(lines(content), delimiter=delimiter, strict=True)
     end = 0
@@ -142,7 +168,8 @@ def _check_quotes(content: bytes, delimiter: str) -> None:
     except csv.Error:
         if records.line_num > end + 1:
             raise DataError(
-                f'A quotation mark (") on line {end + 1:,} is not closed. Close or remove it.'
+                f'A quotation mark (") on line {after.lines + end + 1:,} is not closed. '
+                "Close or remove it."
             ) from None
 
 

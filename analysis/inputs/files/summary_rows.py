@@ -60,8 +60,9 @@ class Column:
     @cached_property
     def mark(self) -> str:
         """The decimal mark that the cells show, or else the file's."""
-        cells = filter(is_number, self.sample + self.cells[-MOST_SUMMARY_ROWS:].to_pylist())
-        shown = next(filter(None, map(DECIMAL.search, cells)), None)
+        cells = dict.fromkeys(self.sample + self.cells[-MOST_SUMMARY_ROWS:].to_pylist())
+        found = filter(None, map(DECIMAL.search, cells))
+        shown = next((match for match in found if is_number(match.string)), None)
         return "".join(shown.groups("")) if shown else self.decimal
 
     @cached_property
@@ -102,6 +103,8 @@ def _is_set_off(columns: list[Column], row: int, n_above: int) -> bool:
 
 
 def _is_far_out(column: Column, row: int, n_above: int) -> bool:
+    if column[row] in column.sample[:n_above]:
+        return False
     size = abs(_read(column[row], column.mark)[0])
     return not any(size <= abs(_read(cell, column.mark)[0]) for cell in column.sample[:n_above])
 

@@ -38,6 +38,8 @@ class Table:
         Empty unless the file is text.
     empty_rows : tuple of int
         The rows between the header and the last one that hold nothing, and were left out.
+    example : list of pyarrow.ChunkedArray
+        In a part of a file, the cell of the whole file that decides how each column is copied.
     """
 
     names: list[str]
@@ -49,13 +51,19 @@ class Table:
     titles: dict[int, str] = field(default_factory=dict)
     delimiter: str = ""
     empty_rows: tuple[int, ...] = ()
+    example: list[pa.ChunkedArray] = field(default_factory=list)
 
     @classmethod
     def numbered(
-        cls, names: list[str], columns: list[pa.ChunkedArray], kind: str, skip_rows: list[int]
+        cls,
+        names: list[str],
+        columns: list[pa.ChunkedArray],
+        kind: str,
+        skip_rows: list[int],
+        rows_before: int = 0,
     ) -> Self:
         """Make the table of a format that has no header row, so that its rows count from 1."""
-        rows = np.arange(1, len(columns[0]) + 1 if columns else 1)
+        rows = rows_before + np.arange(1, len(columns[0]) + 1 if columns else 1)
         table = cls(names, columns, rows, {"Format": kind})
         table.drop_rows(np.isin(rows, skip_rows))
         return table
@@ -68,7 +76,12 @@ class Table:
     def to_frame(self) -> pd.DataFrame:
         """Give each cell as the file has it, for copying."""
         stored = pa.table(self.columns, names=self.names)
-        return stored.to_pandas(integer_object_nulls=True).set_axis(self.rows)
+        if not self.example:
+            return stored.to_pandas(integer_object_nulls=True).set_axis(self.rows)
+        stored = pa.concat_tables([pa.table(self.example, names=self.names), stored])
+        frame = stored.to_pandas(integer_object_nulls=True)
+        times = dict.fromkeys(frame.select_dtypes("datetime"), "str")
+        return frame.astype(times).iloc[1:].set_axis(self.rows)
 
     def drop_rows(self, unwanted: Bools) -> None:
         """Leave out the marked rows. Cutting off the two ends copies nothing."""

@@ -18,7 +18,7 @@ from python_calamine import (
 from analysis.core.errors import DataError
 from analysis.inputs.files.cell_styles import Address, CellStyles, read_styles
 from analysis.inputs.files.header import TOP_ROWS, find_header
-from analysis.inputs.files.layout import trim_body, trim_ends
+from analysis.inputs.files.layout import trim_table
 from analysis.inputs.files.number_formats import formatted_number, plain_number
 from analysis.inputs.files.table import Table, check_size, choose_table
 from analysis.inputs.read_options import ReadOptions
@@ -68,8 +68,7 @@ def read_workbook(path: Path, options: ReadOptions, every_row: bool) -> Table:
     texts = [pa.chunked_array([list(map(_as_text, cells))]) for cells in columns]
     facts = {"Format": "Workbook", "Sheet": name}
     table = Table(header.names, texts, np.array(list(grid.rows)), facts)
-    trim_body(table, header, options)
-    trim_ends(table, options, every_row)
+    trim_table(table, header, options, every_row)
     return table
 
 
