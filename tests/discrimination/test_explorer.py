@@ -82,6 +82,20 @@ def test_grades_and_a_stated_prevalence():
     assert explorer.table.loc[explorer.start, "ppv"] == approx(0.05 / (0.05 + 0.9 * 0.25))
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_slider_stops_at_every_listed_cut_off(sign):
+    events, scores = made_up(600)
+    listed = [-9, 0.123, 0.12301, 0.77, 1.5, 9]
+    curve = an.roc(events, sign * scores, direction="higher" if sign > 0 else "lower")
+    explorer = an.explore_cutoffs(curve, 0.77, include=listed)
+    thresholds = [float(rule[2:]) for rule in explorer.table["rule"]]
+    assert set(listed) <= set(thresholds)
+    assert thresholds == sorted(set(thresholds))
+    assert thresholds[explorer.start] == 0.77
+    for _, row in explorer.table.iterrows():
+        assert row[CELLS].tolist() == counted(row["rule"], events, sign * scores)
+
+
 def test_bad_arguments_are_refused():
     curve = an.roc(*made_up(30))
     for arguments in [(0.7,), (curve, [0.1, 0.2]), (curve, "high")]:
@@ -191,6 +205,25 @@ def test_a_finger_drags_the_point_on_a_phone(open_page):
     # Moves reach the page some frames later.
     expect(first.locator("[data-show=rule]")).to_contain_text("≥ 1.", timeout=60_000)
     assert float(checked_rule(first)[2:]) == approx(1.5, abs=0.25)
+
+
+def test_on_a_phone_the_slider_keeps_still_and_buttons_reach_each_stop(open_page):
+    page, _, second = open_page(viewport={"width": 390, "height": 700})
+    slider = second.locator("input")
+    start = int(slider.input_value())
+    second.get_by_role("button", name="Higher threshold").click()
+    assert int(slider.input_value()) == start + 1
+    checked_rule(second, -SCORES)
+    for width in range(300, 460, 20):
+        page.set_viewport_size({"width": width, "height": 700})
+        tops = slider.evaluate(
+            """slider => Array.from({length: +slider.max + 1}, (_, stop) => {
+                slider.value = stop;
+                slider.dispatchEvent(new Event("input"));
+                return slider.offsetTop;
+            })"""
+        )
+        assert len(set(tops)) == 1
 
 
 @pytest.mark.parametrize("scripts", [True, False])

@@ -25,6 +25,13 @@ document.querySelectorAll(".cutoff-explorer:not(.ce-live)").forEach((root) => {
   }
 
   slider.addEventListener("input", show);
+  // A phone has fewer pixels along the slider than a finger would need to reach every stop.
+  for (const button of root.querySelectorAll("[data-step]")) {
+    button.addEventListener("click", () => {
+      slider.valueAsNumber += Number(button.dataset.step);
+      show();
+    });
+  }
   // JupyterLab takes any key that reaches the notebook, so the slider moves itself.
   slider.addEventListener("keydown", (event) => {
     const all = stops.points.length;

@@ -1,7 +1,9 @@
 """A short list of round thresholds that traces a curve without giving away anybody's score."""
 
 import math
+from collections.abc import Iterable
 from decimal import ROUND_FLOOR, Context, Decimal
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,11 +40,11 @@ def rule_text(sample: Sample, threshold: float) -> str:
     return f"{'=' if alone else '≥' if sample.sign > 0 else '≤'} {format_threshold(sample, shown)}"
 
 
-def inner_stops(sample: Sample, through: int | None = None) -> dict[int, float]:
+def inner_stops(sample: Sample, through: Iterable[int] = ()) -> dict[int, float]:
     """Choose points between the curve's ends, with their thresholds.
 
-    At least ``LEAST_PEOPLE`` lie between a chosen point and its neighbours, of which the ends and
-    the point ``through`` are three, and there are at most ``MAX_STEPS`` of them.
+    At least ``LEAST_PEOPLE`` lie between a chosen point and its neighbours, which include the
+    ends and the points ``through``, and there are at most ``MAX_STEPS`` of them.
     """
     end = len(sample.ranking.levels)
     heads = np.bincount(sample.ranking.cells // 2, sample.sampling.frequency, end)
@@ -56,7 +58,7 @@ def inner_stops(sample: Sample, through: int | None = None) -> dict[int, float]:
         return int(max(by_people, np.searchsorted(along, along[point] + stride)))
 
     stops: dict[int, float] = {}
-    for point, goal in [(0, end)] if through is None else [(0, through), (through, end)]:
+    for point, goal in pairwise(sorted({0, *through, end})):
         furthest = int(np.searchsorted(people, people[goal] - LEAST_PEOPLE, "right")) - 1
         while (first := onward(point)) <= furthest:
             # Anywhere short of the step after will do, so take the roundest threshold there.

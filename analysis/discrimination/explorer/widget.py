@@ -1,6 +1,7 @@
 """The cut-off explorer: move a threshold, and its table and its point on the curve follow."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.cutoffs import measures
 from analysis.discrimination.cutoffs.measures import CELLS
 from analysis.discrimination.explorer.thresholds import LEAST_PEOPLE, inner_stops, rule_text
+from analysis.discrimination.sample import Sample
 
 SHARES = {
     "sensitivity": ("Sensitivity", "of events are positive"),
@@ -73,6 +75,7 @@ class CutoffExplorer(Result):
             explorer=self,
             stops=json.dumps(texts.to_dict("list") | {"points": points}, separators=(",", ":")),
             now=texts.loc[self.start],
+            longest=max(texts["rule"], key=len),
             points=points,
             measures=SHARES | RATIOS,
             printed=table_html(printed.rename(columns={"rule": "Positive"})),
@@ -107,10 +110,17 @@ def _template() -> Any:
     return environment.get_template("explorer.html")
 
 
+def _stop(sample: Sample, threshold: Any) -> tuple[int, float]:
+    points, values = measures.locate(sample, threshold)
+    value = values[0] if sample.grades is None else sample.grades.get_loc(threshold)
+    return int(points[0]), value
+
+
 def explore_cutoffs(
     curve: RocCurve,
     threshold: Any = None,
     *,
+    include: Iterable[Any] = (),
     prevalence: float | None = None,
     label: str | None = None,
 ) -> CutoffExplorer:
@@ -124,6 +134,8 @@ def explore_cutoffs(
     curve : RocCurve
     threshold : float or grade, optional
         Where to start. The default is the listed threshold with the highest Youden index.
+    include : list of floats or grades, optional
+        Further thresholds at which the slider must stop, such as those of a table beside it.
     prevalence : float, optional
         Give predictive values and accuracy at this prevalence, not at the sample's.
     label : str, optional
@@ -140,19 +152,24 @@ def explore_cutoffs(
         raise SettingError(f"threshold must be one value to start from, not {threshold!r}.")
     sample, label = curve.sample, curve.sample.score_name if label is None else str(label)
 
-    through, stated = None, {}
-    if threshold is not None:
-        found, values = measures.locate(sample, threshold)
-        through = int(found[0])
-        stated[through] = values[0] if sample.grades is None else sample.grades.get_loc(threshold)
-    rules = {0: "nobody", len(sample.ranking.levels): "everybody"}
-    for point, value in (inner_stops(sample, through) | stated).items():
-        rules[point] = rule_text(sample, value)
-    points = sorted(rules, reverse=sample.sign > 0)
-    table = measures.cutoff_frame(sample, np.array(points), [rules[p] for p in points], prevalence)
+    # Each stop is a point of the curve and a threshold. Stated thresholds may share a point.
+    stated = [_stop(sample, value) for value in ([] if threshold is None else [threshold])]
+    stated += [_stop(sample, value) for value in include]
+    through = {point for point, _ in stated}
+    inner = [stop for stop in inner_stops(sample, through).items() if stop[0] not in through]
+    rules = {stop: rule_text(sample, stop[1]) for stop in [*inner, *stated]}
+    for point, rule in ((0, "nobody"), (len(sample.ranking.levels), "everybody")):
+        if point not in through:
+            rules[point, 0.0] = rule
+    stops = sorted(rules, key=lambda stop: (-sample.sign * stop[0], stop[1]))
+    points = np.array([point for point, _ in stops])
+    table = measures.cutoff_frame(sample, points, [rules[stop] for stop in stops], prevalence)
 
+    step = "Each step of the threshold"
+    if len(set(stated)) > 1:
+        step += ", except between listed cut-offs,"
     notes = [
-        f"Each step of the threshold passes at least {LEAST_PEOPLE} people, so that no one "
+        f"{step} passes at least {LEAST_PEOPLE} people, so that no one "
         "person's score can be read off, and the line joins those steps."
     ]
     if sample.sampling.weights is not None:
@@ -161,8 +178,8 @@ def explore_cutoffs(
         notes.append(f"PPV, NPV and accuracy are for a prevalence of {100 * prevalence:g}%.")
     if curve.kind:
         notes.append(f"These figures are {curve.kind}.")
-    inner = table["youden"].iloc[1:-1] if len(table) > 2 else table["youden"]
-    start = int(inner.idxmax()) if through is None else points.index(through)
+    youden = table["youden"].iloc[1:-1] if len(table) > 2 else table["youden"]
+    start = int(youden.idxmax()) if threshold is None else stops.index(stated[0])
     outcome = sample.outcome
     return CutoffExplorer(
         table.rename(columns={"threshold": "rule"}),

@@ -89,7 +89,8 @@ class Choices:
             return None
         if curve.name not in panel.featured or n_values(curve) <= 2 or curve.n < 3 * LEAST_PEOPLE:
             return None
-        return explore_cutoffs(curve, start, prevalence=panel.settings.prevalence)
+        listed = self.table["threshold"]
+        return explore_cutoffs(curve, start, include=listed, prevalence=panel.settings.prevalence)
 
 
 def _ratio(value: float) -> str:

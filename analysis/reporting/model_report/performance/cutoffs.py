@@ -74,7 +74,7 @@ def show_cutoffs(
         )
         report.finding(_in_words(assessed, first, measures))
     if explorer and least is None:
-        display(explore_cutoffs(curve, first, label=f"{assessed.kind} risk"))
+        display(explore_cutoffs(curve, first, include=shown, label=f"{assessed.kind} risk"))
 
 
 def _in_words(assessed: Assessed, cutoff: float, measures: pd.DataFrame) -> str:
