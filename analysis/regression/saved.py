@@ -114,7 +114,7 @@ class SavedLinearModel(SavedModel):
             or any(term.width != len(term.centres) for term in encoding.terms)
         ):
             raise ValueError("its terms and its coefficients do not agree")
-        if not all(map(_is_covariance, covariances)):
+        if not all(map(is_covariance, covariances)):
             raise ValueError("its covariance is not one that any estimates could have")
         return self
 
@@ -177,7 +177,8 @@ class SavedLinearModel(SavedModel):
         }
 
 
-def _is_covariance(rows: list[list[float]]) -> bool:
+def is_covariance(rows: list[list[float]]) -> bool:
+    """Tell whether a matrix is symmetric and has no negative variance, within rounding."""
     matrix = np.array(rows)
     if (matrix.diagonal() < 0).any():
         return False

@@ -7,14 +7,16 @@ those, candidates are drawn without the outcome, and one is chosen by the formul
 """
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from analysis.core.arrays import Floats, Ints
+from analysis.imputation.chained.by_cluster import ByCluster
 from analysis.imputation.chained.draws import draw_donors, draw_places
 from analysis.imputation.chained.layout import OUTCOME, Layout, Variable
 from analysis.imputation.chained.outcome_model import OutcomeModel
-from analysis.imputation.chained.regressors import Regressors
+from analysis.imputation.chained.regressors import Problem, Regressors
 
 DONORS = 5
 CANDIDATES = 10
@@ -23,8 +25,11 @@ CANDIDATES = 10
 class Chain:
     """The state of one imputation. ``codes`` has every row's current value in every column."""
 
-    def __init__(self, layout: Layout, generator: np.random.Generator) -> None:
+    def __init__(
+        self, layout: Layout, by_cluster: Mapping[str, ByCluster], generator: np.random.Generator
+    ) -> None:
         self.layout, self.people, self.generator = layout, layout.people, generator
+        self.by_cluster = by_cluster
         self.regressors = Regressors(layout.xt, favoured=OUTCOME)
         self.codes = {name: variable.codes for name, variable in layout.variables.items()}
         self.outcome_model: OutcomeModel | None = None
@@ -35,8 +40,10 @@ class Chain:
         }
         for variable in layout.incomplete:
             self.codes[variable.name] = variable.codes.copy()
-            shares = variable.held / variable.held.sum()
-            self._fill(variable, generator.choice(len(shares), len(variable.gaps), p=shares))
+            if (own := by_cluster.get(variable.name)) is None:
+                self._fill(variable, self._draw_at_random(variable))
+            else:
+                self._fill(variable, own.for_gaps(self._draw_at_random(own.variable)))
 
     def follow_formula(self) -> None:
         """From now on, let the outcome act through the formula."""
@@ -46,42 +53,59 @@ class Chain:
 
     def iterate(self) -> None:
         """Draw every gap once more."""
-        if self.outcome_model is not None:
-            self.outcome_model.refit(self.people.draw_weights(self.generator))
+        model = self.outcome_model
+        if model is not None:
+            model.refit(self.people.draw_weights(self.generator))
         for variable in self.layout.incomplete:
             if len(variable.present) == 1:
                 continue
             weights = self.people.draw_weights(self.generator)
-            if self.outcome_model is None:
-                self._fill(variable, self._draw_given_outcome(variable, weights))
+            if variable.name in self.by_cluster:
+                drawn = self._draw_for_clusters(self.by_cluster[variable.name], weights)
+            elif model is None:
+                drawn = self._draw_given_outcome(variable, self.regressors, weights)
             else:
-                self._fill(variable, self._draw_by_formula(variable, weights, self.outcome_model))
-                self.outcome_model.update(variable)
+                drawn = self._draw_by_formula(variable, weights, model)
+            self._fill(variable, drawn)
+            if model is not None:
+                model.update(variable)
 
-    def _draw_given_outcome(self, variable: Variable, weights: Floats) -> Ints:
+    def _draw_at_random(self, variable: Variable) -> Ints:
+        return self.generator.choice(variable.codes[variable.observed], len(variable.gaps))
+
+    def _draw_given_outcome(
+        self, variable: Variable, regressors: Regressors, weights: Floats
+    ) -> Ints:
         """Learn from the rows in which the column was observed."""
         weights[variable.gaps] = 0
-        columns, observed = self._columns_without(variable.place), variable.observed
+        problem = Problem(weights, self._columns_without(variable.place), variable.people)
+        gaps, observed = variable.gaps, variable.observed
         if variable.column.scale is None:
-            odds = self._level_odds(variable, weights, columns, variable.people)
+            odds = self._level_odds(variable, variable.codes, regressors, problem)
             return variable.present[draw_places(odds, self.generator)]
-        means = self._means(variable, weights, columns, variable.people)
+        means = regressors.fitted_means(int(variable.place[0]), problem)
         donors = draw_donors(
-            means[observed], weights[observed], means[variable.gaps], DONORS, 1, self.generator
+            means[observed], weights[observed], means[gaps], DONORS, 1, self.generator
         )
         return variable.codes[observed[donors[:, 0]]]
+
+    def _draw_for_clusters(self, own: ByCluster, weights: Floats) -> Ints:
+        """Regress the clusters' values on their means of the other columns and of the outcome."""
+        regressors = Regressors(own.means(self.regressors.xt), favoured=OUTCOME)
+        return own.for_gaps(self._draw_given_outcome(own.variable, regressors, own.means(weights)))
 
     def _draw_by_formula(self, variable: Variable, weights: Floats, model: OutcomeModel) -> Ints:
         """Learn from all the rows, since the observed ones may have been picked by outcome."""
         columns = self._columns_without(np.append(variable.place, OUTCOME))
-        everyone, gaps = float(self.people.counts.sum()), variable.gaps
+        problem = Problem(weights, columns, self.people.total)
+        codes, gaps = self.codes[variable.name], variable.gaps
         if variable.column.scale is None:
-            odds = self._level_odds(variable, weights, columns, everyone)
+            odds = self._level_odds(variable, codes, self.regressors, problem)
             odds *= model.likelihood(variable, variable.present[None])
             return variable.present[draw_places(odds, self.generator)]
-        means, codes = self._means(variable, weights, columns, everyone), self.codes[variable.name]
+        means = self.regressors.fitted_means(int(variable.place[0]), problem)
         # Choosing needs variety, so the donors come from farther off and bring only their residual.
-        neighbours = 2 * math.sqrt(everyone)
+        neighbours = 2 * math.sqrt(self.people.total)
         donors = draw_donors(means, weights, means[gaps], neighbours, CANDIDATES, self.generator)
         offered = variable.moved(codes[donors], means[gaps, None] - means[donors])
         # With the current value among them, a few candidates lead to the same law as endless ones.
@@ -92,18 +116,14 @@ class Chain:
     def _columns_without(self, places: Ints) -> Ints:
         return np.delete(np.arange(self.regressors.size), places)
 
-    def _means(self, variable: Variable, weights: Floats, columns: Ints, people: float) -> Floats:
-        fitted = self.regressors.least_squares(int(variable.place[0]), weights, columns, people)
-        return self.regressors.predict(fitted)
-
     def _level_odds(
-        self, variable: Variable, weights: Floats, columns: Ints, people: float
+        self, variable: Variable, codes: Ints, regressors: Regressors, problem: Problem
     ) -> Floats:
-        levels = variable.present.searchsorted(self.codes[variable.name])
-        coefficients = self._level_coefficients[variable.name]
-        odds = self.regressors.multinomial(levels, weights, columns, people, coefficients)
+        levels = variable.present.searchsorted(codes)
+        odds = regressors.multinomial(levels, problem, self._level_coefficients[variable.name])
         return odds[:, variable.gaps].T
 
     def _fill(self, variable: Variable, codes: Ints) -> None:
         self.codes[variable.name][variable.gaps] = codes
-        self.regressors.xt[np.ix_(variable.place, variable.gaps)] = variable.table[:, codes]
+        for place, values in zip(variable.place, variable.table, strict=True):
+            self.regressors.xt[place, variable.gaps] = values[codes]

@@ -3,6 +3,8 @@
 import numpy as np
 
 from analysis.core.arrays import Floats, Ints
+from analysis.kernels.searching import count_below
+from analysis.kernels.sorting import argsort
 
 
 def draw_donors(
@@ -18,28 +20,23 @@ def draw_donors(
     The donors are laid along a line in order, each as long as its weight, and a point is drawn
     near the place of the wanted mean. So a row of 50 people gives 50 times as often as a row of 1.
     """
-    order = np.argsort(predicted)
-    ordered = predicted[order]
-    has_ties = bool((ordered[1:] == ordered[:-1]).any())
-    if has_ties:
-        # The quick sort leaves ties in an order that depends on the processor.
-        order = np.argsort(predicted, kind="stable")
+    order, ordered = argsort(predicted)
     ends = np.concatenate([[0], np.cumsum(weights[order])])
 
-    def stretch_of(means: Floats) -> tuple[Floats, Floats]:
-        return ends[ordered.searchsorted(means, "left")], ends[ordered.searchsorted(means, "right")]
-
     def donors_at(points: Floats) -> Ints:
-        return np.minimum(ends.searchsorted(points, "right") - 1, len(order) - 1)
+        return count_below(ends[1:-1], points)
 
     width = min(neighbours, ends[-1])
-    low, high = stretch_of(wanted)
+    low = ends[count_below(ordered, wanted)]
+    high = ends[count_below(ordered, np.nextafter(wanted, np.inf))]
     starts = ((low + high - width) / 2).clip(0, ends[-1] - width)
     drawn = donors_at(starts[:, None] + width * generator.random((len(wanted), size)))
-    if has_ties:
+    rises = ordered[1:] > ordered[:-1]
+    if not rises.all():
         # Donors with one predicted mean are equally near, however many they are.
-        low, high = stretch_of(ordered[drawn])
-        drawn = donors_at(low + (high - low) * generator.random(drawn.shape))
+        edges = ends[np.concatenate([[True], rises, [True]])]
+        tie = np.concatenate([[0], np.cumsum(rises)])[drawn]
+        drawn = donors_at(edges[tie] + np.diff(edges)[tie] * generator.random(drawn.shape))
     return order[drawn]
 
 

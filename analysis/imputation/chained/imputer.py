@@ -11,6 +11,8 @@ import numpy as np
 from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_count, check_seed
 from analysis.core.errors import FitError, listing
+from analysis.core.notes import Note, Severity
+from analysis.imputation.chained.by_cluster import ByCluster
 from analysis.imputation.chained.chain import Chain
 from analysis.imputation.chained.layout import Layout, Variable
 from analysis.imputation.chained.people import People
@@ -77,12 +79,27 @@ class Imputer:
         self.dataset, self.seed = dataset, seed
         self.people = People.of(dataset, counts)
         self.layout, self.source = Layout(self.people), self.people.source
+        self._by_cluster = self._find_cluster_columns()
         self.iterations = self._enough_iterations() if iterations is None else iterations
         check_count("iterations", self.iterations)
 
+    def _find_cluster_columns(self) -> dict[str, ByCluster]:
+        found = {own.name: ByCluster.find(own, self.people) for own in self.layout.incomplete}
+        by_cluster = {name: own for name, own in found.items() if own is not None}
+        for term in self.dataset.terms_with_gaps:
+            drawn = [
+                n for n in term.columns if n in by_cluster and len(by_cluster[n].variable.gaps)
+            ]
+            if drawn and not self.dataset.is_straight(term.term):
+                raise FitError(
+                    f"{drawn[0]} has one value for each cluster, and whole clusters lack it. "
+                    f"Imputing it would wash out {term.term.label}. Drop that term, or leave out "
+                    "those clusters."
+                )
+        return by_cluster
+
     def _enough_iterations(self) -> int:
-        everyone = self.people.counts.sum()
-        shares = [1 - variable.people / everyone for variable in self.layout.incomplete]
+        shares = [1 - variable.people / self.people.total for variable in self.layout.incomplete]
         needed = math.ceil(math.log(LEFT_OF_START, max(shares))) if shares else 0
         needed = min(max(needed, FEWEST_ITERATIONS), MOST_ITERATIONS)
         return STARTING_ITERATIONS + needed if self.dataset.has_curved_gaps else needed
@@ -94,7 +111,7 @@ class Imputer:
 
     @one_thread()
     def _run_chain(self, number: int) -> Imputation:
-        chain = Chain(self.layout, np.random.default_rng([self.seed, number]))
+        chain = Chain(self.layout, self._by_cluster, np.random.default_rng([self.seed, number]))
         incomplete = self.layout.incomplete
         trace = np.empty((self.iterations, len(incomplete), 2))
         for iteration in range(self.iterations):
@@ -161,8 +178,15 @@ class Imputer:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What the reader should know of the imputation."""
-        return ()
+        """Name the columns whose imputed values cannot vary."""
+        single = [own.name for own in self.layout.incomplete if len(own.present) == 1]
+        if not single:
+            return ()
+        words = (
+            f"Only one value of {listing(single)} was ever recorded, so every gap was given it. If "
+            "a blank means something else, such as no, recode it."
+        )
+        return (Note(words, "one_observed_value", Severity.CAUTION),)
 
     def describe(self, cite: Cite) -> str:
         """Write how the gaps were filled, for a report's methods."""
@@ -179,6 +203,10 @@ class Imputer:
         ]
         if self.dataset.auxiliary:
             sentences.append(f"The auxiliary columns were {listing(self.dataset.auxiliary)}.")
+        if self._by_cluster:
+            sentences.append(
+                f"One value of {listing(self._by_cluster)} was imputed for each cluster."
+            )
         if self.dataset.has_curved_gaps:
             sentences.append(
                 "Curves and interactions were derived from the imputed values, which were drawn "

@@ -10,6 +10,7 @@ from analysis.core.errors import LimitError
 from analysis.core.limits import MAX_DESIGN_CELLS, MAX_DESIGN_COLUMNS
 from analysis.imputation.chained.people import People
 from analysis.imputation.coded import CodedColumn
+from analysis.kernels.searching import count_below
 
 # The outcome's row in the matrix. The intercept's is 0.
 OUTCOME = 1
@@ -79,7 +80,7 @@ class Variable:
 
     def moved(self, codes: Ints, distance: Floats) -> Ints:
         """Move numbers along their standardized scale, to the nearest values that were observed."""
-        nearest = self._midpoints.searchsorted(self.table[0, codes] + distance)
+        nearest = count_below(self._midpoints, self.table[0, codes] + distance)
         is_heaped = self.held[codes] > HEAPED_SHARE * self.held.sum()
         return np.where(is_heaped, codes, self.present[nearest])
 

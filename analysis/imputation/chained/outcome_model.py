@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.core.arrays import Floats, Ints
 from analysis.imputation.chained.layout import Layout, Variable
-from analysis.imputation.chained.regressors import Regressors
+from analysis.imputation.chained.regressors import Problem, Regressors
 from analysis.imputation.coded import CodedTerm
 
 
@@ -32,10 +32,8 @@ class OutcomeModel:
 
     def refit(self, weights: Floats) -> None:
         """Fit it to the rows as they are now filled."""
-        columns, total = np.arange(self.regressors.size), float(self.people.counts.sum())
-        self.coefficients = self.regressors.logistic(
-            self.people.events, weights, columns, total, self.coefficients
-        )
+        problem = Problem(weights, np.arange(self.regressors.size), self.people.total)
+        self.coefficients = self.regressors.logistic(self.people.events, problem, self.coefficients)
 
     def likelihood(self, variable: Variable, candidates: Ints) -> Floats:
         """Give each gap's chance of its own outcome at each candidate, or 0 where undefined."""

@@ -60,10 +60,15 @@ class People:
         return self.sampling.people(len(self))
 
     @cached_property
+    def total(self) -> float:
+        """How many people there are."""
+        return float(self.counts.sum())
+
+    @cached_property
     def mass(self) -> Floats:
         """Each row's people times their sampling weight, whose mean is 1."""
         mass = self.sampling.mass(len(self))
-        return mass * (self.counts.sum() / mass.sum())
+        return mass * (self.total / mass.sum())
 
     @cached_property
     def events(self) -> Bools:

@@ -1,5 +1,7 @@
 """The small regressions inside the chain, each with a weak prior that keeps it finite."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from analysis.core.arrays import Bools, Floats, Ints
@@ -16,6 +18,14 @@ CLOSE_ENOUGH = 0.25
 # Passes over the levels of a category, from the last fit and from nothing.
 WARM_PASSES, COLD_PASSES = 2, 4
 LARGEST_LOG_ODDS = 30
+
+
+class Problem(NamedTuple):
+    """The rows' weights in a regression, its columns, and how many people it rests on."""
+
+    weights: Floats
+    columns: Ints
+    people: float
 
 
 class Regressors:
@@ -39,40 +49,32 @@ class Regressors:
         """Give each row's fitted value, equal to the bit where the rows are equal."""
         return linear_score(self._padded, coefficients[: self.size])[: self.n]
 
-    def least_squares(self, target: int, weights: Floats, columns: Ints, people: float) -> Floats:
-        """Regress one of the columns on others. ``people`` is how many have a weight."""
-        scaled = self.xt * np.sqrt(weights)
+    def fitted_means(self, target: int, problem: Problem) -> Floats:
+        """Regress one of the columns on others, and predict it in every row."""
+        columns, scaled = problem.columns, self.xt * np.sqrt(problem.weights)
         products = scaled @ scaled.T
-        ridge = self._ridge(columns, people) + LEAST_RIDGE * people
+        ridge = self._ridge(problem) + LEAST_RIDGE * problem.people
         system = products[np.ix_(columns, columns)] + np.diag(ridge)
         coefficients = np.zeros(self.size)
         coefficients[columns] = np.linalg.solve(system, products[columns, target])
-        return coefficients
+        return self.predict(coefficients)
 
     def logistic(
-        self,
-        events: Bools,
-        weights: Floats,
-        columns: Ints,
-        people: float,
-        start: Floats,
-        offset: Floats | None = None,
+        self, events: Bools, problem: Problem, start: Floats, offset: Floats | None = None
     ) -> Floats:
         """Fit a logistic regression, from the coefficients ``start``."""
-        prior = np.zeros(self.size)
-        prior[columns] = SLOPE_PRIOR + self._ridge(columns, people)
+        prior, columns = np.zeros(self.size), problem.columns
+        prior[columns] = SLOPE_PRIOR + self._ridge(problem)
         prior[0] = INTERCEPT_PRIOR
         self._y[: self.n] = events
         self._padded[-1, : self.n] = 0 if offset is None else offset
         patterns = Patterns(self._padded, self._y, offsets=np.array([self.size]))
-        all_weights = np.concatenate([weights, prior / 2, prior / 2])
+        all_weights = np.concatenate([problem.weights, prior / 2, prior / 2])
         tolerance = CLOSE_ENOUGH / all_weights.sum()
         solution = solve(patterns, all_weights, columns, np.append(start, 1), tolerance=tolerance)
         return solution.coefficients[:-1]
 
-    def multinomial(
-        self, levels: Ints, weights: Floats, columns: Ints, people: float, coefficients: Floats
-    ) -> Floats:
+    def multinomial(self, levels: Ints, problem: Problem, coefficients: Floats) -> Floats:
         """Refit a row of ``coefficients`` for each level, in place, and give every row's odds.
 
         Given the others, one level is a logistic regression with an offset. Fitting them in turn
@@ -88,7 +90,7 @@ class Regressors:
             odds[level] = 0
             offset = -np.log(odds.sum(axis=0))
             coefficients[level] = self.logistic(
-                levels == level, weights, columns, people, coefficients[level], offset
+                levels == level, problem, coefficients[level], offset
             )
             odds[level] = self._odds(coefficients[level])
         return odds
@@ -96,8 +98,8 @@ class Regressors:
     def _odds(self, coefficients: Floats) -> Floats:
         return np.exp(self.predict(coefficients).clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
 
-    def _ridge(self, columns: Ints, people: float) -> Floats:
+    def _ridge(self, problem: Problem) -> Floats:
         """Shrink by next to nothing in a long table, and firmly where columns rival people."""
-        ridge = np.full(self.size, len(columns) ** 2 / people)
+        ridge = np.full(self.size, len(problem.columns) ** 2 / problem.people)
         ridge[self._unshrunk] = 0
-        return ridge[columns]
+        return ridge[problem.columns]

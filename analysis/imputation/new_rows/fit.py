@@ -1,11 +1,10 @@
 """Coefficients that score a row with gaps, by averaging its risk over the values that fit it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from analysis.core.arrays import Bools, Floats
 from analysis.imputation.chained.imputer import Imputation, Imputer
@@ -31,15 +30,28 @@ class FillingFit(LinearFit):
 
     A row with gaps has the mean of the risks that it would have at the values that its other
     columns suggest. The risk at the mean value would be too extreme.
+
+    Attributes
+    ----------
+    filler
+    line
+        The intercept and slope that a prevalence or an update has put on the coefficients. They
+        apply to a row's mean risk, and not to each of the risks that are averaged.
     """
 
     filler: GapFiller
+    line: tuple[float, float] = (0.0, 1.0)
 
     @classmethod
     def of(cls, fit: LinearFit, filler: GapFiller) -> "FillingFit":
         """Join coefficients to a distribution of their columns."""
         own = {field.name: getattr(fit, field.name) for field in fields(LinearFit)}
         return cls(**own, filler=filler)
+
+    def under_line(self, moved: LinearFit, intercept: float, slope: float) -> "FillingFit":
+        """Take over the coefficients that a further intercept and slope have made of its own."""
+        line = (intercept + slope * self.line[0], slope * self.line[1])
+        return replace(FillingFit.of(moved, self.filler), line=line)
 
     def log_odds_of(self, dataset: Dataset) -> Floats:
         """Score the rows of a data set as if they were new."""
@@ -100,12 +112,11 @@ class FillingFit(LinearFit):
             xt[np.ix_(place, at)] = _mean_of(drawn.reshape(len(place), at.sum(), DRAWS))
         for total, combination in zip(totals, combinations, strict=True):
             total += linear_score(fixed, combination)[:, None]
-        log_odds = totals[0].clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)
-        log_odds[(np.abs(totals[1:]) > OFF_THE_DATA).any(axis=0)] = np.nan
-        risks = expit(log_odds)
-        odds = _mean_of(risks) / _mean_of(risks * np.exp(-log_odds))
+        log_odds = np.where((np.abs(totals[1:]) > OFF_THE_DATA).any(axis=0), np.nan, totals[0])
         variance = _mean_of((log_odds - _mean_of(log_odds)[:, None]) ** 2)
-        return np.log(odds), np.sqrt(variance), xt
+        intercept, slope = self.line
+        averaged = intercept + slope * _log_odds_of_mean((log_odds - intercept) / slope)
+        return averaged, np.sqrt(variance), xt
 
     def _term_at_draws(
         self,
@@ -135,6 +146,12 @@ class FillingFit(LinearFit):
 def with_filler(fit: LinearFit, imputer: Imputer, imputations: Sequence[Imputation]) -> FillingFit:
     """Let a fit to some imputations score rows with gaps."""
     return FillingFit.of(fit, learn_filler(imputer, imputations))
+
+
+def _log_odds_of_mean(log_odds: Floats) -> Floats:
+    odds = np.exp(log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
+    no_risk = 1 / (1 + odds)
+    return np.log(_mean_of(odds * no_risk) / _mean_of(no_risk))
 
 
 def _mean_of(draws: Floats) -> Floats:

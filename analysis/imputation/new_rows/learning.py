@@ -33,7 +33,7 @@ def learn_filler(imputer: Imputer, imputations: Sequence[Imputation]) -> GapFill
         products += scores @ scores.T
     covariance = products - np.outer(means, means)
     # As in the chain, the relations are shrunk only where the columns rival the people.
-    kept = 1 / (1 + (size / people.counts.sum()) ** 2)
+    kept = 1 / (1 + (size / people.total) ** 2)
     owners = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
     covariance[np.not_equal.outer(owners, owners)] *= kept
     return GapFiller(tuple(margins), means, covariance)

@@ -1,6 +1,7 @@
 """One column's distribution, and its values as scores that are jointly near normal."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -75,11 +76,17 @@ class LevelMargin:
         return len(self.indicated)
 
     def read(self, cells: pd.Series) -> tuple[Ints, Bools]:
-        """Give the cells' level numbers, and mark those that have a known one."""
-        read = self._factor.read(cells.to_frame(self.name)).astype(np.int64)
+        """Give the cells' level numbers, and mark those whose level is neither rare nor new."""
         if self.numbers and cells.dtype.kind in "iufmM":
             read = pd.Index(self.numbers).get_indexer(pd.Index(as_numbers(cells)))
-        return read, read >= 0
+        else:
+            read = self._factor.read(cells.to_frame(self.name)).astype(np.int64)
+        return read, np.isin(read, [int(np.argmax(self.shares)), *self.indicated])
+
+    def without_names(self, rare: Collection[str]) -> "LevelMargin":
+        """Put placeholders for some levels."""
+        levels = (f"(unnamed {i})" if own in rare else own for i, own in enumerate(self.levels))
+        return replace(self, levels=tuple(levels))
 
     def scores(self, levels: Ints) -> Floats:
         """Give a row for each indicator."""

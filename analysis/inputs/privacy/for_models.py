@@ -39,9 +39,13 @@ def disguise_for(
 
 def disguise_of(dataset: Dataset) -> Disguise:
     """Give placeholders for the rare levels of a model's own rows."""
+    return disguise_for([dataset.formula], holders_of(dataset))
+
+
+def holders_of(dataset: Dataset) -> Holders:
+    """Say who a model's own rows are."""
     cluster = dataset.sampling_columns.get("cluster")
-    holders = Holders(dataset.used_rows, dataset.outcome.name, cluster, dataset.sampling.frequency)
-    return disguise_for([dataset.formula], holders)
+    return Holders(dataset.used_rows, dataset.outcome.name, cluster, dataset.sampling.frequency)
 
 
 def disguised_rows(formula: str, rows: pd.DataFrame, cluster: str | None = None) -> pd.DataFrame:
