@@ -45,6 +45,8 @@ from .regularization.model import PenalizedModel as PenalizedModel
 from .reporting.report import Report as Report
 from .reporting.runner.pipeline import run_report as run_report
 from .saved.loading import load_model as load_model
+from .scorecards.fitting import scorecard as scorecard
+from .scorecards.model import Scorecard as Scorecard
 from .selection.forward import forward_select as forward_select
 from .selection.stepwise import stepwise as stepwise
 from .validation.bootstrap.optimism import optimism as optimism

@@ -17,6 +17,12 @@ from analysis.inputs.formulas.expressions import quote
 CATEGORY_FUNCTIONS = ("C", "factor")
 
 
+def factor_columns(headers: list[str]) -> dict[str, str]:
+    """Give the column for each way of writing one in a formula: as it is, or as a category."""
+    plain = {quote(name): name for name in headers}
+    return plain | {f"{call}({word})": plain[word] for word in plain for call in CATEGORY_FUNCTIONS}
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AdditiveDataset(Dataset):
     """A data set that keeps its columns as arrays, for every resample to use.
@@ -35,9 +41,7 @@ class AdditiveDataset(Dataset):
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         """Check that a formula names only columns, categories and pairs of those."""
-        plain = {quote(name): name for name in dataset.headers}
-        wrapped = {f"{call}({word})": plain[word] for word in plain for call in CATEGORY_FUNCTIONS}
-        column_of, terms = plain | wrapped, dataset.formula.terms
+        column_of, terms = factor_columns(dataset.headers), dataset.formula.terms
         for term in terms:
             if len(term) > 2 or not all(factor in column_of for factor in term):
                 raise SettingError(
@@ -45,7 +49,9 @@ class AdditiveDataset(Dataset):
                     f"hold {':'.join(term)}. It may have columns, factor(column), and interactions "
                     "of two columns."
                 )
-        factors = frozenset(wrapped[word] for term in terms for word in term if word in wrapped)
+        factors = frozenset(
+            column_of[word] for term in terms for word in term if word != quote(column_of[word])
+        )
         for _, values in dataset.predictors.items():
             if values.name not in {*factors, *dataset.reference} and (
                 question := stray_words(values)

@@ -312,20 +312,15 @@ class AdditiveModel(Model):
         """Give the same model with placeholders for levels whose many rows are a few subjects'."""
         disguise = disguise_of(self.require_training("Hiding rare levels").dataset)
         predictor = self.predictor.relabelled(disguise.label)
-        # A level that was pooled needs no placeholder, so the file need not hold its digest.
-        placeholders = {}
-        for name, labels in disguise.placeholders.items():
-            kept = predictor.levels(name)
-            if own := {digest: label for digest, label in labels.items() if label in kept}:
-                placeholders[name] = own
-        if not placeholders:
+        needed = disguise.for_levels(predictor.levels)
+        if not needed.placeholders:
             return self
         return replace(
             self,
             predictor=predictor,
             reference={name: disguise.label(name, text) for name, text in self.reference.items()},
             saved_codebook=self.codebook,
-            disguise=replace(disguise, placeholders=placeholders),
+            disguise=needed,
         )
 
     def to_saved(self) -> SavedAdditiveModel:

@@ -43,7 +43,10 @@ def deviance_of(dataset: Dataset, log_odds: Floats) -> float:
 def recalibrate(dataset: Dataset, log_odds: Floats, *, with_slope: bool) -> Recalibration:
     """Regress the outcome on the log-odds, or on an intercept with those as the offset."""
     events, mass = dataset.events, dataset.mass(dataset.counts)
-    intercept, slope = (_line if with_slope else _shift)(events, mass, log_odds)
+    if with_slope:
+        intercept, slope = _line(events, mass, log_odds)
+    else:
+        intercept, slope = matching_shift(events, mass, log_odds), 1.0
     xt = np.array([np.ones(len(dataset)), log_odds][: 2 if with_slope else 1])
     fitted, covariance = intercept + slope * log_odds, np.zeros((2, 2))
     risks = expit(fitted)
@@ -57,14 +60,14 @@ def recalibrate(dataset: Dataset, log_odds: Floats, *, with_slope: bool) -> Reca
     return Recalibration(intercept, slope, inference, deviance_of(dataset, fitted))
 
 
-def _shift(events: Bools, mass: Floats, log_odds: Floats) -> tuple[float, float]:
+def matching_shift(events: Bools, mass: Floats, log_odds: Floats) -> float:
     """Make the mean risk the event rate. Newton's steps overshoot where risks are near 0 or 1."""
     from scipy.optimize import brentq
 
     rate = np.average(events, weights=mass)
     low, high = logit(rate) - log_odds.max() - 1, logit(rate) - log_odds.min() + 1
     shift = brentq(lambda by: np.average(expit(log_odds + by), weights=mass) - rate, low, high)
-    return float(shift), 1.0
+    return float(shift)
 
 
 def _line(events: Bools, mass: Floats, log_odds: Floats) -> tuple[float, float]:

@@ -17,6 +17,8 @@ from analysis.regression.saved import SavedLinearModel
 from analysis.regularization.model import PenalizedModel
 from analysis.regularization.saved import SavedPenalizedModel
 from analysis.saved.version_1 import open_version_1
+from analysis.scorecards.model import Scorecard
+from analysis.scorecards.saved import SavedScorecard
 
 
 def _open_linear(content: dict[str, Any]) -> Model:
@@ -31,10 +33,15 @@ def _open_penalized(content: dict[str, Any]) -> Model:
     return PenalizedModel(**SavedPenalizedModel.model_validate(content).attributes())
 
 
+def _open_scorecard(content: dict[str, Any]) -> Model:
+    return Scorecard(**SavedScorecard.model_validate(content).attributes())
+
+
 KINDS: dict[str, Callable[[dict[str, Any]], Model]] = {
     "linear": _open_linear,
     "additive": _open_additive,
     "penalized": _open_penalized,
+    "scorecard": _open_scorecard,
 }
 
 

@@ -6,8 +6,8 @@ disguise holds none of those texts, only salted digests by which it knows them i
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -49,6 +49,15 @@ class Disguise:
         placeholders = {name: own for name, own in self.placeholders.items() if name in names}
         common = {name: own for name, own in self.common.items() if name in names}
         return Disguise(self.salt, placeholders, common) if placeholders or common else Disguise()
+
+    def for_levels(self, levels_of: Callable[[str], Collection[str]]) -> "Disguise":
+        """Keep the placeholders that a model names, and so no digest of a level that it pools."""
+        placeholders = {}
+        for name, labels in self.placeholders.items():
+            named = levels_of(name)
+            if own := {digest: label for digest, label in labels.items() if label in named}:
+                placeholders[name] = own
+        return replace(self, placeholders=placeholders)
 
     def label(self, column: str, text: str) -> str:
         """Give the label under which a text of a column is shown and modelled."""

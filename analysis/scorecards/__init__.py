@@ -1,0 +1,1 @@
+"""Scorecards: binned predictors, their weights of evidence, and whole points."""

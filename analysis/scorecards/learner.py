@@ -1,0 +1,113 @@
+"""From raw columns and outcomes to a card: bin, weigh, choose and round."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.additive_model.sample import Sample
+from analysis.additive_model.variables import Variable
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.scorecards.binning import Binned, bin_predictor, merged_firsts
+from analysis.scorecards.card import Card, Characteristic
+from analysis.scorecards.coefficients import Coefficients, fit_coefficients
+from analysis.scorecards.rounding import Effect, Rounded, as_risk_score, on_odds_scale
+from analysis.scorecards.settings import Settings
+
+# A predictor stays only if it is worth this much beside the others, as a chi-square.
+LEAST_WORTH = 1.0
+# Of the predictors that must go, this share goes before the others are weighed again.
+DROPPED_AT_ONCE = 1 / 3
+
+
+def learn_card(variables: Sequence[Variable], sample: Sample, settings: Settings) -> Card:
+    """Build the card from these rows alone."""
+    binned = [bin_predictor(column, sample, settings) for column in variables]
+    kept = [own for own in binned if own.varies]
+    while True:
+        kept, fit = _select(kept, sample, settings)
+        rounded = _round(kept, fit, sample, settings)
+        scoring = [own for own, points in zip(kept, rounded.points, strict=True) if points.any()]
+        if len(scoring) == len(kept):
+            break
+        # The others can take over some of what was rounded away.
+        kept = _without_weakest(kept, fit.worth, ~np.array([p.any() for p in rounded.points]))
+    points = dict(zip(kept, rounded.points, strict=True))
+    characteristics = [_characteristic(own, points.get(own), sample, settings) for own in binned]
+    return Card(rounded.base_points, tuple(characteristics), rounded.scale)
+
+
+def _select(
+    kept: list[Binned], sample: Sample, settings: Settings
+) -> tuple[list[Binned], Coefficients]:
+    """Drop the predictors that add too little, or are too many, from the weakest up."""
+    while True:
+        evidence = np.empty((len(kept), len(sample.mass)))
+        for row, own in zip(evidence, kept, strict=True):
+            row[:] = _with_strays(own, settings)[own.places]
+        df, design_effects = (
+            np.array([[own.df, own.design_effect] for own in kept]).reshape(-1, 2).T
+        )
+        fit = fit_coefficients(evidence, df, design_effects, sample)
+        used = fit.slopes > 0
+        kept = [own for own, is_used in zip(kept, used, strict=True) if is_used]
+        fit = Coefficients(fit.slopes[used], fit.worth[used], fit.log_odds)
+        is_free = np.array([own.bins.name not in settings.fixed for own in kept], dtype=bool)
+        doomed = is_free & (fit.worth < LEAST_WORTH)
+        if settings.max_predictors is not None:
+            doomed[np.lexsort((-fit.worth, is_free))[settings.max_predictors :]] = True
+        if not doomed.any():
+            return kept, fit
+        kept = _without_weakest(kept, fit.worth, doomed)
+
+
+def _without_weakest(kept: list[Binned], worth: Floats, doomed: Bools) -> list[Binned]:
+    """Drop only some of the doomed, since two that tell the same each seem to add nothing."""
+    places = np.flatnonzero(doomed)
+    count = int(np.ceil(DROPPED_AT_ONCE * len(places)))
+    dropped = places[np.argsort(worth[places].round(8), kind="stable")[:count]]
+    return [own for place, own in enumerate(kept) if place not in dropped]
+
+
+def _round(kept: list[Binned], fit: Coefficients, sample: Sample, settings: Settings) -> Rounded:
+    effects = [
+        Effect(slope * _with_strays(own, settings), own.places)
+        for own, slope in zip(kept, fit.slopes, strict=True)
+    ]
+    if settings.max_points is None:
+        return on_odds_scale(effects, fit.log_odds, sample, settings.scale)
+    return as_risk_score(effects, fit.log_odds, sample, settings.max_points)
+
+
+def _fallback(own: Binned, settings: Settings) -> int:
+    """Choose the bin for strays: the riskiest, or the ordinary one nearest to the average risk."""
+    if settings.unseen == "riskiest":
+        return int(own.log_odds[:-1].argmax())
+    ordinary = slice(own.bins.n_ordinary)
+    distance = np.where(own.totals[ordinary] > 0, np.abs(own.log_odds[ordinary]), np.inf)
+    return int(distance.round(10).argmin())
+
+
+def _with_strays(own: Binned, settings: Settings) -> Floats:
+    return np.append(own.log_odds[:-1], own.log_odds[_fallback(own, settings)])
+
+
+def _characteristic(
+    own: Binned, points: Ints | None, sample: Sample, settings: Settings
+) -> Characteristic:
+    """Join neighbouring bins that got the same points, and count the strays where they are put."""
+    bins, fallback = own.bins, _fallback(own, settings)
+    counts = np.array([own.events, (own.totals - own.events).clip(min=0)])
+    counts *= sample.counts.sum() / sample.total
+    counts[:, fallback] += counts[:, -1]
+    if points is None:
+        points = np.zeros(len(bins) + 1, np.int64)
+    elif bins.name not in settings.fixed:
+        starts = np.append(0, np.flatnonzero(np.diff(points[: bins.n_ordinary])) + 1)
+        firsts = merged_firsts(bins, starts)
+        bins, points, counts = (
+            bins.merged(starts),
+            points[firsts],
+            np.add.reduceat(counts, firsts, 1),
+        )
+        fallback = int(firsts.searchsorted(fallback, "right")) - 1
+    return Characteristic(bins, points[:-1], counts[0, :-1], counts[1, :-1], fallback)

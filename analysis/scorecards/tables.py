@@ -1,0 +1,91 @@
+"""A card's tables: its points, its evidence, and the risk at each total."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from analysis.core.arrays import Bools, Floats, Ints
+from analysis.scorecards.card import Card, Characteristic
+from analysis.scorecards.evidence import information_values, weight_of_evidence
+
+BASE = "(base points)"
+# A table of risks has a row for each total, or for each round step that keeps it this short.
+MOST_RISK_ROWS = 41
+
+
+def points_table(card: Card) -> pd.DataFrame:
+    """Give all that scoring by hand needs: a row for the base points, and one for each bin."""
+    rows = [(BASE, "", card.base_points)] if card.base_points else []
+    for own in card.used:
+        labels = own.bins.labels
+        if own.bins.strays:
+            labels[own.fallback] += f" (or {', or '.join(own.bins.strays)})"
+        rows += [(own.name, *cells) for cells in zip(labels, own.points.tolist(), strict=True)]
+    return pd.DataFrame(rows, columns=["predictor", "bin", "points"]).astype({"points": int})
+
+
+def evidence_table(own: Characteristic) -> pd.DataFrame:
+    """Give each bin's training counts, weight of evidence, information value and points."""
+    totals = own.events + own.non_events
+    columns = {
+        "predictor": own.name,
+        "bin": own.bins.labels,
+        "n": as_counts(totals),
+        "share": totals / totals.sum(),
+        "events": as_counts(own.events),
+        "event_rate": own.events / np.where(totals > 0, totals, np.nan),
+        "woe": weight_of_evidence(own.events, own.non_events),
+        "iv": information_values(own.events, own.non_events),
+        "points": own.points,
+    }
+    return pd.DataFrame(columns)
+
+
+def information_table(card: Card) -> pd.DataFrame:
+    """Give each candidate's information value and range of points, from the highest value down."""
+    rows = {
+        own.name: (
+            information_values(own.events, own.non_events).sum(),
+            len(own.bins),
+            int(np.ptp(own.points)),
+        )
+        for own in card.characteristics
+    }
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["iv", "bins", "point_range"])
+    return table.rename_axis("predictor").sort_values("iv", ascending=False, kind="stable")
+
+
+def as_counts(sums: Floats | Ints) -> Floats | Ints:
+    """Give whole numbers as such. Sums of sampling weights stay as they are."""
+    whole = np.rint(sums)
+    return whole.astype(np.int64) if np.allclose(sums, whole, rtol=1e-12) else sums
+
+
+def round_step(span: int, most_rows: int) -> int:
+    """Give the least of 1, 2, 5, 10, 20, ... that cuts a span into so many rows."""
+    steps = (digit * 10**power for power in range(len(str(span)) + 1) for digit in (1, 2, 5))
+    return next(step for step in steps if span < step * most_rows)
+
+
+def risk_table(card: Card, step: int | None) -> pd.DataFrame:
+    """Give the risk at the lowest and the highest total, and at each multiple of a step between."""
+    lowest, highest = card.total_range
+    step = step or round_step(highest - lowest, MOST_RISK_ROWS)
+    totals = np.unique([lowest, *range(lowest + -lowest % step, highest, step), highest])
+    return pd.DataFrame({"total": totals, "risk": expit(card.log_odds_at(totals))})
+
+
+def band_table(card: Card, totals: Ints, events: Bools, mass: Floats, step: int) -> pd.DataFrame:
+    """Give the mean risk and the observed rate in each band of totals that holds anybody."""
+    starts, bands = np.unique(totals // step * step, return_inverse=True)
+    n, n_events = np.bincount(bands, mass), np.bincount(bands, mass * events)
+    columns = {
+        "total": starts,
+        "up_to": starts + step - 1,
+        "n": as_counts(n),
+        "events": as_counts(n_events),
+        "risk": np.bincount(bands, mass * expit(card.log_odds_at(totals))) / n,
+        "observed": n_events / n,
+    }
+    table = pd.DataFrame(columns)
+    return table.drop(columns="up_to") if step == 1 else table

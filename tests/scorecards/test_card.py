@@ -1,0 +1,214 @@
+"""The printed card is the model: in scoring, in every fold, saved and updated."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+import analysis as an
+from analysis.additive_model.sample import Sample
+from analysis.models.plain_terms import Levels
+from analysis.scorecards.coefficients import RIDGE, fit_coefficients
+
+
+def holds(label, value):
+    """Read a bin's label as a person with the printed card would."""
+    if pd.isna(value):
+        return "missing" in label
+    label = label.partition(" (or")[0]
+    if isinstance(value, str):
+        return value in label.split(", ")
+    if value == -999 or label.startswith(("code", "missing")):
+        return label == f"code {value:g}"
+    low = re.match(r"([\d,.]+) (to|or more)", label)
+    high = re.search(r"under ([\d,.]+)", label)
+    above = not low or value >= float(low[1].replace(",", ""))
+    return above and (not high or value < float(high[1].replace(",", "")))
+
+
+def by_hand(card, data):
+    printed = card.to_frame()
+    totals = np.full(len(data), printed.loc[printed["bin"] == "", "points"].sum())
+    for name, label, points in printed[printed["bin"] != ""].itertuples(index=False):
+        totals += points * np.array([holds(label, value) for value in data[name]])
+    return totals
+
+
+@pytest.mark.parametrize("scale", [(600, 50, 20), (200, 0.5, 35.5), (10, 4, 1)])
+def test_the_printed_points_give_exactly_the_risks(loans, later, scale):
+    points, odds, pdo = scale
+    card = an.scorecard("bad ~ .", loans, points=points, odds=odds, pdo=pdo)
+    totals = by_hand(card, later)
+    assert card.total(later).tolist() == totals.tolist()
+    risks = 1 / (1 + odds * 2 ** ((totals - points) / pdo))
+    np.testing.assert_allclose(card.predict(later)["estimate"], risks, rtol=1e-12)
+    assert card.predict()["estimate"].mean() == pytest.approx(loans["bad"].mean(), abs=0.02)
+
+
+def test_a_risk_score_has_small_points_and_a_risk_for_each_total(loans, later):
+    card = an.scorecard("bad ~ .", loans, max_points=4, max_predictors=3)
+    points = card.to_frame().groupby("predictor")["points"]
+    assert len(points) == 3
+    assert (points.min() == 0).all()
+    assert points.max().max() <= 4
+    table = card.risk_table().set_index("total")["risk"]
+    assert table.index.tolist() == list(range(points.max().sum() + 1))
+    assert table.is_monotonic_increasing
+    np.testing.assert_allclose(card.predict(later)["estimate"], table[by_hand(card, later)])
+    assert card.predict()["estimate"].sum() == pytest.approx(loans["bad"].sum())
+
+
+def test_plain_terms_are_whole_points(card, later):
+    terms = card.plain_terms()
+    log_odds = np.full(len(later), terms.intercept)
+    for product in terms.products:
+        (part,) = product.parts
+        values = later[part.input.label]
+        if isinstance(part, Levels):
+            own = values.map(part.values).to_numpy(float)
+        else:
+            own = part.coefficients[part.edges.searchsorted(values, "right"), 0]
+            own = values.map(part.codes).fillna(pd.Series(own)).mask(values.isna(), part.missing)
+        assert [terms.points.points(value) for value in own] == list(
+            card.points(later)[product.term]
+        )
+        log_odds += own
+    np.testing.assert_allclose(log_odds, card.predict(later)["log_odds"], atol=1e-12)
+
+
+def test_coefficients_maximize_the_penalized_likelihood():
+    rng = np.random.default_rng(0)
+    evidence, mass, optimism = rng.normal(size=(4, 400)), rng.integers(1, 4, 400), np.arange(4.0)
+    events = rng.random(400) < expit(np.array([1, 0.5, -0.5, 0]) @ evidence - 1)
+
+    def loss(b):
+        fit = mass @ log_expit(np.where(events, 1, -1) * (b[0] + b[1:] @ evidence))
+        return optimism @ b[1:] + RIDGE * b[1:] @ b[1:] / 2 - fit
+
+    best = minimize(loss, np.zeros(5), bounds=[(None, None)] + [(0, None)] * 4, tol=1e-14).x
+    fit = fit_coefficients(evidence, optimism, np.ones(4), Sample(events * 1.0, mass * 1.0))
+    np.testing.assert_allclose(fit.slopes, best[1:], atol=1e-5)
+    assert fit.slopes[2] == 0
+
+
+def test_reasons_are_the_largest_shortfalls(card, later):
+    lost = card.woe().groupby("predictor", sort=False)["points"].max() - card.points(later)
+    reasons = card.reasons(later, most=6)
+    for row in range(60):
+        expected = lost.iloc[row][card.headers].sort_values(ascending=False, kind="stable")
+        found = [
+            re.match(r"(\w+): .* \((\d+) points? lost", text) for text in reasons.iloc[row, 1:]
+        ]
+        assert [(m[1], int(m[2])) for m in found if m] == list(expected[expected > 0].items())
+
+
+def test_a_row_that_cannot_be_read_has_no_points_and_no_reasons(card, later):
+    new = later.head(2).astype({"age": object}).set_axis(["a", "a"])
+    new.iloc[1, new.columns.get_loc("age")] = "old"
+    assert card.total(new).isna().tolist() == [False, True]
+    assert card.points(new).isna().all(axis=1).tolist() == [False, True]
+    assert (card.reasons(new)["reason_1"] == "").tolist() == [False, True]
+
+
+def test_the_risk_table_counts_outcomes_by_band(card, later):
+    table = card.risk_table(later, step=50)
+    bands = later.assign(risk=card.predict(later)["estimate"]).groupby(by_hand(card, later) // 50)
+    assert table["n"].tolist() == bands.size().tolist()
+    np.testing.assert_allclose(table[["risk", "observed"]], bands[["risk", "bad"]].mean())
+
+
+def test_a_fold_is_the_card_of_its_own_rows(card, loans):
+    training, held = card.training, np.arange(len(loans)) % 3 == 0
+    in_fold = training.recipe.fit(training.dataset, 1.0 * ~held).log_odds_of(training.dataset)
+    alone = an.scorecard("bad ~ .", loans[~held])
+    risks = 1 / (1 + 50 * 2 ** ((by_hand(alone, loans[held]) - 600) / 20))
+    np.testing.assert_allclose(expit(in_fold[held]), risks, rtol=1e-12)
+    assert not alone.to_frame().equals(card.to_frame())
+
+
+def test_binning_noise_does_not_fool_cross_validation():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(400, 25))).add_prefix("x")
+    card = an.scorecard("y ~ .", data.assign(y=rng.integers(0, 2, 400)))
+    assert card.roc().auc > 0.65
+    assert an.cross_validate(card, folds=5, repeats=1).auc.estimate < 0.57
+
+
+def test_many_levels_of_noise_earn_no_points(loans):
+    postcodes = np.random.default_rng(0).integers(0, 150, len(loans)).astype(str)
+    card = an.scorecard("bad ~ age + income + area", loans.assign(area="p" + postcodes))
+    assert card.information_value().loc["area", "iv"] > 0.15
+    assert card.headers == ["age", "income"]
+
+
+def test_frequencies_are_repeated_rows_and_weights_have_no_scale(loans):
+    data = loans.head(800).assign(w=np.random.default_rng(0).integers(1, 4, 800))
+    terms = "bad ~ income + age + months + home"
+    repeated = an.scorecard(terms, data.loc[data.index.repeat(data["w"])], groups=False)
+    assert an.scorecard(terms, data, frequency="w").woe().equals(repeated.woe())
+    weighted = an.scorecard(terms, data, weights="w")
+    assert an.scorecard(terms, data, weights=data["w"] * 1e3).to_frame().equals(weighted.to_frame())
+
+
+def test_repeated_visits_tell_no_more_than_one(loans):
+    once = loans.head(700).drop(columns="months").assign(person=np.arange(700))
+    thrice = pd.concat([once] * 3, ignore_index=True)
+    clustered = an.scorecard("bad ~ .", thrice, cluster="person")
+    alone = an.scorecard("bad ~ .", once.drop(columns="person"))
+    assert clustered.headers == alone.headers
+    assert (clustered.total(once) - alone.total(once)).abs().max() <= 2
+
+
+def test_the_order_of_rows_changes_nothing(card, loans):
+    assert an.scorecard("bad ~ .", loans.sample(frac=1, random_state=0)).woe().equals(card.woe())
+
+
+def test_a_saved_card_is_the_same_and_needs_only_its_own_columns(card, later, tmp_path):
+    card.save(tmp_path / "card.json")
+    loaded = an.load_model(tmp_path / "card.json")
+    assert "noise" not in loaded.headers
+    assert loaded.predict(later.drop(columns="noise")).equals(card.predict(later))
+    assert loaded.woe().equals(card.woe())
+    assert str(loaded) == str(card)
+    drift = an.drift(loaded, later.assign(age=later["age"] // 2 + 9)).to_frame()["psi"]
+    assert drift["age"] > 0.25 > drift["income"]
+
+
+@pytest.mark.parametrize("how", ["intercept", "slope"])
+def test_recalibrating_keeps_the_points_and_the_anchor(card, later, how, tmp_path):
+    new = later[(later["bad"] == 1) | (later.index % 2 == 0)]
+    card.update(new, how).save(tmp_path / "new.json")
+    updated = an.load_model(tmp_path / "new.json")
+    assert updated.points(new).equals(card.points(new))
+    assert updated.total(new).tolist() == by_hand(updated, new).tolist()
+    assert updated.predict(new)["estimate"].sum() == pytest.approx(new["bad"].sum())
+    risk = updated.risk_table(step=1).set_index("total").loc[550, "risk"]
+    assert risk == pytest.approx(1 / (1 + 50 * 2**-2.5), rel=0.25 if how == "slope" else 0.02)
+
+
+def test_a_refit_keeps_the_bins(loans, later, tmp_path):
+    data, new = (own.assign(decade=own["age"] // 10) for own in (loans, later))
+    card = an.scorecard("bad ~ income + months + factor(decade)", data, pdo=40)
+    card.save(tmp_path / "card.json")
+    refit = an.load_model(tmp_path / "card.json").update(new, "refit")
+    assert refit.woe()["bin"].tolist() == card.woe()["bin"].tolist()
+    assert refit.woe("income")["n"].sum() == len(new)
+    assert refit.plain_terms().points == card.plain_terms().points
+
+
+def test_a_prevalence_moves_the_base_points(card, loans):
+    rare = an.scorecard("bad ~ .", loans, prevalence=0.02)
+    rate = loans["bad"].mean()
+    shift = np.log(0.02 / 0.98 * (1 - rate) / rate)
+    np.testing.assert_allclose(rare.predict()["log_odds"], card.predict()["log_odds"] + shift)
+    assert set(rare.total() - card.total()) == {round(-shift * 20 / np.log(2))}
+
+
+def test_columns_with_nothing_to_bin_give_a_flat_card():
+    data = pd.DataFrame({"same": 1.0, "empty": np.nan, "word": "a", "y": [0, 0, 1] * 20})
+    for card in (an.scorecard("y ~ same + empty + word", data, max_points=n) for n in (None, 3)):
+        assert card.headers == []
+        np.testing.assert_allclose(card.predict()["estimate"], 1 / 3, atol=0.005)
