@@ -102,7 +102,14 @@ def _add_run_options(parser: Parser, *, parameters: bool) -> None:
             metavar=("KEY", "VALUE"),
             help="Set one of the notebook's parameters. May be repeated.",
         )
+        parser.add_argument(
+            "--brief", action="store_true", help="Leave out the teaching and the side tables."
+        )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="Resample on this Dask cluster.")
+
+
+def _parameters(arguments: Arguments) -> dict[str, Any]:
+    return dict(arguments.parameter) | ({"brief": True} if arguments.brief else {})
 
 
 def _add_read_options(parser: Parser) -> list[str]:
@@ -127,7 +134,7 @@ def _run(jobs: "list[Job]", scheduler: str | None, ahead: "Kernel | None" = None
     print(f"Running {listing(job.source.path.stem for job in jobs)}", file=sys.stderr)
     for job, error in run_jobs(jobs, scheduler, ahead):
         if error is None:
-            print(f"Wrote {job.files.html} ({time.perf_counter() - started:.1f} s)")
+            print(f"Wrote {job.files.document} ({time.perf_counter() - started:.1f} s)")
         else:
             where = f" in {job.source.path.stem}" if len(jobs) > 1 else ""
             print(f"Error{where}: {error}", file=sys.stderr)
@@ -136,11 +143,12 @@ def _run(jobs: "list[Job]", scheduler: str | None, ahead: "Kernel | None" = None
 
 
 def _build(parser: Parser, words: list[str]) -> int:
-    """Run the worked analyses and write each as HTML."""
+    """Run the worked analyses and write each as HTML or for Word."""
     parser.add_argument("names", nargs="*", metavar="NAME", help="Such as smoking. Default: all.")
     parser.add_argument(
         "--out", type=Path, default="reports", metavar="FOLDER", help="Default: reports."
     )
+    parser.add_argument("--format", choices=("html", "docx"), default="html", help="Default: html.")
     _add_run_options(parser, parameters=True)
     arguments = _parse(parser, words)
     from analysis.reporting.runner.papermill_run import kernel_ahead
@@ -148,20 +156,25 @@ def _build(parser: Parser, words: list[str]) -> int:
     with kernel_ahead() as kernel:
         from analysis.reporting.runner.planning import plan_build
 
-        jobs = plan_build(arguments.names, arguments.out, dict(arguments.parameter))
+        jobs = plan_build(arguments.names, arguments.out, _parameters(arguments), arguments.format)
         return _run(jobs, arguments.scheduler, kernel)
 
 
 def _render(parser: Parser, words: list[str]) -> int:
-    """Run a notebook that you wrote or edited, and write it as HTML."""
+    """Run a notebook that you wrote or edited, and write it as HTML or for Word."""
     parser.add_argument("notebook", type=Path, metavar="NOTEBOOK.ipynb")
-    parser.add_argument("--out", type=Path, metavar="HTML", help="Default: reports/NOTEBOOK.html.")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="A .html or .docx file. Default: reports/NOTEBOOK.html.",
+    )
     _add_run_options(parser, parameters=True)
     arguments = _parse(parser, words)
     from analysis.reporting.runner.planning import Job, Source
 
     out = arguments.out or Path("reports", f"{arguments.notebook.stem}.html")
-    job = Job.plan(Source.open(arguments.notebook), out, dict(arguments.parameter))
+    job = Job.plan(Source.open(arguments.notebook), out, _parameters(arguments))
     return _run([job], arguments.scheduler)
 
 
@@ -196,7 +209,10 @@ def _plan_study(
         "file", type=Path, metavar="FILE", help="A data file, or a YAML study file."
     )
     parser.add_argument(
-        "--out", type=Path, metavar="HTML", help=f"Default: reports/FILE_{template}.html."
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help=f"A .html or .docx file. Default: reports/FILE_{template}.html.",,
     )
     _add_run_options(parser, parameters=False)
     analysis_options = parser.add_argument_group("the analysis")

@@ -19,3 +19,8 @@ def isolate_right_to_left(text: str) -> str:
 def without_isolates(text: str) -> str:
     """Undo ``isolate_right_to_left``."""
     return text.replace(START, "").replace(END, "")
+
+
+def without_direction_controls(text: str) -> str:
+    """Drop the invisible characters that would turn the rest of a paragraph round."""
+    return re.sub("[\u202a-\u202e\u2066-\u2069]", "", text)

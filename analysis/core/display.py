@@ -10,6 +10,7 @@ from typing import Self
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from analysis.core.bidi import RIGHT_TO_LEFT_RUN, without_direction_controls
 from analysis.core.formatting import MISSING, format_cell, is_wide
 
 HEADINGS = {
@@ -45,8 +46,18 @@ SHORT_LABEL = 12
 
 
 def escape(text: object) -> str:
-    """Make text safe in HTML. The span keeps MathJax from pairing two dollar signs."""
-    return html.escape(str(text)).replace("$", "<span>$</span>")
+    """Make text safe in HTML, and keep a right-to-left name from reordering what is beside it."""
+    words = str(text)
+    if words.isascii():
+        markup = html.escape(words)
+    else:
+        pieces = re.split(f"({RIGHT_TO_LEFT_RUN.pattern})", without_direction_controls(words))
+        markup = "".join(
+            f"<bdi>{html.escape(piece)}</bdi>" if place % 2 else html.escape(piece)
+            for place, piece in enumerate(pieces)
+        )
+    # The span keeps MathJax from pairing two dollar signs.
+    return markup.replace("$", "<span>$</span>")
 
 
 def heading(column: object) -> str:

@@ -138,8 +138,8 @@ def test_a_file_is_checksummed_as_it_is_on_disk(report, page_of, tmp_path):
     [
         ("from $10 to $20", 0, "from $10 to $20"),
         ("`$x$` and \\$y\\$", 0, "$x$ and $y$"),
-        ("$a_1$ and $b_2$", 2, "a1 and b2"),
-        ("$$\na\n+ b\n$$", 1, "a+b"),
+        ("$a_1$ and $b_2$", 2, "a_1 and b_2"),
+        ("$$\na\n+ b\n$$", 1, "a + b"),
         ("$a<b$ c", 1, "a<b c"),
         (r"$\text{a<b}$ c", 1, "a<b c"),
         ("$x_1_2$ is no formula", 0, "x_1_2 is no formula"),

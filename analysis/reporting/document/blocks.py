@@ -9,13 +9,15 @@ from pydantic import Field
 
 from analysis.core.display import Grid, Summary
 
+Style = Literal["plain", "emphasis", "strong", "strikethrough", "code", "subscript", "superscript"]
+
 
 @dataclass(frozen=True)
 class Span:
     """A run of parts in one style."""
 
     parts: list["Inline"]
-    style: Literal["plain", "emphasis", "strong", "strikethrough", "code"] = "plain"
+    style: Style = "plain"
     kind: Literal["span"] = "span"
 
 
@@ -62,6 +64,11 @@ class Html:
     markup: str
     fallback: list["Block"] = field(default_factory=list)
     kind: Literal["html"] = "html"
+
+    @property
+    def is_widget(self) -> bool:
+        """Whether it is a result that answers to the reader, with its figures as the fallback."""
+        return any(isinstance(block, Printout) for block in self.fallback)
 
 
 @dataclass(frozen=True)

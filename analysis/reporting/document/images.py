@@ -5,14 +5,13 @@ import os
 from typing import TYPE_CHECKING, Literal
 
 from analysis.reporting.document.blocks import Picture
+from analysis.reporting.notebook.protocol import PRINT_VARIABLE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PIXELS_PER_INCH = 96
 PRINT_DPI = 300
-# Set in the kernel of a report that is meant for print.
-PRINT_VARIABLE = "WORKBOOK_PRINT"
 
 
 def figure_bytes(figure: "Figure", kind: Literal["svg", "png"], dpi: int = PRINT_DPI) -> bytes:

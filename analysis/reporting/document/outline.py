@@ -51,7 +51,7 @@ def outline(blocks: list[b.Block], provenance: b.Provenance, name: str) -> Docum
     if provenance.record["title"]:
         title = [str(provenance.record["title"])]
     sections = _sections(blocks)
-    placed = [(block, section) for section in sections for block in _unfolded(section.blocks)]
+    placed = [(block, section) for section in sections for block in unfolded(section.blocks)]
     findings = [(block, section) for block, section in placed if isinstance(block, b.Finding)]
     findings.sort(key=lambda item: not item[0].lead)
     cautions = [(block, section) for block, section in placed if isinstance(block, b.Caution)]
@@ -63,9 +63,10 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"\w+", text.lower()))[:60].rstrip("-") or "untitled"
 
 
-def _unfolded(blocks: Iterable[b.Block]) -> Iterator[b.Block]:
+def unfolded(blocks: Iterable[b.Block]) -> Iterator[b.Block]:
+    """Give the blocks, with those that are folded away in the place of their fold."""
     for block in blocks:
-        yield from _unfolded(block.blocks) if isinstance(block, b.Folded) else [block]
+        yield from unfolded(block.blocks) if isinstance(block, b.Folded) else [block]
 
 
 def _once(placed: list[Any]) -> list[Any]:

@@ -11,6 +11,7 @@ RECORD_FORMAT = "auc-workbook report 1"
 # Environment variables of a report's kernel.
 FILES_VARIABLE = "WORKBOOK_FILES"
 BLOCKS_VARIABLE = "WORKBOOK_BLOCKS"
+PRINT_VARIABLE = "WORKBOOK_PRINT"
 SCHEDULER_VARIABLE = "WORKBOOK_SCHEDULER"
 ANNOUNCED_VARIABLE = "WORKBOOK_ANNOUNCED"
 # Python's 700 has it search for garbage all through the imports.

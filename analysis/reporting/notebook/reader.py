@@ -17,6 +17,7 @@ from analysis.reporting.document.images import data_url
 from analysis.reporting.document.markdown import read_markdown
 from analysis.reporting.document.outline import Document, outline
 from analysis.reporting.document.rewording import RecordWord
+from analysis.reporting.document.tripod import with_checklist
 from analysis.reporting.notebook.files import (
     INJECTED,
     Cell,
@@ -67,7 +68,7 @@ def read_document(notebook: Notebook, path: Path, *, brief: bool = False) -> Doc
                 is_spare = is_cut and isinstance(block, b.Heading) and (is_ours or is_detail)
                 entries.append(_Entry(kept, is_output or cell in added, is_spare))
     blocks = _without_empty_sections(_without_skipped(entries))
-    return outline(renumbered(blocks) if brief else blocks, closing, path.stem)
+    return with_checklist(outline(renumbered(blocks) if brief else blocks, closing, path.stem))
 
 
 def _unmarked(block: b.Block) -> b.Block:
@@ -76,9 +77,7 @@ def _unmarked(block: b.Block) -> b.Block:
 
 def _is_for_the_screen(block: b.Block) -> bool:
     """Tell code and widgets, which no manuscript holds."""
-    if isinstance(block, b.Html):
-        return any(isinstance(stand_in, b.Printout) for stand_in in block.fallback)
-    return isinstance(block, b.Code)
+    return isinstance(block, b.Code) or (isinstance(block, b.Html) and block.is_widget)
 
 
 def _without_empty_sections(entries: list[_Entry]) -> list[b.Block]:

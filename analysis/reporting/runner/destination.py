@@ -1,10 +1,12 @@
 """Where a report's files go. They appear together and whole, or not at all."""
 
 import hashlib
+import io
 import json
 import secrets
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -42,22 +44,32 @@ class ReportFiles:
 
     Attributes
     ----------
-    html, notebook, json : Path
-        The page, the executed notebook and the figures as JSON.
+    document, notebook, json : Path
+        The page or Word file, the executed notebook and the figures as JSON.
     side_files : Path
         The folder of tables, figures and models, which only the templates make.
     """
 
-    html: Path
+    document: Path
     notebook: Path
     json: Path
     side_files: Path
 
+    @property
+    def html(self) -> Path:
+        """The ``document``, by the name that suits a page."""
+        return self.document
+
+    @property
+    def is_word(self) -> bool:
+        """Whether the document is a Word file."""
+        return self.document.suffix.lower() == ".docx"
+
 
 def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
     """Name a report's files, refusing to replace an input or anything that a user wrote."""
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise SettingError(f"The report's name must end in .html, but it is {str(out)!r}.")
+    if out.suffix.lower() not in (".html", ".htm", ".docx"):
+        raise SettingError(f"The report's name must end in .html or .docx, but it is {str(out)!r}.")
     if ".." in out.parts and not out.parent.exists():
         out = real_path(out.parent) / out.name
     executed = out.with_suffix(".ipynb")
@@ -66,7 +78,7 @@ def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
     files = ReportFiles(out, executed, out.with_suffix(".json"), out.parent / f"{out.stem}_files")
     with _turn(files):
         earlier = _EarlierReport(files)
-        replaced = [files.html, files.notebook, files.json, *earlier.side_files]
+        replaced = [files.document, files.notebook, files.json, *earlier.side_files]
         check_not_input(replaced, [source, *inputs])
         earlier.check(replaced)
     return files
@@ -96,7 +108,7 @@ class _EarlierReport:
     def _is_unedited(self, path: Path, target: Path) -> bool:
         if path == self.files.notebook:
             return is_unedited_output(_peek(target))
-        if path not in (self.files.html, self.files.json, *self.side_files):
+        if path not in (self.files.document, self.files.json, *self.side_files):
             return False
         if self.record and "checksums" not in self.record:
             return is_sealed(target) or self._is_of_one_run(path)
@@ -106,9 +118,9 @@ class _EarlierReport:
 
     def _is_of_one_run(self, path: Path) -> bool:
         """Version 0.1.0 kept no checksums, so only a later time of saving shows an edit."""
-        if path == self.files.html and GENERATOR not in path.read_bytes():
+        if path == self.files.document and GENERATOR not in path.read_bytes():
             return False
-        together = filter(Path.exists, (self.files.html, self.files.json))
+        together = filter(Path.exists, (self.files.document, self.files.json))
         written = min(file.stat().st_mtime for file in together)
         return path.stat().st_mtime <= written + ONE_RUN_SECONDS
 
@@ -116,30 +128,30 @@ class _EarlierReport:
 @contextmanager
 def _turn(files: ReportFiles) -> Iterator[None]:
     """Runs with one destination take turns, so that none sees or leaves a mix of two reports."""
-    key = hashlib.sha256(bytes(real_path(files.html))).hexdigest()[:20]
+    key = hashlib.sha256(bytes(real_path(files.json))).hexdigest()[:20]
     try:
         with FileLock(Path(tempfile.gettempdir()) / f"workbook-{key}.lock", mode=0o666):
             yield
     except OSError as error:
-        raise unwritable(files.html, error) from None
+        raise unwritable(files.document, error) from None
 
 
 @contextmanager
 def drafting(files: ReportFiles) -> Iterator[Path]:
     """Yield a hidden folder beside the report, from which files can be moved in one step."""
     # Not mkdtemp: on Windows, what is made in its folder stays unreadable to other users.
-    draft = files.html.absolute().with_name(f".{secrets.token_hex(4)}.draft")
+    draft = files.document.absolute().with_name(f".{secrets.token_hex(4)}.draft")
     try:
         draft.mkdir(parents=True)
     except OSError as error:
-        raise unwritable(files.html, error) from None
+        raise unwritable(files.document, error) from None
     try:
         yield draft
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def publish(files: ReportFiles, draft: Path, contents: Mapping[Path, str]) -> None:
+def publish(files: ReportFiles, draft: Path, contents: Mapping[Path, str | bytes]) -> None:
     """Write the contents, then move them and the draft's side files into place, the page last."""
     drafts = {
         files.side_files / path.relative_to(draft): path
@@ -162,17 +174,26 @@ def publish(files: ReportFiles, draft: Path, contents: Mapping[Path, str]) -> No
 
 
 def _sealed(
-    files: ReportFiles, contents: Mapping[Path, str], checksums: Mapping[str, str]
+    files: ReportFiles, contents: Mapping[Path, Any], checksums: Mapping[str, str]
 ) -> dict[Path, bytes]:
-    """Give the JSON and the page their own checksums. The notebook has one of its cells."""
+    """Give the JSON and the document their own checksums. The notebook has one of its cells."""
     record = json.loads(contents[files.json]) | {"checksums": checksums, "seal": BLANK_SEAL}
     figures = json.dumps(record, indent=1, ensure_ascii=False) + "\n"
-    page = f"{contents[files.html]}<!-- {BLANK_SEAL} -->\n"
     return {
         files.json: seal(figures.encode(errors="replace")),
         files.notebook: contents[files.notebook].encode(errors="replace"),
-        files.html: seal(page.encode(errors="replace")),
+        files.document: seal(_with_blank_seal(contents[files.document])),
     }
+
+
+def _with_blank_seal(document: str | bytes) -> bytes:
+    """A Word file is a zip archive. Its comment holds the seal, and is lost when Word saves it."""
+    if isinstance(document, str):
+        return f"{document}<!-- {BLANK_SEAL} -->\n".encode(errors="replace")
+    content = io.BytesIO(document)
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.comment = BLANK_SEAL.encode()
+    return content.getvalue()
 
 
 def _replace_all(drafts: Mapping[Path, Path], stale: list[Path], spare: Path) -> None:

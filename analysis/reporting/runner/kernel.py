@@ -18,6 +18,7 @@ from analysis.reporting.notebook.protocol import (
     ANNOUNCED_VARIABLE,
     BLOCKS_VARIABLE,
     OBJECTS_BETWEEN_COLLECTIONS,
+    PRINT_VARIABLE,
     SCHEDULER_VARIABLE,
     plain_warning,
 )
@@ -61,8 +62,10 @@ def main() -> None:
     gc.disable()
     notice.tell = _tell_terminal
     _load_libraries()
+    import matplotlib
     import pandas as pd
 
+    from analysis.reporting.document.images import PRINT_DPI
     from analysis.reporting.notebook.outputs import send_results_as_blocks
 
     gc.freeze()
@@ -82,6 +85,9 @@ def main() -> None:
     # A page's reader cannot ask for what pandas left out. Longer frames are data, not tables.
     pd.options.display.max_rows = pd.options.display.max_columns = MAX_SHOWN_WHOLE
     pd.options.display.max_colwidth = None
+    if PRINT_VARIABLE in os.environ:
+        # A cell's own plot is drawn as for a retina screen, at twice this.
+        matplotlib.rcParams["figure.dpi"] = PRINT_DPI / 2
     warnings.formatwarning = plain_warning
     with _cluster():
         app.start()

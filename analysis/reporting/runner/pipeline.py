@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 
 from analysis.core.errors import AnalysisError, SettingError
 from analysis.reporting.notebook.files import shareable, with_parameters
-from analysis.reporting.notebook.protocol import FILES_VARIABLE, SCHEDULER_VARIABLE
+from analysis.reporting.notebook.protocol import FILES_VARIABLE, PRINT_VARIABLE, SCHEDULER_VARIABLE
 from analysis.reporting.runner.destination import ReportFiles, drafting, publish
 from analysis.reporting.runner.papermill_run import Kernel
 from analysis.reporting.runner.planning import Job, Source
@@ -23,23 +23,23 @@ SCHEDULER_SECONDS = 10
 def run_report(
     notebook: str | Path, out: str | Path, *, scheduler: str | None = None, **settings: Any
 ) -> ReportFiles:
-    """Run a notebook and write its HTML, its executed copy and its figures as JSON.
+    """Run a notebook and write its page or Word file, its executed copy and its figures as JSON.
 
     Parameters
     ----------
     notebook : str or Path
         A bundled notebook, such as "smoking" or "model_report", or the path of an .ipynb file.
     out : str or Path
-        The HTML file. The others go beside it.
+        The .html or .docx file. The others go beside it.
     scheduler : str, optional
         The address of a Dask scheduler on which to resample.
     **settings
-        The notebook's parameters.
+        The notebook's parameters. Any notebook takes ``brief=True``.
 
     Returns
     -------
     ReportFiles
-        The paths ``html``, ``notebook``, ``json`` and ``side_files``.
+        The paths ``document`` (or ``html``), ``notebook``, ``json`` and ``side_files``.
     """
     job = Job.plan(Source.open(notebook), Path(out), settings)
     for _, error in run_jobs([job], scheduler):
@@ -114,13 +114,14 @@ def _check_scheduler(address: str) -> None:
 def _run(job: Job, kernel: Kernel, variables: dict[str, str], stopped: threading.Event) -> None:
     source, files = job.source, job.files
     with drafting(files) as draft:
-        kernel.assign(variables | {FILES_VARIABLE: str(draft)})
+        for_print = {PRINT_VARIABLE: "1"} if files.is_word else {}
+        kernel.assign(variables | for_print | {FILES_VARIABLE: str(draft)})
         try:
             # Imported only now, so that the kernel starts in the meantime.
             from analysis.reporting.notebook.outputs import without_blocks
             from analysis.reporting.notebook.reader import read_document
-            from analysis.reporting.writers.page import write_page
 
+            write = _writer(files)
             if stopped.is_set():
                 return
             notebook = with_parameters(source.notebook, job.injected)
@@ -133,14 +134,24 @@ def _run(job: Job, kernel: Kernel, variables: dict[str, str], stopped: threading
             name: shown[name] if name in paths else job.injected[name] for name in job.injected
         }
         notebook = shareable(notebook, values, job.private_folders())
-        document = read_document(notebook, source.path)
+        document = read_document(notebook, source.path, brief=job.brief)
         contents = {
-            files.html: write_page(document),
+            files.document: write(document),
             files.notebook: _json(without_blocks(notebook)),
             files.json: _json(document.record),
         }
         if not stopped.is_set():
             publish(files, draft, contents)
+
+
+def _writer(files: ReportFiles) -> Callable[[Any], str | bytes]:
+    if files.is_word:
+        from analysis.reporting.writers.word.manuscript import write_word
+
+        return write_word
+    from analysis.reporting.writers.page import write_page
+
+    return write_page
 
 
 def _json(content: object) -> str:

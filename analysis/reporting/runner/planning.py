@@ -69,10 +69,15 @@ class Job:
     settings: NotebookSettings
     injected: dict[str, Any]
     files: ReportFiles
+    brief: bool = False
 
     @classmethod
     def plan(cls, source: Source, out: Path, given: Mapping[str, Any]) -> "Job":
         """Check the values, the destination and then the data."""
+        # Any report can be brief, though only a template has that among its parameters.
+        brief = given.get("brief") is True
+        if "brief" not in source.model.model_fields and isinstance(given.get("brief"), bool):
+            given = {name: value for name, value in given.items() if name != "brief"}
         if given and not source.declared:
             raise SettingError(
                 f'{source.path.name} takes no parameters: no cell tagged "parameters" sets any.'
@@ -100,7 +105,7 @@ class Job:
             if (name in values or name in source.declared) and name not in computed
             if name in given or value != source.declared.get(name, ...)
         }
-        return cls(source, settings, injected, files)
+        return cls(source, settings, injected, files, brief or as_given.get("brief") is True)
 
     def private_folders(self) -> list[Path]:
         """List the folders that a shared report must not name."""
@@ -109,19 +114,25 @@ class Job:
         return [self.source.folder, Path.cwd(), *(path.parent for path in named)]
 
 
-def plan_build(names: Sequence[str], folder: Path, given: Mapping[str, Any]) -> list[Job]:
+def plan_build(
+    names: Sequence[str], folder: Path, given: Mapping[str, Any], suffix: str = "html"
+) -> list[Job]:
     """Plan bundled notebooks, by default the worked ones. Each gets the values that it takes."""
     paths = dict.fromkeys(map(find_notebook, names)) if names else worked_notebooks()
     sources = [Source.open(path.stem) for path in paths]
-    known = [name for source in sources for name in source.model.model_fields]
+    known = ["brief", *(name for source in sources for name in source.model.model_fields)]
     for name in given:
         if name not in known:
             raise SettingError(unknown("parameter", name, known))
     return [
         Job.plan(
             source,
-            folder / f"{source.path.stem}.html",
-            {name: value for name, value in given.items() if name in source.model.model_fields},
+            folder / f"{source.path.stem}.{suffix}",
+            {
+                name: value
+                for name, value in given.items()
+                if name in ("brief", *source.model.model_fields)
+            },
         )
         for source in sources
     ]

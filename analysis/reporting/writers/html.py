@@ -10,13 +10,19 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from analysis.core.display import escape
-from analysis.core.formatting import format_count
 from analysis.core.yaml_text import to_yaml
 from analysis.reporting.document import blocks as b
 from analysis.reporting.writers.mathml import maths_html
-from analysis.reporting.writers.text import write_text
+from analysis.reporting.writers.text import data_size, versions_text, write_text
 
-_TAGS = {"emphasis": "em", "strong": "strong", "strikethrough": "del", "code": "code"}
+_TAGS = {
+    "emphasis": "em",
+    "strong": "strong",
+    "strikethrough": "del",
+    "code": "code",
+    "subscript": "sub",
+    "superscript": "sup",
+}
 # Styles are inline, since JupyterLab has no style sheet of ours.
 _CALLOUT = '<p class="{}" style="border-left:3px solid {};padding-left:0.8em">{}</p>'
 
@@ -118,18 +124,11 @@ def _written_table(table: b.WrittenTable) -> str:
     return f'<div class="table"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
 
-def _size(data: dict[str, Any]) -> str:
-    if data["columns"] is None:
-        return "a model"
-    columns = format_count(data["columns"], "column")
-    return columns if data["rows"] is None else f"{format_count(data['rows'], 'row')}, {columns}"
-
-
 def _provenance(record: dict[str, Any], advice: str) -> str:
     facts = [
         (
             "Data",
-            f"{escape(data['name'])}: {_size(data)}<br>"
+            f"{escape(data['name'])}: {data_size(data)}<br>"
             f'<code class="checksum">SHA-256 {data["sha256"]}</code>',
         )
         for data in record["data"]
@@ -137,7 +136,6 @@ def _provenance(record: dict[str, Any], advice: str) -> str:
     if record["settings"]:
         settings = escape(to_yaml(record["settings"]).rstrip())
         facts.append(("Settings", f"<pre>{settings}</pre>{escape(advice)}"))
-    versions = ", ".join(f"{name}\u00a0{number}" for name, number in record["versions"].items())
-    facts.append(("Versions", escape(versions)))
+    facts.append(("Versions", escape(versions_text(record))))
     listed = "".join(f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts)
     return f'<div class="provenance"><h2>How this report was made</h2><dl>{listed}</dl></div>'

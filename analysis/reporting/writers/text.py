@@ -1,5 +1,8 @@
 """Blocks as plain text, for whatever shows a notebook without HTML."""
 
+from typing import Any
+
+from analysis.core.formatting import format_count
 from analysis.reporting.document import blocks as b
 
 
@@ -25,3 +28,16 @@ def write_text(block: b.Block) -> str:
         case b.Provenance():
             return "How this report was made"
     return b.words([block])
+
+
+def data_size(data: dict[str, Any]) -> str:
+    """Give the size of a file that the closing block lists."""
+    if data["columns"] is None:
+        return "a model"
+    columns = format_count(data["columns"], "column")
+    return columns if data["rows"] is None else f"{format_count(data['rows'], 'row')}, {columns}"
+
+
+def versions_text(record: dict[str, Any]) -> str:
+    """List the packages that made a report, with their versions."""
+    return ", ".join(f"{name}\u00a0{number}" for name, number in record["versions"].items())
