@@ -212,7 +212,7 @@ def _plan_study(
         "--out",
         type=Path,
         metavar="FILE",
-        help=f"A .html or .docx file. Default: reports/FILE_{template}.html.",,
+        help=f"A .html or .docx file. Default: reports/FILE_{template}.html.",
     )
     _add_run_options(parser, parameters=False)
     analysis_options = parser.add_argument_group("the analysis")
