@@ -32,10 +32,12 @@ dependencies:
   - pyyaml>=6.0
   - scikit-learn>=1.6
   - scipy>=1.14
+  - sqlglot>=30
   - statsmodels>=0.14.5
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - xlrd>=2.0
+  - xlsxwriter>=3.2
   - pip
   # pip adds the few file readers that conda-forge lacks in a new enough version.
   - pip:

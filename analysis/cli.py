@@ -258,6 +258,37 @@ def _score(parser: Parser, words: list[str]) -> None:
     print(score_file(arguments.model, arguments.file, arguments.out, **_given(arguments, reading)))
 
 
+def _export(parser: Parser, words: list[str]) -> None:
+    """Write a saved model as SQL, SAS code or a workbook."""
+    parser.add_argument("model", type=Path, metavar="MODEL.json")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="Ends in .sql, .sas or .xlsx."
+    )
+    code = parser.add_argument_group("code and workbooks", argument_default=argparse.SUPPRESS)
+    code.add_argument("--table", metavar="NAME", help="The table or SAS data set to score.")
+    code.add_argument("--dialect", help="sqlite (the default), duckdb, postgresql or sqlserver.")
+    code.add_argument(
+        "--keep", action="append", metavar="COLUMN", help="Select only these beside the risk."
+    )
+    code.add_argument(
+        "--name-rare-levels",
+        type=Path,
+        metavar="FILE",
+        help="Take the names of rare levels from the model's own data, and write them out.",
+    )
+    code.add_argument(
+        "--complete-rows-only",
+        action="store_true",
+        help="For a model that imputes: give no risk for a row with a gap.",
+    )
+    options = vars(_parse(parser, words))
+    from analysis.saved.export import export_model
+
+    model, out = options.pop("model"), options.pop("out")
+    export_model(model, out, **options)
+    print(f"Wrote {out}")
+
+
 def _inspect(parser: Parser, words: list[str]) -> None:
     """Show how each column of a file is read, and a command to start from."""
     parser.add_argument("file", type=Path, metavar="FILE")
@@ -297,6 +328,7 @@ COMMANDS: dict[str, Callable[[Parser, list[str]], int | None]] = {
     "markers": _markers,
     "validate": _validate,
     "score": _score,
+    "export": _export,
     "inspect": _inspect,
     "init": _init,
 }

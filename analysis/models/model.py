@@ -16,6 +16,7 @@ from analysis.core.errors import SettingError, listing
 from analysis.core.estimate import Estimate, critical_z
 from analysis.core.formatting import format_count, format_level, format_percent
 from analysis.core.notes import Note, code_of
+from analysis.handover.exportable import Exportable
 from analysis.inputs.codebook.book import Codebook, ReadRows
 from analysis.inputs.columns import Column, get_column
 from analysis.inputs.dataset import Dataset, LeftOut, read_dataset, with_text_headers
@@ -55,7 +56,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Model(Result):
+class Model(Result, Exportable):
     """A model for the probability of an event.
 
     Attributes

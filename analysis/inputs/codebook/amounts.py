@@ -146,14 +146,15 @@ def finish_numbers(entry: Entry, numbers: Floats, problems: Problems) -> Reading
 
 def blank_codes(entry: Entry, numbers: Floats) -> Floats:
     """Turn the entry's codes into gaps that remember them."""
-    for code in _declared_codes(entry):
+    for code in declared_codes(entry):
         numbers = np.where(numbers == code, coded_gap(code), numbers)
     for code in entry.suspected_codes:
         numbers = np.where(numbers == code, coded_gap(code, suspected=True), numbers)
     return numbers
 
 
-def _declared_codes(entry: Entry) -> list[float]:
+def declared_codes(entry: Entry) -> list[float]:
+    """Give the numbers that an entry lists as gaps, or labels as such."""
     labelled = [code for code, label in entry.labels.items() if label in entry.missing]
     words = [word for word in (*entry.missing, *labelled) if ANY_NUMBER.match(word)]
     if not words:

@@ -37,6 +37,19 @@ def is_filler(number: float) -> bool:
     return FILLER.fullmatch(value_label(number)) is not None
 
 
+def common_fillers() -> Floats:
+    """List the likely codes of up to nine digits, for programs that cannot match a pattern."""
+    sizes = [str(-digit) for digit in NEGATIVE_DIGITS]
+    for length in range(1, 9):
+        nines = "9" * length
+        sizes += [nines + last for last in "56789"]
+        sizes += [digit * (length + 1) for digit in "678"]
+        sizes += [f"{nines}.{'9' * decimals}" for decimals in (1, 2) if length < 6]
+        sizes += [nines + "0" * zeros for zeros in range(1, 10 - length) if length > 2]
+    numbers = np.unique(np.array(sizes, np.float64))
+    return np.concatenate([-numbers[::-1], numbers])
+
+
 @np.errstate(over="ignore", invalid="ignore")
 def find_codes(numbers: Floats, labelled: Iterable[float] = ()) -> list[float]:
     """Find the values at either end of a column that are codes, from the values alone.

@@ -1,0 +1,1 @@
+"""A model as code for other programs: SQL, SAS and spreadsheet formulas."""
