@@ -15,6 +15,7 @@ dependencies:
   - jupyterlab>=4.2
   - latex2mathml>=3.77
   - lazy-loader>=0.4
+  - lxml>=5.2
   - markupsafe>=2.1
   - matplotlib-base>=3.10
   - mistune>=3.0
@@ -25,10 +26,12 @@ dependencies:
   - numpy>=2.0
   - pandas>=3.0
   - papermill>=2.6
+  - pillow>=10.3
   - pyarrow>=17
   - pydantic>=2.11
   - pygments>=2.17
   - pyreadstat>=1.3.6
+  - python-docx>=1.1.2
   - pyyaml>=6.0
   - scikit-learn>=1.6
   - scipy>=1.14
