@@ -9,6 +9,8 @@ from pydantic import ValidationError
 from analysis.additive_model.model import AdditiveModel
 from analysis.additive_model.saved import SavedAdditiveModel
 from analysis.core.errors import AnalysisError, DataError, unknown
+from analysis.imputation.new_rows.model import FillingModel
+from analysis.imputation.new_rows.saved import SavedFillingModel
 from analysis.models.model import Model
 from analysis.models.model_file import read_model_file
 from analysis.regression.model import LinearModel
@@ -37,10 +39,15 @@ def _open_scorecard(content: dict[str, Any]) -> Model:
     return Scorecard(**SavedScorecard.model_validate(content).attributes())
 
 
+def _open_imputed(content: dict[str, Any]) -> Model:
+    return FillingModel(**SavedFillingModel.model_validate(content).attributes())
+
+
 KINDS: dict[str, Callable[[dict[str, Any]], Model]] = {
     "linear": _open_linear,
     "additive": _open_additive,
     "penalized": _open_penalized,
+    "imputed": _open_imputed,
     "scorecard": _open_scorecard,
 }
 
