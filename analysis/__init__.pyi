@@ -42,6 +42,7 @@ from .regression.model import LinearModel as LinearModel
 from .regression.published import from_coefficients as from_coefficients
 from .regularization.fitting import penalized as penalized
 from .regularization.model import PenalizedModel as PenalizedModel
+from .reporting.model_report.sections import ModelReport as ModelReport
 from .reporting.report import Report as Report
 from .reporting.runner.pipeline import run_report as run_report
 from .saved.loading import load_model as load_model

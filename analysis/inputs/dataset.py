@@ -32,14 +32,6 @@ from analysis.inputs.survey import Survey
 from analysis.kernels.threads import map_parts
 
 
-class _NoColumn(str):
-    """A value of ``groups`` that no header can be mistaken for."""
-
-
-# For a report, which has settled the subjects already.
-COPIES_ALONE = _NoColumn("copies alone")
-
-
 @dataclass(frozen=True)
 class LeftOut:
     """How many rows were not used, and how many had each reason. A row can have several."""
@@ -224,7 +216,7 @@ class Dataset:
 
     def with_subjects_or_copies(self, groups: Column = None) -> Self:
         """Failing subjects, group exact copies, which a flexible model could recall."""
-        grouped = self if groups is COPIES_ALONE else self.with_subjects(groups)
+        grouped = self.with_subjects(groups)
         if grouped.groups is not None or groups is False or self.sampling.frequency is not None:
             return grouped
         copies = copied_rows(self.predictors, self.used_rows[self.outcome.name])

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MANY_LOST = 0.05
 FEWEST_FOR_A_RATE = 10
+DROPPED = "Left out: dropped by the notebook's code"
 WITHOUT = {
     "frequency": "each of its rows counts as one record",
     "weights": "its figures are unweighted",
@@ -113,6 +114,8 @@ class Flow:
         """Tell whether some stage leaves out a small number of events, or of others."""
         if least is None:
             return False
+        if is_small([self.source.dropped], least).any():
+            return True
         table = self.table().iloc[1:-1]
         people = table["records" if "frequency" in self.sampling else "rows"]
         return bool(is_small([table["events"], people - table["events"]], least).any())
@@ -167,7 +170,7 @@ class Flow:
         if frequency := self.sampling.get("frequency"):
             notes.append(f"A row stands for the number of records in {frequency}.")
         name = name or ("external_flow" if file_name else "flow")
-        table, least = self.table(), report.settings.min_cell
+        table, least = self._from_the_file(self.table()), report.settings.min_cell
         if self.has_small_loss(least):
             # The file's size less the rows analysed would give the number left out.
             table = blanked(table, np.arange(len(table)) < len(table) - 1, list(table.columns[1:]))
@@ -181,6 +184,17 @@ class Flow:
             others = signs_beyond(data, keys, subject_groups(data, str(subject)))
             for caution in (taken_as_subject(data[subject], with_rows=least is None), *others):
                 report.worry(caution)
+
+    def _from_the_file(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Start from the file as it was read, of whose dropped rows only the number is known."""
+        dropped = self.source.dropped
+        if self.source.path is None:
+            return table.replace({"stage": {"In the file": "In the data"}})
+        if not dropped:
+            return table
+        first = {"stage": ["In the file", DROPPED], "rows": [len(self.used) + dropped, dropped]}
+        table = pd.concat([pd.DataFrame(first), table.iloc[1:]], ignore_index=True)
+        return table.astype(dict.fromkeys(table.columns[1:], "Int64"))
 
     def show_labels(self, report: "Report", columns: Iterable[str]) -> None:
         """Give the labels and units that the file or the codebook has for these columns."""

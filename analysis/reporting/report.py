@@ -3,8 +3,7 @@
 import hashlib
 import os
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,23 +13,28 @@ import pandas as pd
 
 from analysis.core.csv_export import write_csv
 from analysis.core.display import Grid, Result
-from analysis.core.errors import SettingError
+from analysis.core.errors import AnalysisError, SettingError, listing
 from analysis.core.files import write_outputs
 from analysis.core.notes import code_of, is_caution
 from analysis.reporting import users_words
 from analysis.reporting.document import blocks as b
 from analysis.reporting.document.images import figure_bytes, picture_of
 from analysis.reporting.document.markdown import read_phrase
-from analysis.reporting.document.outline import slug
 from analysis.reporting.document.rewording import Part, RecordWord
-from analysis.reporting.notebook.files import bundled_sources
+from analysis.reporting.notebook.cells import CellLog
+from analysis.reporting.notebook.files import bundled_sources, was_edited
 from analysis.reporting.notebook.outputs import show
 from analysis.reporting.notebook.protocol import FILES_VARIABLE, plain_warning
 from analysis.reporting.parameters.base import expand_home
-from analysis.reporting.parameters.live_notebook import running_cell, running_settings
+from analysis.reporting.parameters.live_notebook import LiveParameters
 from analysis.reporting.parameters.study import StudySettings
 from analysis.reporting.record.contents import new_record
 from analysis.reporting.record.jsonable import jsonable, labels_as_columns
+
+EDITED = (
+    "The notebook's code was edited, so these settings alone do not make the report again. Keep "
+    "the notebook, and run: workbook render NOTEBOOK.ipynb"
+)
 
 
 class Report:
@@ -46,28 +50,50 @@ class Report:
     settings : str, optional
         The bundled notebook whose settings apply. Without it, names and types come from the
         parameters cell.
-
-    Attributes
-    ----------
-    settings
-        The checked parameters, as attributes.
     """
 
     def __init__(self, namespace: dict[str, Any], settings: str | None = None) -> None:
         warnings.formatwarning = plain_warning
-        self.settings: Any = running_settings(settings, namespace)
-        if FILES_VARIABLE not in os.environ:  # A command has done this before starting the kernel.
-            self.settings.check()
-        self._record = new_record(self.settings.shareable())
-        self._names: dict[str, dict[object, str]] = defaultdict(dict)
-        self._uses: Counter[object] = Counter()
+        self._template, self._cells = settings, CellLog()
+        self._live = LiveParameters(settings, namespace)
+        self._history: list[str] = namespace.get("In", [])
+        # Where the cells did otherwise than the parameters say: what they used, and did not.
+        self._amendments: dict[str, tuple[Mapping[str, Any], Collection[str]]] = {}
+        self._record = new_record({})
         self._writers: dict[str, Callable[[Path], object]] = {}
         self._emit: Callable[[b.Block], None] = show
-        self._history: list[str] = namespace.get("In", [])
-        self._template = settings
-        self._record_word = RecordWord()
         users_words.take_up_labels({})
+        self._take_up_parameters()
+
+    def _take_up_parameters(self) -> None:
+        self._check()
+        self._amendments.clear()
+        self._record_word = RecordWord()
         self._keep_texts(users_words.texts_in_settings(self.settings.shareable() | {"record": ""}))
+
+    def _check(self) -> None:
+        if FILES_VARIABLE not in os.environ:  # A command has done this before starting the kernel.
+            self._live.settings.check()
+
+    @property
+    def settings(self) -> Any:
+        """The checked parameters, as attributes."""
+        given = self._parameters()
+        used = {name: value for own, _ in self._amendments.values() for name, value in own.items()}
+        return given.model_copy(update=used) if used else given
+
+    def _parameters(self) -> Any:
+        """Give the parameters as they are now, since their cell may have been run again."""
+        if changed := self._live.refresh():
+            self._cells.outdate_all(listing(changed))
+            self._take_up_parameters()
+        self._cells.visit()
+        return self._live.settings
+
+    def _amend(
+        self, topic: str, used: Mapping[str, Any] | None = None, unused: Collection[str] = ()
+    ) -> None:
+        self._amendments[topic] = (used or {}, unused)
 
     def data(self, frame: pd.DataFrame, source: str | Path) -> pd.DataFrame:
         """Register data for the closing block. The first frame's labels name the columns.
@@ -84,6 +110,10 @@ class Report:
         DataFrame
             The same frame.
         """
+        self._register(frame, source, frame.shape)
+        return frame
+
+    def _register(self, frame: pd.DataFrame, source: str | Path, shape: tuple[int, int]) -> None:
         path = expand_home(source)
         if path.is_file():
             with path.open("rb") as file:
@@ -91,21 +121,20 @@ class Report:
         else:
             content = frame.to_csv(index=False, lineterminator="\n").encode()
             name, digest = str(source), hashlib.sha256(content)
-        rows, columns = frame.shape
+        rows, columns = shape
         entry = {"name": name, "rows": rows, "columns": columns, "sha256": digest.hexdigest()}
         if getattr(self.settings, "min_cell", None):
             # Less the rows analysed, it would give the number left out.
             entry["rows"] = None
-        if not self._record["data"]:
+        if not self._cells.has_data_so_far():
             users_words.take_up_labels(users_words.entries_of(frame))
         self._keep_texts(users_words.texts_in_data(frame))
-        self._keep("data", entry)
-        return frame
+        self._cells.add_data(entry)
 
     def model_file(self, path: Path) -> None:
         """Register the file of a saved model for the closing block."""
         digest = hashlib.sha256(expand_home(path).read_bytes()).hexdigest()
-        self._keep("data", {"name": path.name, "rows": None, "columns": None, "sha256": digest})
+        self._cells.add_data({"name": path.name, "rows": None, "columns": None, "sha256": digest})
 
     def title(self, text: str) -> None:
         """Set the page's title, in place of the notebook's first heading."""
@@ -176,6 +205,20 @@ class Report:
         outer = self._emit
         with self._emitting(lambda block: outer(b.Detail([block]) if applies else block)):
             yield
+
+    @contextmanager
+    def attempt(self, otherwise: str) -> Iterator[None]:
+        """Carry on after an ``AnalysisError``, with a caution that starts with ``otherwise``.
+
+        Examples
+        --------
+        >>> with report.attempt("There is no bootstrap."):  # doctest: +SKIP
+        ...     report.table(an.optimism(model), "Optimism.")
+        """
+        try:
+            yield
+        except AnalysisError as error:
+            self.worry(f"{otherwise} {error}")
 
     def checklist(self, *, develops: bool) -> None:
         """Have the finished report list the TRIPOD+AI items that it covers, and the rest.
@@ -296,19 +339,30 @@ class Report:
 
     def export(self, folder: str | Path) -> None:
         """Write the tables as CSV, the figures as SVG and 300 dpi PNG, and the attached files."""
-        write_outputs({Path(folder) / name: write for name, write in self._writers.items()})
+        write_outputs({Path(folder) / name: write for name, write in self._side_files().items()})
 
     def close(self) -> None:
         """End the report with its checksums, settings and versions."""
-        advice = ""
-        if isinstance(self.settings, StudySettings):
-            advice = self.settings.advice()
+        settings, advice = self.settings, ""
+        if change := self._cells.missed_change():
+            raise SettingError(
+                f"Some cells have not been run since {change} changed, so no one record is true "
+                "of them all. Run all the cells again."
+            )
+        unused = {name for _, names in self._amendments.values() for name in names}
+        shared = settings.shareable()
+        self._record["settings"] = {name: shared[name] for name in shared if name not in unused}
+        self._record["data"] = self._cells.data()
+        if isinstance(settings, StudySettings):
+            is_edited = was_edited(self._template, self._live.other_cells())
+            advice = EDITED if is_edited else settings.advice()
             if self.settings.side_files and FILES_VARIABLE in os.environ:
                 self.export(os.environ[FILES_VARIABLE])
-                self._record["files"] = sorted(self._writers)
+                self._record["files"] = sorted(self._side_files())
         self._show(b.Provenance(self._record, advice))
 
     def _show(self, block: b.Block) -> None:
+        self._parameters()
         self._emit(self.worded(block))
 
     @contextmanager
@@ -331,12 +385,19 @@ class Report:
 
     def _number(self, kind: str, name: str) -> tuple[str, str]:
         """Give a safe, distinct name and a label. Both stay when the cell is run again."""
-        cell, execution = running_cell()
-        self._uses[kind, name, execution] += 1
-        key, names = (name, cell, self._uses[kind, name, execution]), self._names[kind]
-        taken = slug(name) in names.values()
-        names.setdefault(key, f"{slug(name)}--{len(names) + 1}" if taken else slug(name))
-        return names[key], f"{kind} {list(names).index(key) + 1}"
+        self._parameters()
+        name, number = self._cells.number(kind, name)
+        return name, f"{kind} {number}"
+
+    def _side_files(self) -> dict[str, Callable[[Path], object]]:
+        """Give the files of each cell's latest run."""
+
+        def is_current(name: str) -> bool:
+            folder, path = name.partition("/")[0], Path(name)
+            kinds = {"tables": "Table", "figures": "Figure"}.get(folder, ""), folder + path.suffix
+            return any(path.stem in self._cells.names(kind) for kind in kinds)
+
+        return {name: write for name, write in self._writers.items() if is_current(name)}
 
 
 def _inline(parts: tuple[object, ...]) -> list[b.Inline]:

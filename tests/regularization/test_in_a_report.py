@@ -3,8 +3,6 @@
 import pytest
 
 import analysis as an
-from analysis.reporting.model_report.fitting import fit_models
-from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.settings.model_report import Settings
 
 
@@ -13,9 +11,9 @@ def settings(folder, cohort, model):
     return Settings.checked({"file": folder / "cohort.csv", "outcome": "y", "model": [model]})
 
 
-def test_a_study_file_gives_the_model_of_the_function(tmp_path, cohort):
+def test_a_study_file_gives_the_model_of_the_function(tmp_path, cohort, fit_models):
     options = {"l1_ratio": 0.5, "rule": "one_se", "folds": 4, "force": ["noise"]}
-    (model,) = fit_models(read_cohort(settings(tmp_path, cohort, {"kind": "penalized", **options})))
+    (model,) = fit_models(settings(tmp_path, cohort, {"kind": "penalized", **options}))
     expected = an.penalized("y ~ .", cohort, **options)
     assert model.terms == expected.terms and model.strength == pytest.approx(expected.strength)
     (methods,) = model.describe("model A", lambda key: f"[{key}]")

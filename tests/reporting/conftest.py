@@ -77,9 +77,24 @@ def written(page_of, monkeypatch):
         report = Report(
             {"file": "data.csv", "outcome": "y", "side_files": False, **given}, settings
         )
-        page, record = page_of("# Title", lambda: section(report), report.close)
-        text = re.sub(r"<(style|script|svg).*?</\1>|<[^>]+>", " ", page, flags=re.DOTALL)
-        tables = {name: pd.DataFrame(table) for name, table in record["tables"].items()}
-        return record | {"text": " ".join(html.unescape(text).split()), "tables": tables}
+        return with_text(*page_of("# Title", lambda: section(report), report.close))
 
     return write
+
+
+@pytest.fixture
+def from_template(page_of, run_template):
+    """Run a template as ``run_template`` does. Give its record, ``text`` and ``variables``."""
+
+    def write(settings, **options):
+        ran = []
+        page, record = page_of("# Title", lambda: ran.append(run_template(settings, **options)))
+        return with_text(page, record) | {"variables": ran[0]}
+
+    return write
+
+
+def with_text(page, record):
+    text = re.sub(r"<(style|script|svg).*?</\1>|<[^>]+>", " ", page, flags=re.DOTALL)
+    tables = {name: pd.DataFrame(table) for name, table in record["tables"].items()}
+    return record | {"text": " ".join(html.unescape(text).split()), "tables": tables}

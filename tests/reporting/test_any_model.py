@@ -12,7 +12,6 @@ from sklearn.metrics import roc_auc_score
 import analysis as an
 from analysis.cli import main
 from analysis.reporting.model_report.fitted_models.leaks import aucs_alone
-from analysis.reporting.model_report.fitting import fit_models, resample
 from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.settings.model_report import Settings
 
@@ -116,8 +115,8 @@ def test_a_users_own_model_leads_every_section(folder):
     assert str(folder) not in words + files.notebook.read_text("utf-8")
 
 
-def test_beside_a_logistic_model_it_gets_the_same_rows(folder):
-    models = fit_models(read_cohort(settings(folder, model=".", recipe=folder / "bands.py")))
+def test_beside_a_logistic_model_it_gets_the_same_rows(folder, fit_models):
+    models = fit_models(settings(folder, model=".", recipe=folder / "bands.py"))
     assert [(model.name, model.n) for model in models] == [("A", 270), ("bands", 270)]
 
 
@@ -149,7 +148,7 @@ def test_the_command_line_says_which_code_runs(folder, capsys, monkeypatch):
     assert ((folder / "mine").exists(), (folder / "theirs").exists()) == (True, False)
 
 
-def test_the_long_form_gives_what_the_flags_give(folder):
+def test_the_long_form_gives_what_the_flags_give(folder, fit_models):
     flags = settings(folder, select="backward", criterion="bic", force="gre", firth="never")
     long = settings(
         folder,
@@ -169,7 +168,7 @@ def test_the_long_form_gives_what_the_flags_give(folder):
     expected = an.stepwise(
         "admit ~ .", pd.read_csv(folder / "a.csv"), method="backward", criterion="bic", force="gre"
     )
-    assert fit_models(read_cohort(long))[0].terms == expected.terms
+    assert fit_models(long)[0].terms == expected.terms
 
 
 @pytest.mark.parametrize(
@@ -201,20 +200,19 @@ def test_a_leak_shows_in_a_model_of_raw_columns(folder):
     assert alone["rank"] == pytest.approx(roc_auc_score(data["admit"], -data["rank"]))
 
 
-def test_estimators_keep_the_gaps_that_they_can_take(folder):
+def test_estimators_keep_the_gaps_that_they_can_take(folder, resample):
     (folder / "two.py").write_text(
         "from sklearn.naive_bayes import GaussianNB\n"
         "from sklearn.tree import DecisionTreeClassifier\n"
         "recipe = {'tree': DecisionTreeClassifier(), 'bayes': GaussianNB()}\n"
     )
     given = {"recipe": folder / "two.py", "main": "tree", "model": ".", "reference": "rank=4"}
-    cohort = read_cohort(settings(folder, folds=3, n_boot=5, **given))
-    models = fit_models(cohort)
+    ran = resample(settings(folder, folds=3, n_boot=5, **given))
+    models, refits = ran.models, ran.report.refits
     assert [(model.name, model.n) for model in models] == [
         ("tree", 300),
         ("A", 270),
         ("bayes", 270),
     ]
-    refits = resample(cohort.settings, models)
     assert (list(refits.uncorrected), list(refits.corrected)) == (["tree"], ["A", "bayes"])
     assert (len(refits.main.dataset), len(refits.comparison.results["tree"].dataset)) == (300, 270)

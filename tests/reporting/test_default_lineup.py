@@ -12,7 +12,6 @@ import analysis as an
 from analysis.cli import main
 from analysis.core.estimate import Estimate
 from analysis.reporting.model_report.data_section import show_columns
-from analysis.reporting.model_report.fitting import fit_models, resample
 from analysis.reporting.model_report.performance.challenger import challenge, verdict
 from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.parameters.study import read_study
@@ -89,14 +88,13 @@ def test_the_saved_main_model_scores_every_row(folder):
     np.testing.assert_allclose(risks, model.predict()["estimate"], rtol=1e-9)
 
 
-def test_the_closing_block_gives_the_same_figures_again(folder):
+def test_the_closing_block_gives_the_same_figures_again(folder, resample):
     page = BeautifulSoup((folder / "r.html").read_text("utf-8"), "html.parser")
     (block,) = (pre.get_text() for pre in page.select("pre") if "version: 2" in pre.get_text())
     (folder / "study.yml").write_text(block)
-    cohort = read_cohort(Settings.checked(read_study(folder / "study.yml", Settings)))
-    models = fit_models(cohort)
-    refits = resample(cohort.settings, models)
-    result = challenge(cohort.settings, models[0], refits.main)
+    ran = resample(Settings.checked(read_study(folder / "study.yml", Settings)))
+    refits = ran.report.refits
+    result = challenge(ran.report.cohort.settings, ran.main, refits.main)
     again = [own.auc.estimate for own in (*refits.folds.values(), result.boosted)]
     recorded = json.loads((folder / "r.json").read_bytes())["values"]["cross_validated_auc"]
     assert again == [auc["estimate"] for auc in recorded.values()]
@@ -106,12 +104,12 @@ def test_the_closing_block_gives_the_same_figures_again(folder):
 
 
 @pytest.mark.parametrize("first_line", ["version: 1\n", ""])
-def test_a_version_1_study_file_fits_the_linear_model_that_it_did(tmp_path, first_line):
+def test_a_version_1_study_file_fits_the_linear_model_that_it_did(tmp_path, first_line, resample):
     gappy_admissions().to_csv(tmp_path / "a.csv", index=False)
     (tmp_path / "s.yml").write_text(f"{first_line}file: a.csv\noutcome: admit\ncategories: rank\n")
     settings = Settings.checked(read_study(tmp_path / "s.yml", Settings))
-    (model,) = fit_models(read_cohort(settings))
-    refits = resample(settings, [model])
+    ran = resample(settings)
+    (model,), refits = ran.models, ran.report.refits
     assert (model.name, model.n, settings.has_challenger) == ("A", 360, False)
     # The figures of release 0.1.0 for this study file.
     figures = [model.roc().auc, refits.main.auc.estimate, refits.corrected["A"].auc.estimate]
@@ -140,10 +138,10 @@ def test_flags_choose_the_models(tmp_path, given, names, has_challenger):
     assert settings.has_challenger == has_challenger
 
 
-def test_the_linear_models_options_reach_the_default_models(tmp_path):
+def test_the_linear_models_options_reach_the_default_models(tmp_path, fit_models):
     data = an.load_example("admissions").rename(columns={"admit": "y"})
     settings = settings_for(data, tmp_path, firth="always", reference="rank=4")
-    additive, linear = fit_models(read_cohort(settings))
+    additive, linear = fit_models(settings)
     assert linear.firth and linear.reference == additive.reference == {"rank": "4"}
     assert additive.curve("rank").set_index("level").loc["4", "estimate"] == 0
 
@@ -167,26 +165,28 @@ def noise(n_rows, n_columns):
         ),
     ],
 )
-def test_a_linear_model_that_cannot_be_fitted_costs_one_sentence(tmp_path, data, given, reason):
-    settings, said = settings_for(data, tmp_path, **given), []
+def test_a_linear_model_that_cannot_be_fitted_costs_one_sentence(
+    tmp_path, data, given, reason, from_template
+):
+    settings = settings_for(data, tmp_path, **given)
     settings.check()
-    (model,) = fit_models(read_cohort(settings), say=said.append)
-    assert model.n == len(data)
-    assert len(said) == 1 and reason in said[0]
+    edits = {"show_models": "report.show_models([])"}
+    out = from_template(settings, until="show_models", only=["show_models"], edits=edits)
+    assert [model.n for model in out["variables"].models] == [len(data)]
+    assert out["text"].count("No linear model is shown") == 1 and reason in out["text"]
 
 
-def test_a_slow_default_model_is_bootstrapped_only_if_asked(tmp_path):
-    cohort = read_cohort(settings_for(noise(400, 25), tmp_path, folds=2))
-    models = fit_models(cohort)
-    assert not resample(cohort.settings, models).corrected
-    asked = cohort.settings.model_copy(update={"n_boot": 3})
-    assert list(resample(asked, models).corrected) == ["A", "A (linear)"]
+def test_a_slow_default_model_is_bootstrapped_only_if_asked(tmp_path, resample):
+    settings = settings_for(noise(400, 25), tmp_path, folds=2)
+    assert not resample(settings).corrected
+    asked = settings.model_copy(update={"n_boot": 3})
+    assert [result.name for result in resample(asked).corrected] == ["A", "A (linear)"]
 
 
-def test_boosting_finds_what_a_written_model_misses(tmp_path):
+def test_boosting_finds_what_a_written_model_misses(tmp_path, fit_models):
     data = bent().assign(arm=lambda d: np.where(d.index % 3, "a", "b"), n=2)
     settings = settings_for(data, tmp_path, model="x + income + arm", frequency="n", folds=3)
-    (model,) = fit_models(read_cohort(settings))
+    (model,) = fit_models(settings)
     result = challenge(settings, model, an.cross_validate(model, 3, repeats=1))
     assert result.gain.ci_low > 0.1
     assert result.boosted.folds["n"].sum() == 1200
@@ -222,14 +222,17 @@ def test_the_report_says_what_labelled_columns_measure(tmp_path, written):
     assert "<b>Test</b> score" in page["text"]
 
 
-def test_pasted_rows_share_a_fold_in_the_main_model_and_its_challenger(tmp_path):
+def test_pasted_rows_share_a_fold_in_the_main_model_and_its_challenger(
+    tmp_path, resample, fit_models
+):
     rng = np.random.default_rng(5)
     noise = pd.DataFrame(rng.normal(size=(200, 4)).round(3)).add_prefix("x")
     noise["y"] = rng.integers(2, size=200)
     settings = settings_for(pd.concat([noise] * 3), tmp_path, outcome="y", repeats=1, n_boot=20)
-    cohort = read_cohort(settings)
-    models = fit_models(cohort)
-    refits = resample(settings, models)
-    boosted = challenge(settings, models[0], refits.main).boosted
+    ran = resample(settings)
+    refits = ran.report.refits
+    boosted = challenge(settings, ran.main, refits.main).boosted
+    (unrelated, _) = fit_models(settings.model_copy(update={"independent": True}))
+    assert unrelated.training.dataset.groups is None
     # Three standard errors of an AUC from 200 people.
     assert [refits.main.auc.estimate, boosted.auc.estimate] == pytest.approx([0.5, 0.5], abs=0.12)

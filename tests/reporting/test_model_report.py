@@ -14,11 +14,10 @@ from analysis.reporting.model_report.fitted_models.leaks import leak_cautions
 from analysis.reporting.model_report.fitted_models.odds_ratios import in_words, odds_ratio_table
 from analysis.reporting.model_report.fitting import (
     default_effort,
-    fit_models,
-    resample,
 )
 from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.model_report.planning.formulas import read_models
+from analysis.reporting.model_report.planning.plans import plans_of
 from analysis.reporting.model_report.planning.second_file import read_second_file
 from analysis.reporting.settings.model_report import Settings
 
@@ -186,7 +185,8 @@ def second_file(folder, first, second, **given):
     given |= {"file": folder / "a.csv", "validation": folder / "b.csv", "outcome": "admit"}
     given["additive"] = False
     cohort = read_cohort(Settings.checked(given))
-    scorers = {m.name: lambda data, m=m: m.score_rows(data).unscored for m in fit_models(cohort)}
+    models = [plan.fit() for plan in plans_of(cohort)[0]]
+    scorers = {m.name: lambda data, m=m: m.score_rows(data).unscored for m in models}
     return read_second_file(cohort, scorers)
 
 
@@ -284,7 +284,7 @@ def test_an_odds_ratio_in_words_has_its_direction_and_step():
     assert words("ns(dose, 1)") == ""
 
 
-def test_a_repeated_subject_does_not_leak_across_folds(tmp_path):
+def test_a_repeated_subject_does_not_leak_across_folds(tmp_path, resample):
     # Noise that is constant within a subject can only predict a subject that was trained on.
     rng = np.random.default_rng(0)
     people = pd.DataFrame(rng.normal(size=(100, 25))).add_prefix("x")
@@ -294,8 +294,7 @@ def test_a_repeated_subject_does_not_leak_across_folds(tmp_path):
     given["additive"] = False
 
     def auc(**options):
-        cohort = read_cohort(Settings(**given, **options))
-        return resample(cohort.settings, fit_models(cohort)).main.auc
+        return resample(given | options).folds.auc
 
     assert auc().ci_low < 0.5
     assert auc().estimate == auc(cluster="patient_id").estimate

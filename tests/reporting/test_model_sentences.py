@@ -9,12 +9,8 @@ import pytest
 import analysis as an
 from analysis.reporting.model_report.fitted_models.model_section import show_model
 from analysis.reporting.model_report.fitted_models.sample_size_section import show_sample_size
-from analysis.reporting.model_report.fitting import fit_models, resample
-from analysis.reporting.model_report.methods import write_methods
 from analysis.reporting.model_report.performance.calibration_section import show_measures, verdict
-from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.model_report.wording import title
-from analysis.reporting.settings.model_report import Settings
 
 FAULTS = Path(__file__).parents[1] / "faults"
 
@@ -60,15 +56,16 @@ def test_a_copy_of_the_outcome_that_selection_passes_over_is_a_caution(written, 
     assert "Selection passed over enrolled" in " ".join(out["worries"])
 
 
-def test_the_methods_give_no_small_loss_of_rows_away(tmp_path, admissions):
+def test_the_methods_give_no_small_loss_of_rows_away(tmp_path, admissions, from_template):
     admissions.loc[:2, "gre"] = np.nan
     admissions.to_csv(tmp_path / "a.csv", index=False)
     given = {"file": tmp_path / "a.csv", "outcome": "admit", "model": "gre"}
 
     def methods(**options):
-        cohort = read_cohort(Settings.checked(given | {"repeats": 1, "n_boot": 5} | options))
-        models = fit_models(cohort)
-        return write_methods(cohort, models, resample(cohort.settings, models)).paragraphs[0]
+        settings = given | {"repeats": 1, "n_boot": 5} | options
+        return from_template(settings, only=["show_ranking", "show_methods"])["values"]["methods"][
+            0
+        ]
 
     assert "left out 3 records" in methods()
     assert "3 records" not in methods(min_cell=5)

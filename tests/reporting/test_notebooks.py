@@ -22,7 +22,7 @@ def test_it_is_stripped_and_opens_and_closes_a_report(path):
     code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
     assert has_tag(code[0], "parameters")
     assert code[0]["source"].startswith(HEADER)
-    assert "an.Report(globals()" in code[1]["source"]
+    assert "Report(globals()" in code[1]["source"]
     assert code[-1]["source"].endswith("report.close()")
     assert settings_name(notebook) == short_name(path.stem)
 

@@ -17,7 +17,7 @@ def run(*cells, settings=None):
     namespace = {"In": ["", *cells, "report = an.Report(globals())"]}
     for cell in cells:
         exec(cell, namespace)
-    return running_settings(settings, namespace), namespace
+    return running_settings(settings, namespace, namespace["In"]), namespace
 
 
 def test_what_papermill_passes_as_text_takes_the_type_of_its_default():

@@ -13,9 +13,6 @@ from sklearn.metrics import roc_auc_score
 import analysis as an
 from analysis.cli import main
 from analysis.core.yaml_text import to_yaml
-from analysis.reporting.model_report.fitting import fit_models, resample
-from analysis.reporting.model_report.later_data import external_section, held_out_section
-from analysis.reporting.model_report.planning.cohort import read_cohort
 from analysis.reporting.notebook.files import find_notebook, read_notebook
 
 FORMULA = "y ~ age + creatinine + ward"
@@ -171,25 +168,20 @@ def test_the_models_weights_are_used_or_missed(validate):
 
 
 @pytest.fixture
-def report_on(written, tmp_path):
-    def run(section, first, second=None, **given):
+def report_on(from_template, tmp_path):
+    def run(sections, first, second=None, **given):
         first.to_csv(tmp_path / "first.csv", index=False)
         if second is not None:
             second.to_csv(tmp_path / "second.csv", index=False)
             given["validation"] = tmp_path / "second.csv"
 
-        def cells(report):
-            own = read_cohort(report.settings)
-            section(report, own, fit_models(own))
-
         given = {"file": tmp_path / "first.csv", "additive": False, "repeats": 1} | given
-        return written(cells, n_boot=2, **given)
+        return from_template(given | {"outcome": "y", "n_boot": 2}, only=sections)
 
     return run
 
 
-def external(report, own, models):
-    external_section.show_external(report, own, models, resample(report.settings, models))
+external = ["show_ranking", "show_external"]
 
 
 def test_a_second_file_has_its_own_figures_at_a_cutoff_and_its_gaps_compared_fairly(report_on):
@@ -207,16 +199,13 @@ def test_a_second_file_has_its_own_figures_at_a_cutoff_and_its_gaps_compared_fai
 
 def test_stuck_predictors_in_a_second_file_are_named_among_the_findings(report_on):
     record = report_on(external, OLD, NEW.assign(age=61, creatinine=1.0), model=FORMULA[4:])
-    assert re.search("age .stuck.* and creatinine .stuck", record["findings"][0])
+    assert re.search("age .stuck.* and creatinine .stuck", " ".join(record["findings"]))
     assert "agree well" not in record["text"]
 
 
 def test_the_latest_period_is_scored_by_a_model_that_never_saw_it(report_on):
-    def section(report, own, models):
-        assert "month" not in models[0].headers
-        held_out_section.show_latest_period(report, own, models[0])
-
-    record = report_on(section, OLD, period="month", exclude="site")
+    record = report_on(["show_latest_period"], OLD, period="month", exclude="site")
+    assert "month" not in record["variables"].main.headers
     early, late = OLD[OLD["month"] < 202404], OLD[OLD["month"] == 202404]
     risks = an.logistic(FORMULA, early).predict(late)["estimate"]
     (auc,) = record["values"]["period_auc"].values()
@@ -225,12 +214,9 @@ def test_the_latest_period_is_scored_by_a_model_that_never_saw_it(report_on):
 
 
 def test_each_site_is_scored_by_a_model_that_never_saw_it(report_on):
-    def section(report, own, models):
-        held_out_section.show_sites(report, own, models[0])
-
     # A site of two people, whose AUC is 0 or 1, must not sway the mean.
     data = pd.concat([OLD, OLD.groupby("y").head(1).assign(site="Z")], ignore_index=True)
-    record = report_on(section, data, site="site", model=FORMULA[4:])
+    record = report_on(["show_sites"], data, site="site", model=FORMULA[4:])
     areas = [
         roc_auc_score(own["y"], an.logistic(FORMULA, data.drop(own.index)).predict(own)["estimate"])
         for _, own in data[:1500].groupby("site")

@@ -10,6 +10,7 @@ from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.roles.default_predictors import INFINITE, STRAY_WORDS
 from analysis.inputs.roles.dependence import dependence_signs, signs_of_copies
 from analysis.reporting.model_report.planning.cohort import Cohort
+from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.report import Report
 from analysis.reporting.small_cells import hide_gaps
 
@@ -38,7 +39,7 @@ def state_question(report: Report, cohort: Cohort) -> None:
         lead=True,
     )
     hidden = flow.has_small_loss(cohort.settings.min_cell)
-    left_out = None if hidden else len(cohort.data) - len(cohort.rows)
+    left_out = None if hidden else len(cohort.data) + flow.source.dropped - len(cohort.rows)
     report.record(outcome=outcome.name, event=outcome.event, n=n, events=events, left_out=left_out)
 
 
@@ -48,11 +49,22 @@ def show_flow(report: Report, cohort: Cohort) -> None:
     cohort.flow.show(report)
     if settings.cluster or settings.frequency:
         return
-    rows, outcome = cohort.rows, settings.outcome
+    rows, outcome = cohort.rows.drop(columns=cohort.copies or []), settings.outcome
     # One subject's rows may differ in a column that no model reads, such as the visit.
     signs = dependence_signs(rows, cohort.predictors, outcome)
     for sign in signs or signs_of_copies(rows[[outcome, *cohort.predictors]], outcome):
         report.worry(sign)
+
+
+def show_unheeded(report: Report, asked: Settings, cohort: Cohort) -> None:
+    """Point out a part of the design that the parameters give and the notebook's model lacks."""
+    given = asked.sampling() | asked.model_dump(include={"prevalence"}, exclude_none=True)
+    for role, value in given.items():
+        if getattr(cohort.settings, role) is None:
+            report.worry(
+                f"The parameters give {role} = {value}, but the main model was fitted without it, "
+                "so no figure here allows for it."
+            )
 
 
 def show_columns(report: Report, cohort: Cohort) -> None:

@@ -1,6 +1,8 @@
 """The methods paragraph, written from what ran, and its references."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_level
@@ -14,6 +16,7 @@ from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.performance.challenger import Challenge
 from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.wording import opening, title, titles
+from analysis.validation.cross_validation.single import CrossValidation
 
 # Holds the place of a model's title, so that models with the same sentence can share it.
 ANY_TITLE = "\ue000"
@@ -21,13 +24,22 @@ INTERVALS = {"profile": "profile-likelihood", "wald": "Wald"}
 
 
 def write_methods(
-    cohort: Cohort, models: list[Model], refits: Resampled, challenge: Challenge | None = None
+    cohort: Cohort,
+    models: list[Model],
+    refits: Resampled,
+    challenge: Challenge | None,
+    shown: Mapping[str, Any],
 ) -> Methods:
-    """Write how the models were fitted and assessed."""
+    """Write how the models were fitted and assessed. ``shown`` holds the sections that ran."""
     methods = Methods()
     methods.paragraphs = [
         " ".join(_fitting(cohort, models, methods.cite)),
-        " ".join(_assessing(cohort, models, refits, challenge, methods.cite)),
+        " ".join(
+            [
+                *_assessing(cohort, models, refits, challenge, methods.cite),
+                *_using(refits.main, shown, methods.cite),
+            ]
+        ),
         f"These are the analysis items of TRIPOD+AI {methods.cite('tripod')}. The source of the "
         "data, who was eligible, how and when each column was measured, and the intended use are "
         "for the authors to add.",
@@ -103,7 +115,10 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
 
 def _left_out(cohort: Cohort, models: list[Model]) -> list[str]:
     main, lost = models[0], int(cohort.flow.people[~cohort.flow.used].sum())
-    sentences = []
+    sentences, least = [], cohort.settings.min_cell
+    if dropped := cohort.flow.source.dropped:
+        rows = "some rows" if cohort.flow.has_small_loss(least) else format_count(dropped, "row")
+        sentences.append(f"The notebook's code first dropped {rows} of the file.")
     if lost and cohort.flow.has_small_loss(cohort.settings.min_cell):
         sentences.append("Records that could not be used were left out; nothing was imputed.")
     elif lost and cohort.entries[0].specification.takes_gaps:
@@ -115,7 +130,13 @@ def _left_out(cohort: Cohort, models: list[Model]) -> list[str]:
             f"Only complete records were used, which left out {format_count(lost, 'record')}; "
             "nothing was imputed."
         )
-    if fewer := [model for model in models if model.n < main.n]:
+    if not cohort.is_planned:
+        sentences += [
+            f"{opening(title(model))} used {format_count(model.n, 'record')}."
+            for model in models
+            if model.n != main.n
+        ]
+    elif fewer := [model for model in models if model.n < main.n]:
         sentences.append(
             f"Records with a missing predictor were kept, except by {titles(fewer)}, which used "
             f"the {fewer[0].n:,} complete ones."
@@ -135,20 +156,25 @@ def _recipes(models: list[Model], cite: Cite) -> list[str]:
 def _assessing(
     cohort: Cohort, models: list[Model], refits: Resampled, challenge: Challenge | None, cite: Cite
 ) -> list[str]:
-    settings, main = cohort.settings, refits.main
+    main = refits.main
     repeated = f", repeated {main.repeats} times" if main.repeats > 1 else ""
-    scheme = "stratified" if main.dataset.groups is None else "grouped"
+    kind = "stratified" if main.dataset.groups is None else "grouped"
+    scheme = f"{kind} {main.n_folds}-fold cross-validation{repeated}"
+    if main.seed is None:
+        scheme = f"cross-validation ({main.auc.facts['Folds']})"
     fixed = all(model.require_training("").recipe.prespecified for model in models)
     fit = "The fit" if fixed else "The whole fit, with any search or tuning,"
     sentences = [
         "Discrimination was measured by the area under the ROC curve (AUC), with DeLong's "
         f"variance {cite('delong')} on the logit scale.",
-        f"Models were validated by {scheme} {main.n_folds}-fold cross-validation{repeated}, "
-        "averaging the AUC within folds.",
+        f"Models were validated by {scheme}, averaging the AUC within folds.",
         "The interval of a cross-validated AUC is by auc-workbook's own method, which has not been "
         "published: DeLong's variance is widened for the variation in the fitted model.",
     ]
-    if main.dataset.has_copies:
+    if main.dataset.subject:
+        subject = main.dataset.subject
+        sentences.append(f"Records with the same {subject} were kept together in every resample.")
+    elif main.dataset.has_copies or (cohort.copies and main.dataset.groups is not None):
         sentences.append("Exact copies of a record were kept together in every resample.")
     if refits.corrected:
         whose = f" of {titles(refits.corrected)}" if refits.uncorrected else ""
@@ -157,9 +183,12 @@ def _assessing(
             f"{refits.n_boot:,} bootstrap resamples."
         )
     each = "fold and resample" if refits.corrected else "fold"
-    sentences.append(f"{fit} was repeated in every {each} (seed {settings.seed}).")
-    if len(models) > 1:
-        records = "same" if refits.on_same_rows else "complete"
+    seeds = dict.fromkeys([main.seed, *(own.seed for own in refits.corrected.values())])
+    seeded = listing(seed for seed in seeds if seed is not None)
+    sentences.append(f"{fit} was repeated in every {each}{f' (seed {seeded})' if seeded else ''}.")
+    if refits.comparison:
+        records = "complete" if cohort.is_planned else "shared"
+        records = "same" if refits.on_same_rows else records
         sentences.append(f"Models were compared on the {records} records, in the same folds.")
     if challenge:
         folds = "the same folds" if challenge.main is main else "the folds of the first repeat"
@@ -168,31 +197,40 @@ def _assessing(
             f"tuned) was given the columns and records of {title(models[0])}, and compared with "
             f"it in {folds}."
         )
-    first = " of the first repeat" if main.repeats > 1 else ""
-    if models[0].terms:
+    return sentences
+
+
+def _using(main: CrossValidation, shown: Mapping[str, Any], cite: Cite) -> list[str]:
+    """Say what was done with the main model's risks, and on which other rows it was tested."""
+    sentences = []
+    works = {"calibration": "van calster", "net benefit": "vickers", "cut-offs": ""}
+    done = [f"{name} {cite(key)}" if key else name for name, key in works.items() if name in shown]
+    if "subgroups" in shown:
+        done.append(f"performance by {listing(shown['subgroups'], 20)}")
+    if done:
+        first = " of the first repeat" if main.repeats > 1 else ""
+        verb = "were" if len(done) > 1 or "cut-offs" in shown else "was"
         sentences.append(
-            f"Calibration {cite('van calster')}, net benefit {cite('vickers')} and cut-offs were "
-            f"assessed on the out-of-fold risks{first}."
+            f"{opening(listing(done))} {verb} assessed on the out-of-fold risks{first}."
         )
-        if settings.subgroup:
-            sentences.append(f"So was performance by {listing(settings.subgroup, 20)}.")
+    if "committee" in shown:
         sentences.append(
-            "The KS statistic and the tenths used those risks too, with Clopper-Pearson intervals "
-            "for rates of events."
+            "The KS statistic and the tenths used the out-of-fold risks, with Clopper-Pearson "
+            "intervals for rates of events."
         )
-    if settings.period:
+    if "period" in shown:
         sentences.append(
-            f"The main model was fitted again without the latest period of {settings.period}, and "
+            f"The main model was fitted again without the latest period of {shown['period']}, and "
             "tested on that period."
         )
-    if settings.site:
+    if "site" in shown:
         sentences.append(
-            f"The main model was fitted again without each {settings.site} in turn, and tested "
+            f"The main model was fitted again without each {shown['site']} in turn, and tested "
             "there (internal-external cross-validation). The sites' AUCs were pooled by random "
             "effects on the logit scale."
         )
-    if settings.validation:
+    if "validation" in shown:
         sentences.append(
-            f"The models were also applied, without refitting, to {settings.validation_name()}."
+            f"The models were also applied, without refitting, to {shown['validation']}."
         )
     return [*sentences, "All intervals are 95% and all tests two-sided."]

@@ -31,6 +31,12 @@ SELECTION_OPTIONS = {
 }
 # These name a place in one file, and would pick the wrong one in another.
 OF_ONE_FILE = ("sheet", "skip_rows")
+# A notebook that fits its own models has no use for the first, and its models settle the second.
+CHOOSE_MODELS = (
+    *("model", "additive", "monotone", "recipe", "main", "exclude", "include", "pool_rare_levels"),
+    *("categories", "reference", "firth", "select", "maximize_auc", *SELECTION_OPTIONS),
+)
+DESCRIBE_ROWS = ("outcome", "event", "frequency", "weights", "cluster", "strata", "prevalence")
 
 
 class Settings(StudySettings):
@@ -188,16 +194,18 @@ class Settings(StudySettings):
     def _idle_options(self) -> list[str]:
         return [name for name, methods in SELECTION_OPTIONS.items() if self.select not in methods]
 
+    def validation_options(self, codebook: "Codebook") -> dict[str, Any]:
+        """Give the options for reading the validation file through the first file's codebook."""
+        shared = {name: value for name, value in self.reading().items() if name not in OF_ONE_FILE}
+        return shared | {"codebook": codebook} | self.validation_reading
+
     def read_validation(self, codebook: "Codebook") -> "DataFile":
         """Read the validation file through the first file's codebook."""
         from analysis.inputs.readers import read_file
 
         assert self.validation is not None
-        shared = {name: value for name, value in self.reading().items() if name not in OF_ONE_FILE}
         try:
-            return read_file(
-                self.validation, **shared | {"codebook": codebook} | self.validation_reading
-            )
+            return read_file(self.validation, **self.validation_options(codebook))
         except DataError as error:
             raise DataError(
                 f"{error} An option for reading the validation file is written "

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from analysis.core.errors import SettingError, unknown
 from analysis.reporting.model_report import kinds
@@ -24,10 +24,20 @@ class Specification(NotebookSettings):
     The ``options`` of its methods are those that every fitting function takes, such as ``event``.
     """
 
+    # Whether its fitting function takes groups, and so can keep exact copies of a row together.
+    takes_groups: ClassVar[bool] = False
+    # The class of the models that only this kind fits, if there is one.
+    model_class: ClassVar[type | None] = None
+
     name: str = ""
     """Its label. The default is the next free letter."""
     terms: str = "."
     """A formula's right side."""
+
+    @property
+    def kind(self) -> str:
+        """Its name in a study file."""
+        return type(self).__module__.rpartition(".")[2]
 
     @property
     def takes_gaps(self) -> bool:
@@ -46,6 +56,14 @@ class Specification(NotebookSettings):
         dataset = read_dataset(formula, rows, keep_gaps=self.takes_gaps, **options)
         check_plain_columns(dataset, "This kind of model")
         return dataset
+
+    def keywords(self, seed: int) -> dict[str, Any]:
+        """Give its own keywords, for a kind whose fitting function the notebook calls by name."""
+        return {}
+
+    def could_have_fitted(self, model: "Model") -> bool:
+        """Tell whether a model is of this kind, as far as its class shows."""
+        return self.model_class is None or isinstance(model, self.model_class)
 
     def fit(self, formula: str, rows: "pd.DataFrame", seed: int, **options: Any) -> "Model":
         """Fit the model. The options include its ``name``."""
@@ -78,6 +96,15 @@ class Selection(LinearSpecification):
         design = super().prepare(formula, rows, **options)
         forced_terms(design, self.force)
         return design
+
+
+def kind_of(model: "Model") -> Specification | None:
+    """Find the kind that has something to show of a model that the user fitted."""
+    for module in pkgutil.iter_modules(kinds.__path__):
+        kind = importlib.import_module(f"{kinds.__name__}.{module.name}").Kind
+        if kind.model_class and isinstance(model, kind.model_class):
+            return kind()
+    return None
 
 
 def read_specification(values: Mapping[str, Any]) -> Specification:

@@ -25,6 +25,9 @@ Cell = dict[str, Any]
 
 INJECTED = "injected-parameters"
 _OPENS_REPORT = re.compile(r"""^[^#\n]*Report\(\s*globals\(\),[^)]*?["'](\w+)["']""", re.MULTILINE)
+_OPENS_TEMPLATE = re.compile(
+    r"^[^#\n]*\b(Model|Marker|Exposure|Validation)Report\(\s*globals\(\)", re.MULTILINE
+)
 
 
 def bundled_notebooks() -> list[Path]:
@@ -81,8 +84,10 @@ def tagged_values(notebook: Notebook, tag: str) -> dict[str, Any]:
 
 
 def settings_name(notebook: Notebook) -> str | None:
-    """Give the name in ``Report(globals(), "name")``, which an edited copy still has."""
+    """Name the bundled notebook whose report this one opens, as an edited copy still does."""
     code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
+    if match := _OPENS_TEMPLATE.search(code):
+        return f"{match[1].lower()}_report"
     match = _OPENS_REPORT.search(code)
     return match[1] if match else None
 
@@ -118,6 +123,23 @@ def bundled_sources(name: str | None) -> set[str]:
     """Give what the cells of a bundled notebook say."""
     cells = read_notebook(find_notebook(name))["cells"] if name else []
     return {cell["source"].strip() for cell in cells}
+
+
+def was_edited(name: str | None, sources: Iterable[str]) -> bool:
+    """Say whether any of this code is not that of the bundled notebook."""
+    return any(source.strip() not in bundled_sources(name) for source in sources if source.strip())
+
+
+def has_own_code(notebook: Notebook) -> bool:
+    """Say whether a template's copy has code of the user's, beyond its parameters."""
+    name = settings_name(notebook)
+    sources = [
+        cell["source"]
+        for cell in notebook["cells"]
+        if cell["cell_type"] == "code"
+        if not (has_tag(cell, "parameters") or has_tag(cell, INJECTED))
+    ]
+    return name is not None and name.endswith("_report") and was_edited(name, sources)
 
 
 def sources_digest(notebook: Notebook) -> str:

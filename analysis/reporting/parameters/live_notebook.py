@@ -12,9 +12,37 @@ from analysis.reporting.parameters.base import NotebookSettings
 from analysis.reporting.parameters.cell import HEADER, assignments, settings_class
 
 
-def running_settings(notebook: str | None, namespace: dict[str, Any]) -> NotebookSettings:
+class LiveParameters:
+    """The checked parameters of the running notebook, which follow their cell."""
+
+    def __init__(self, notebook: str | None, namespace: dict[str, Any]) -> None:
+        self._notebook, self._namespace = notebook, namespace
+        self._history: list[str] = namespace.get("In", [])
+        self._opened = self._seen = len(self._history)
+        self.settings = running_settings(notebook, namespace, self._history)
+
+    def refresh(self) -> list[str]:
+        """Read the parameters again if their cell has been run again, and name what changed."""
+        reruns = [source for source in self._history[self._seen :] if source.startswith(HEADER)]
+        before = self.settings
+        if reruns:
+            self.settings = running_settings(self._notebook, self._namespace, reruns[-1:])
+        self._seen = len(self._history)
+        if self.settings is before:
+            return []
+        return [name for name, value in self.settings if getattr(before, name, ...) != value]
+
+    def other_cells(self) -> list[str]:
+        """Give the code that has run since the report was opened, but for the parameters."""
+        since = self._history[max(self._opened - 1, 0) :]
+        return [source for source in since if not source.startswith(HEADER)]
+
+
+def running_settings(
+    notebook: str | None, namespace: dict[str, Any], history: Sequence[str]
+) -> NotebookSettings:
     """Check the parameters of the running notebook, and put the checked values in their place."""
-    declared, injected = _parameter_cells(namespace.get("In", []))
+    declared, injected = _parameter_cells(history)
     model = settings_class(notebook, declared)
     if strangers := sorted(injected.keys() - model.model_fields.keys()):
         raise SettingError(unknown("parameter", strangers[0], model.model_fields))
@@ -44,7 +72,8 @@ def _parameter_cells(history: Sequence[str]) -> tuple[dict[str, Any], dict[str, 
     places = places or [place for place, source in enumerate(history) if _only_assigns(source)]
     if not places:
         return {}, {}
-    source, before = history[places[-1]], history[places[-1] - 1]
+    source = history[places[-1]]
+    before = history[places[-1] - 1] if places[-1] else ""
     if _may_be_injected(source) and (before.startswith(HEADER) or _only_assigns(before)):
         return _assigned(before), _assigned(source)
     _refuse_untagged(history)

@@ -13,6 +13,7 @@ from analysis.reporting.notebook.files import (
     INJECTED,
     Notebook,
     find_notebook,
+    has_own_code,
     read_notebook,
     settings_name,
     tagged_values,
@@ -97,7 +98,8 @@ class Job:
         }
         settings = settings.model_copy(update=anchored)
         files = plan_files(out, source.path, anchored.values())
-        if not computed:
+        # A user's own cells may derive the columns, or fit other models than the settings say.
+        if not computed and not has_own_code(source.notebook):
             settings.check()
         injected = {
             name: str(anchored[name]) if name in anchored else value

@@ -85,7 +85,7 @@ class CrossValidatedComparison(Result):
         -------
         DecisionCurve
         """
-        risks = {name: result.risks for name, result in self.results.items()}
+        risks = {name: result.risks_to_act_on() for name, result in self.results.items()}
         return net_benefit(risks, KIND, thresholds, prevalence, self.level)
 
     def to_frame(self) -> pd.DataFrame:

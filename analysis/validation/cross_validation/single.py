@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
-from analysis.core.arrays import Ints
+from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.display import Result, Summary
 from analysis.core.estimate import Estimate
@@ -30,7 +31,7 @@ from analysis.validation.cross_validation.variance import (
 from analysis.validation.decision import DecisionCurve, net_benefit
 from analysis.validation.leaks import repeated_row_notes
 from analysis.validation.refits import Refits, describe_sizes, training_of
-from analysis.validation.risks import Risks, sample_of
+from analysis.validation.risks import FEW_RISKS, Risks, sample_of
 from analysis.validation.subgroups import Subgroups, measure_subgroups
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ class CrossValidation(Result):
     influence: Influence
     dataset: Dataset
     scored_rows: Ints
+    few_risks: Floats | None
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -120,7 +122,20 @@ class CrossValidation(Result):
         -------
         DecisionCurve
         """
-        return net_benefit({self.name: self.risks}, KIND, thresholds, prevalence, self.auc.level)
+        return net_benefit(
+            {self.name: self.risks_to_act_on()}, KIND, thresholds, prevalence, self.auc.level
+        )
+
+    def risks_to_act_on(self) -> Risks:
+        """Where the model gives only a few risks, move each out-of-fold one to the nearest.
+
+        Otherwise a cut-off near one of them would part equal rows by the luck of their folds.
+        """
+        own, sample = self.few_risks, self.risks.sample
+        if own is None:
+            return self.risks
+        nearest = own[np.searchsorted((own[1:] + own[:-1]) / 2, sample.scores)]
+        return Risks(replace(sample, scores=nearest), logit(nearest))
 
     def by_subgroup(self, by: Column) -> Subgroups:
         """Measure the out-of-fold risks of the first repeat by subgroup. AUCs stay within folds.
@@ -265,7 +280,16 @@ def summarize_folds(
         influence=influence,
         dataset=dataset,
         scored_rows=rows,
+        few_risks=_few_risks(log_odds),
     )
+
+
+def _few_risks(log_odds: Floats) -> Floats | None:
+    """Give the fitted model's different risks, if they are few."""
+    if len(pd.unique(log_odds[: 10 * FEW_RISKS])) > FEW_RISKS:
+        return None
+    own = np.unique(expit(log_odds))
+    return own if 1 < len(own) <= FEW_RISKS else None
 
 
 def plot_folds(results: dict[str, CrossValidation], ax: Axes | None) -> Axes:

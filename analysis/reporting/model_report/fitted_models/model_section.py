@@ -69,7 +69,10 @@ def _show_outline(report: Report, model: Model, cohort: Cohort | None) -> None:
         report.say(f"{model.method}, on {format_count(len(model.headers), 'predictor')}.")
     if cohort is None:
         return
-    if model.n < cohort.flow.people[cohort.flow.used].sum():
+    analysed = cohort.flow.people[cohort.flow.used].sum()
+    if not cohort.is_planned and model.n != analysed:
+        report.say(f"It was fitted to {model.n:,} records, and the main model to {analysed:,.0f}.")
+    elif model.n < analysed:
         report.say(f"It cannot use a record with a gap, so it has the {model.n:,} complete ones.")
     if lacking := cohort.lacking(model.name):
         report.say(

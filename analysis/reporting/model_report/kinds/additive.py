@@ -5,15 +5,18 @@ from typing import Any, Literal
 import pandas as pd
 
 from analysis.additive_model.dataset import AdditiveDataset
-from analysis.additive_model.model import additive
+from analysis.additive_model.model import AdditiveModel, additive
 from analysis.additive_model.settings import read_settings
-from analysis.inputs.dataset import COPIES_ALONE, Dataset, read_dataset
+from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.models.model import Model
 from analysis.reporting.model_report.specification import Specification
 
 
 class Kind(Specification):
     """The options of ``additive``."""
+
+    takes_groups = True
+    model_class = AdditiveModel
 
     monotone: dict[str, Literal["up", "down"]] = {}  # noqa: RUF012
     interactions: Literal["auto", "none"] = "auto"
@@ -29,7 +32,10 @@ class Kind(Specification):
         read_settings(dataset, self.monotone, self.interactions)
         return dataset
 
+    def keywords(self, seed: int) -> dict[str, Any]:
+        """Give the keywords of ``additive``."""
+        return self.model_dump(exclude={"name", "terms"})
+
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Learn the curves."""
-        own = self.model_dump(exclude={"name", "terms"})
-        return additive(formula, rows, groups=COPIES_ALONE, **own, **options)
+        return additive(formula, rows, **self.keywords(seed), **options)

@@ -16,6 +16,14 @@ class Kind(LinearSpecification):
 
     firth: Literal["auto", "always", "never"] = "auto"
 
+    def keywords(self, seed: int) -> dict[str, Any]:
+        """Give the keywords of ``logistic``."""
+        return {"firth": FIRTH[self.firth]}
+
+    def could_have_fitted(self, model: Model) -> bool:
+        """Tell a model whose terms were fixed beforehand."""
+        return model.require_training("").recipe.prespecified
+
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Fit the terms."""
-        return logistic(formula, rows, firth=FIRTH[self.firth], **options)
+        return logistic(formula, rows, **self.keywords(seed), **options)

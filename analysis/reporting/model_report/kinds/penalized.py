@@ -7,7 +7,6 @@ from pydantic import Field
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_number
-from analysis.inputs.dataset import COPIES_ALONE
 from analysis.models.model import Model
 from analysis.regularization.fitting import penalized
 from analysis.regularization.model import PenalizedModel
@@ -25,6 +24,9 @@ MOST_UNFOLDED = 40
 class Kind(Selection):
     """The options of ``penalized``."""
 
+    takes_groups = True
+    model_class = PenalizedModel
+
     l1_ratio: float = Field(1.0, ge=0, le=1)
     strength: float | None = Field(None, ge=0, allow_inf_nan=False)
     rule: Literal["best", "one_se"] = "best"
@@ -33,7 +35,7 @@ class Kind(Selection):
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Tune the strength, unless it is given, and fit."""
         own = self.model_dump(exclude={"name", "terms"})
-        return penalized(formula, rows, seed=seed, groups=COPIES_ALONE, **own, **options)
+        return penalized(formula, rows, seed=seed, **own, **options)
 
     def show(self, report: Report, model: PenalizedModel) -> None:
         """Show what the penalty kept, its path, and the shrunken odds ratios."""
@@ -47,7 +49,8 @@ class Kind(Selection):
         if model.dropped:
             report.say(f"It dropped {listing(model.dropped, 20)}.")
         caption = f"The terms of {title(model)} as the penalty weakens"
-        if self.strength is None:
+        recipe: Any = model.require_training("").recipe
+        if recipe.strength is None:
             caption += ", and below them the deviance that chose its strength"
         report.figure(
             model.plot_path(),

@@ -41,9 +41,8 @@ def show_ranking(report: Report, checked: Checked, others: Sequence[Checked] = (
             _against_case_mix(checked),
             lead=True,
         )
-    alarms = [alarm.note for alarm in checked.drift.alarms.values()]
     for note in result.notes:
-        if code_of(note) not in SAID_ELSEWHERE and note not in alarms:
+        if code_of(note) not in SAID_ELSEWHERE:
             show_note(report, checked.model, note)
     results = [one.validation for one in (checked, *others)]
     table = pd.DataFrame(

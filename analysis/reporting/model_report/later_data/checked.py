@@ -16,11 +16,12 @@ from analysis.inputs.sampling import Sampling
 from analysis.models.model import Model
 from analysis.monitoring.alarms import Alarm
 from analysis.monitoring.population_drift import Drift, measure_drift
+from analysis.reporting.flow import Flow
 from analysis.reporting.grouping import FEWEST_PEOPLE
 from analysis.reporting.model_report.performance.assessed import Assessed
 from analysis.reporting.model_report.wording import title
 from analysis.validation.calibration.assessment import calibrate
-from analysis.validation.external import Validation, population_sampling, validate_after
+from analysis.validation.external import Validation, population_sampling, validate
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +40,14 @@ class Checked:
         The column by which everything is also shown over time.
     prefix
         Starts the names of tables and figures.
-    is_seen
-        Whether the rows are known to include some that the model was fitted to.
+    n_seen
+        How many of the rows are known to be among those that the model was fitted to.
     prevalence
         The event rate of the population, if the rows were drawn by outcome.
+    flow, held_out_by
+        The account of a second file's rows, or the column whose latest period these are.
+    result
+        What ``validate`` gave for ``rows`` and ``design``.
     """
 
     model: Model
@@ -53,8 +58,11 @@ class Checked:
     min_cell: int | None = field(kw_only=True)
     period: str | None = field(default=None, kw_only=True)
     prefix: str = field(default="", kw_only=True)
-    is_seen: bool = field(default=False, kw_only=True)
+    n_seen: int = field(default=0, kw_only=True)
     prevalence: float | None = field(default=None, kw_only=True)
+    flow: Flow | None = field(default=None, kw_only=True, repr=False)
+    held_out_by: str | None = field(default=None, kw_only=True)
+    result: Validation | None = field(default=None, kw_only=True, repr=False)
 
     @property
     def title(self) -> str:
@@ -66,13 +74,23 @@ class Checked:
         """The fewest people of whom anything is said."""
         return max(FEWEST_PEOPLE, self.min_cell or 0)
 
-    def for_model(self, model: Model) -> Self:
-        """Give the same rows under another model."""
-        return replace(self, model=model, period=None)
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The rows on which the model is validated."""
+        return self.data if self.used is None or self.used.all() else self.data[self.used]
+
+    def with_result(self, result: Validation) -> Self:
+        """Take a model's validation on these rows."""
+        if len(result.data) != len(self.rows):
+            raise DataError(f"This validation is not of the usable rows in {self.name}.")
+        period = self.period if result.drift.model is self.model else None
+        return replace(self, model=result.drift.model, result=result, period=period)
 
     @cached_property
     def drift(self) -> Drift:
         """How all the rows differ from the development data."""
+        if self.result and not self.min_cell and len(self.rows) == len(self.data):
+            return self.result.drift
         return self._drift_of(self.data, 1)
 
     @cached_property
@@ -122,11 +140,13 @@ class Checked:
     @cached_property
     def validation(self) -> Validation:
         """The model's performance."""
-        assert self.used is not None
-        result = validate_after(
-            self.drift, self.data[self.used], self.design, prevalence=self.prevalence
-        )
-        kind = "apparent" if self.is_seen else result.roc.kind
+        result = self.result
+        if result is None:
+            result = validate(self.model, self.rows, prevalence=self.prevalence, **self.design)
+        # The alarms that count are those of all the rows, which another section gives.
+        alarms = [alarm.note for alarm in result.drift.alarms.values()]
+        result = replace(result, notes=tuple(n for n in result.notes if n not in alarms))
+        kind = "apparent" if self.n_seen else result.roc.kind
         if kind == result.roc.kind and bool(self.broken) == result.risks.has_broken_inputs:
             return result
         curve = replace(result.roc, kind=kind)

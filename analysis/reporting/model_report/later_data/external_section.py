@@ -1,12 +1,15 @@
 """The report's account of the models on a second file."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from analysis.core.arrays import Bools
 from analysis.core.formatting import format_count
 from analysis.inputs.privacy.cells import is_small
+from analysis.inputs.readers import DataFile
 from analysis.models.model import Model
 from analysis.models.overlap import repeated_rows
 from analysis.reporting import grouping
@@ -23,35 +26,55 @@ from analysis.reporting.model_report.later_data.checked import Checked
 from analysis.reporting.model_report.performance import committee, subgroups
 from analysis.reporting.model_report.performance.assessed import Assessed
 from analysis.reporting.model_report.planning.cohort import Cohort
-from analysis.reporting.model_report.planning.second_file import read_second_file, spans_periods
+from analysis.reporting.model_report.planning.second_file import (
+    flow_of,
+    shared_codebook,
+    spans_periods,
+)
 from analysis.reporting.report import Report
+from analysis.validation.external import Validation
 
 
-def show_external(
-    report: Report, cohort: Cohort, models: list[Model], refits: Resampled | None = None
-) -> None:
-    """Apply the models to the rows of the validation file that all of them can score."""
-    settings, main = cohort.settings, models[0]
-    assert settings.validation is not None
-    file_name = settings.validation_name()
-    flow = read_second_file(cohort, {model.name: partial(_unscored, model) for model in models})
-    data = report.data(flow.source.data, settings.validation)
-    flow.show(report, file_name)
-    rows = data[flow.used]
-    repeats = repeated_rows(cohort.data[cohort.flow.used], rows, cohort.outcome.name)
-    show_sampling(report, cohort.flow.sampling, flow.sampling, data, file_name)
-    checked = Checked(
-        main,
-        file_name,
+def reading(cohort: Cohort) -> dict[str, Any]:
+    """Give the options for reading the validation file."""
+    return cohort.settings.validation_options(shared_codebook(cohort))
+
+
+def later_rows(cohort: Cohort, models: list[Model], source: DataFile) -> Checked:
+    """Find the rows of a second file that all the models can score."""
+    settings, data = cohort.settings, source.data
+    flow = flow_of(source, cohort, {model.name: partial(_unscored, model) for model in models})
+    name = "the other data"
+    if source.path:
+        name = settings.model_copy(update={"validation": source.path}).validation_name()
+    repeats = repeated_rows(cohort.data[cohort.flow.used], data[flow.used], cohort.outcome.name)
+    return Checked(
+        models[0],
+        name,
         data,
         flow.sampling,
         flow.used,
         min_cell=settings.min_cell,
         period=settings.period if spans_periods(data, settings.period) else None,
         prefix="external_",
-        is_seen=bool(repeats),
+        n_seen=repeats,
+        flow=flow,
     )
-    others = [checked.for_model(model) for model in models[1:]]
+
+
+def show_external(
+    report: Report,
+    cohort: Cohort,
+    later: Checked,
+    results: Sequence[Validation],
+    refits: Resampled | None = None,
+) -> None:
+    """Show each model's validation on the second file, the main one first."""
+    assert later.flow is not None
+    settings, file_name, rows, repeats = cohort.settings, later.name, later.rows, later.n_seen
+    later.flow.show(report, file_name)
+    show_sampling(report, cohort.flow.sampling, later.sampling, later.data, file_name)
+    checked, *others = (later.with_result(result) for result in results)
     if checked.is_apparent:
         is_hidden = is_small([repeats, len(rows) - repeats], settings.min_cell or 0).any()
         count = format_count(repeats) if repeats and not is_hidden else "some"
@@ -63,7 +86,7 @@ def show_external(
     drift_section.show_alarms(report, checked, others)
     accuracy_section.show_ranking(report, checked, others)
     accuracy_section.show_calibration(report, checked, others)
-    if main.terms:
+    if checked.model.terms:
         _show_details(report, cohort, checked, others, refits)
 
 

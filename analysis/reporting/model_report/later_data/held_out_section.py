@@ -5,48 +5,52 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis.core.errors import AnalysisError
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_interval
 from analysis.models.model import Model
-from analysis.reporting.model_report.fitting import fit_model
 from analysis.reporting.model_report.later_data import accuracy_section, drift_section, use_section
 from analysis.reporting.model_report.later_data.checked import Checked
 from analysis.reporting.model_report.performance import subgroups
 from analysis.reporting.model_report.performance.assessed import Assessed
 from analysis.reporting.model_report.performance.calibration_section import verdict
 from analysis.reporting.model_report.planning.cohort import Cohort
-from analysis.reporting.model_report.planning.held_out import latest_period, sites_of
+from analysis.reporting.model_report.planning.held_out import latest_period
+from analysis.reporting.model_report.planning.plans import refit_among
 from analysis.reporting.model_report.wording import opening, sentences, title
 from analysis.reporting.report import Report
-from analysis.validation.cross_validation.single import CrossValidation, cross_validate
+from analysis.validation.cross_validation.single import CrossValidation
 from analysis.validation.pooling import pool_areas
 from analysis.validation.subgroup_areas import FEW
 
 
-def show_latest_period(report: Report, cohort: Cohort, main: Model) -> None:
-    """Fit the main model again on the earlier periods alone, and test that on the latest."""
+def hold_out_latest(cohort: Cohort, main: Model) -> Checked:
+    """Fit the main model again on the earlier periods alone, and set the latest aside for it."""
     earlier, latest, label = latest_period(cohort)
-    settings, name = cohort.settings, f"{main.name} (fitted to the earlier periods)"
-    rows = cohort.data[latest]
-    try:
-        model = replace(fit_model(cohort, cohort.entry(main.name), earlier), name=name)
-        used = cohort.flow.used[latest] & ~np.isnan(model.score_rows(rows).log_odds)
-        place = f"the latest period ({settings.period} {label})"
-        checked = Checked(
-            model,
-            place,
-            rows,
-            settings.sampling(),
-            used,
-            min_cell=settings.min_cell,
-            prefix="period_",
-        )
-        lost = cohort.flow.used[latest].sum() > used.sum()
-        n = checked.validation.roc.n
-    except AnalysisError as error:
-        report.worry(f"The latest period of {settings.period} could not be held out. {error}")
-        return
+    settings, rows = cohort.settings, cohort.data[latest]
+    model = refit_among(cohort, main, earlier)
+    model = replace(model, name=f"{main.name} (fitted to the earlier periods)")
+    return Checked(
+        model,
+        f"the latest period ({settings.period} {label})",
+        rows,
+        settings.sampling(),
+        cohort.flow.used[latest] & ~np.isnan(model.score_rows(rows).log_odds),
+        min_cell=settings.min_cell,
+        prefix="period_",
+        held_out_by=settings.period,
+    )
+
+
+def show_latest_period(report: Report, checked: Checked, main: Model) -> None:
+    """Show how the model of the earlier periods did in the latest."""
+    settings, model, place, n = (
+        report.settings,
+        checked.model,
+        checked.name,
+        checked.validation.roc.n,
+    )
+    has_risk = ~np.isnan(main.score_rows(checked.data).log_odds)
+    lost = np.isnan(model.score_rows(checked.data).log_odds[has_risk]).any()
     report.say(
         sentences(
             f"{opening(title(main))} was fitted again to the {model.n:,} earlier records, "
@@ -64,20 +68,15 @@ def show_latest_period(report: Report, cohort: Cohort, main: Model) -> None:
         use_section.show_use(report, checked)
 
 
-def show_sites(report: Report, cohort: Cohort, main: Model) -> None:
-    """Fit the main model again without each site, and test it there."""
-    sites, column = sites_of(cohort), cohort.settings.site
-    try:
-        folds = cross_validate(main, sites, groups=False)
-    except AnalysisError as error:
-        report.worry(f"Each {column} could not be held out. {error}")
-        return
+def show_sites(report: Report, folds: CrossValidation, sites: pd.Series) -> None:
+    """Show how the main model did at each site, when it was fitted without that site."""
+    column, least = sites.name, report.settings.min_cell
     place = f"with each {column} held out in turn"
     assessed = replace(Assessed.of_folds(folds), place=place, prefix="site_")
-    area, spread = _pooled(folds, sites, cohort.settings.min_cell)
-    start = f"{opening(place)}, {title(main)} has a pooled AUC within sites of {area}."
+    area, spread = _pooled(folds, sites, least)
+    start = f"{opening(place)}, {title(folds.name)} has a pooled AUC within sites of {area}."
     report.finding(sentences(start, spread), lead=True)
-    words = verdict(folds.calibration(), cohort.settings.min_cell)
+    words = verdict(folds.calibration(), least)
     report.say(f"Taking the sites together, {words}")
     if folds.failed:
         report.say(f"For {format_count(folds.failed, 'site')}, no model could be fitted or tested.")

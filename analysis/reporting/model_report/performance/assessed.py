@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from analysis.core.arrays import Floats
 from analysis.discrimination.curves.empirical import RocCurve
@@ -49,16 +49,11 @@ class Assessed:
     def of_folds(cls, folds: CrossValidation, model: Model | None = None) -> Self:
         """Take out-of-fold risks. Given the model, keep together the rows that it scores alike."""
         assessed = cls(folds, folds.name, folds.risks, KIND, "in cross-validation")
-        if model is None or folds.risks.profiles is None:
+        own = folds.few_risks
+        if model is None or own is None:
             return assessed
-        training = model.require_training("")
-        fitted, sample = expit(training.log_odds), folds.risks.sample
-        own = np.unique(fitted)
-        if not 1 < len(own) <= FEW_RISKS:
-            return assessed
-        # Otherwise a cut-off near one of them would part equal records by the luck of their folds.
-        nearest = own[np.searchsorted((own[1:] + own[:-1]) / 2, sample.scores)]
-        risks = Risks(replace(sample, scores=nearest), logit(nearest))
+        training, risks = model.require_training(""), folds.risks_to_act_on()
+        fitted, nearest = expit(training.log_odds), risks.sample.scores
         mass = training.dataset.population_mass(training.dataset.counts)
 
         def is_stable(cut: float) -> bool:

@@ -17,10 +17,9 @@ BY_CONSTRUCTION = (
 )
 
 
-def show_calibration(report: Report, refits: Resampled) -> None:
+def show_calibration(report: Report, refits: Resampled, measured: list[Calibration]) -> None:
     """Show the calibration of out-of-fold risks, with a verdict on the main model's."""
-    measured = [result.calibration() for result in refits.folds.values()]
-    main, corrected = measured[0], refits.corrected.get(refits.main.name)
+    main, corrected = measured[0], refits.corrected.get(measured[0].name)
     report.finding(f"In cross-validation, {verdict(main, report.settings.min_cell)}", lead=True)
     caption = "Calibration of cross-validated risks"
     show_measures(report, measured, caption, "calibration", same_rows=refits.on_same_rows)

@@ -121,15 +121,23 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
     repeats = settings.repeats or 1
     scheme: dict[str, Any] = {"repeats": repeats, "groups": False, "seed": settings.seed}
     if main.repeats != repeats:
-        main = cross_validate(model, settings.folds, **scheme)
-    if dataset.has_copies:
-        scheme["groups"] = dataset.groups
-    folds = cross_validate(boosted, settings.folds, **scheme)
+        main = cross_validate(model, settings.folds, **scheme | _groups_of(main, model))
+    folds = cross_validate(boosted, settings.folds, **scheme | _groups_of(main, boosted))
     trees = (
         f"{size['max_iter']} trees of up to {size['max_leaf_nodes']} leaves, at a learning rate "
         f"of {size['learning_rate']}"
     )
     return Challenge(folds, main, paired_difference(folds, main), trees)
+
+
+def _groups_of(main: CrossValidation, model: Model) -> dict[str, Any]:
+    """Give the subjects or copies that the main model's folds kept whole, for a model's frame."""
+    if main.dataset.groups is None or main.dataset.sampling.cluster is not None:
+        return {}
+    dataset = model.require_training("").dataset
+    groups = np.zeros(len(dataset.data), np.int64)
+    groups[dataset.rows] = main.dataset.groups
+    return {"groups": groups}
 
 
 def tree_settings(dataset: Dataset) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from analysis.reporting.model_report.performance.assessed import Assessed
 from analysis.reporting.model_report.wording import opening
 from analysis.reporting.report import Report
 from analysis.validation.calibration.risk_groups import rates_around
-from analysis.validation.decision import net_benefit
+from analysis.validation.decision import DecisionCurve, net_benefit
 from analysis.validation.risks import Risks
 
 LEVEL = 0.95
@@ -30,7 +30,14 @@ def show_net_benefit(
 ) -> None:
     """Draw the decision curves of models on the same rows, and say where the first is of use."""
     models = {one.name: one.risks for one in (assessed, *others)}
-    curve = net_benefit(models, assessed.kind, _grid(thresholds), None, LEVEL)
+    curve = net_benefit(models, assessed.kind, grid(thresholds), None, LEVEL)
+    show_curve(report, assessed, curve, thresholds)
+
+
+def show_curve(
+    report: Report, assessed: Assessed, curve: DecisionCurve, thresholds: Sequence[float] | None
+) -> None:
+    """Draw some decision curves, and say where the assessed model is of use."""
     cuts, drawing = curve.table["threshold"].unique(), curve.plot()
     if thresholds:
         drawing.set_xlim(*thresholds)
@@ -81,7 +88,8 @@ def _where(is_shown: Callable[[Risks, Floats], Bools], risks: Risks, thresholds:
     return marked
 
 
-def _grid(span: Sequence[float] | None) -> list[float] | None:
+def grid(span: Sequence[float] | None) -> list[float] | None:
+    """Fill a range of thresholds with round steps."""
     if not span:
         return None
     low, high = span

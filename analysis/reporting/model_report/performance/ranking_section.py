@@ -1,17 +1,21 @@
 """The report's account of how well the models rank records, and of which does it best."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from analysis.additive_model.model import AdditiveModel
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_percent
 from analysis.core.notes import code_of, prefixed
+from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.curves.overlay import plot_roc
 from analysis.models.model import Model
 from analysis.regression.comparison import compare_models
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.fitted_models.additive_section import what_matters
 from analysis.reporting.model_report.fitting import Resampled
+from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, title, titles
 from analysis.reporting.report import Report
 
@@ -19,9 +23,10 @@ OVER_FITTED = 0.05
 MOST_CHOSEN = 30
 
 
-def show_discrimination(report: Report, models: list[Model], refits: Resampled) -> None:
+def show_discrimination(
+    report: Report, models: list[Model], refits: Resampled, curves: Sequence[RocCurve]
+) -> None:
     """Show each model's AUC three ways, and lead with the main model's honest one."""
-    curves = [model.roc() for model in models]
     rows = []
     for model, curve in zip(models, curves, strict=True):
         kinds = {"Apparent": curve.auc_ci(), "Cross-validated": refits.folds[model.name].auc}
@@ -130,12 +135,13 @@ def against_lines(gain: Estimate, main: Model, where: str, same_columns: bool) -
     return f"{claim}: the difference in cross-validated AUC{where} is {gain}."
 
 
-def show_comparison(report: Report, models: list[Model], refits: Resampled) -> None:
+def show_comparison(report: Report, cohort: Cohort, models: list[Model], refits: Resampled) -> None:
     """Compare the models on the same folds, and by their likelihoods where that is valid."""
     if refits.comparison is None:
         return
     tests = refits.comparison.tests
-    shared = f" on the {min(model.n for model in models):,} complete records"
+    which = "complete" if cohort.is_planned else "shared"
+    shared = f" on the {refits.comparison.n:,} {which} records"
     where = "" if refits.on_same_rows else shared
     columns = ["first", "second", "estimate", "ci_low", "ci_high", "p_value"]
     note = "95% intervals."
@@ -148,13 +154,8 @@ def show_comparison(report: Report, models: list[Model], refits: Resampled) -> N
         note=note,
         name="cross_validated_differences",
     )
-    curves_against_lines = (
-        report.settings.has_default_lineup
-        and len(models) == 2
-        and isinstance(models[0], AdditiveModel)
-        and models[1].require_training("").recipe.prespecified
-    )
-    if curves_against_lines:
+    is_baseline = len(models) == 2 and cohort.entry(models[1].name).is_baseline
+    if is_baseline and isinstance(models[0], AdditiveModel):
         same_columns = models[0].headers == models[1].headers
         report.finding(against_lines(refits.comparison.difference, models[0], where, same_columns))
         return

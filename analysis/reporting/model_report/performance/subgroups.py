@@ -24,11 +24,17 @@ def show_subgroups(
     report: Report, assessed: Assessed, groups: pd.Series, *, is_predictor: bool = False
 ) -> None:
     """Show the AUC and the calibration within each of the groups that ``subgroups_of`` gives."""
-    found = assessed.result.by_subgroup(groups)
+    show_found(report, assessed, assessed.result.by_subgroup(groups), is_predictor=is_predictor)
+
+
+def show_found(
+    report: Report, assessed: Assessed, found: Subgroups, *, is_predictor: bool = False
+) -> None:
+    """Show the AUC and the calibration that were found within groups."""
     table, hidden = hide_groups(found.table, report.settings.min_cell)
     table = table[found.table["n"] >= FEWEST_PEOPLE]
     if table.empty:
-        report.say(f"No level of {groups.name} has {FEWEST_PEOPLE} records.")
+        report.say(f"No level of {found.table.index.name} has {FEWEST_PEOPLE} records.")
         return
     _show_ranking(report, assessed, found, table, hidden)
     _show_calibration(report, assessed, table, hidden, is_predictor=is_predictor)

@@ -34,12 +34,6 @@ def check_report(settings: Settings) -> None:
     cohort.flow.check_cells(settings.min_cell)
     for dataset in datasets:
         check_dataset(dataset)
-    if settings.criterion != "p" and cohort.settings.cluster != settings.cluster:
-        raise SettingError(
-            f"{cohort.settings.cluster} repeats, and with several rows to a subject there is no "
-            f"true {settings.criterion.upper()}. Select by p-value, or give --independent if the "
-            "rows are unrelated."
-        )
     check_profiles(cohort, datasets)
     for name in settings.subgroup:
         if subgroups_of(cohort, name).isna().all():

@@ -14,13 +14,17 @@ from analysis.inputs.outcome import Outcome, find_outcome
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.privacy.for_models import disguise_for
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
+from analysis.inputs.readers import DataFile
 from analysis.inputs.roles.default_predictors import STRAY_WORDS, with_many_gaps
+from analysis.inputs.roles.dependence import copied_rows
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.planning.formulas import read_models
 from analysis.reporting.model_report.planning.lineup import Entry, line_up
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.specification import LinearSpecification
 from analysis.reporting.screening import default_predictors, holders_of, with_whole_key
+
+COPIES = "(set of exact copies)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,13 @@ class Cohort:
         The columns that the default model or ``.`` left out, and why.
     disguise : Disguise
         How the rare levels of ``rows`` and ``complete`` were relabelled.
+    copies : str or None
+        The column of ``rows`` and ``complete`` that numbers the exact copies of a record, if a
+        model could otherwise recall them.
+    asked : Settings or None
+        The settings before the subject was settled.
+    is_planned : bool
+        Whether the models are just those that the settings ask for.
     """
 
     settings: Settings
@@ -54,6 +65,9 @@ class Cohort:
     predictors: list[str]
     passed_over: dict[str, str]
     disguise: Disguise = field(default_factory=Disguise)
+    copies: str | None = None
+    asked: Settings | None = None
+    is_planned: bool = True
 
     @property
     def data(self) -> pd.DataFrame:
@@ -70,6 +84,12 @@ class Cohort:
         """The keywords that every way of fitting takes."""
         coding = {"event": self.outcome.event, "reference": self.settings.reference}
         return coding | self.settings.sampling() | {"survey": self.flow.survey}
+
+    def options_for(self, entry: Entry) -> dict[str, Any]:
+        """Add the groups, for a kind that would otherwise look for subjects and copies itself."""
+        if entry.specification.takes_groups:
+            return self.options | {"groups": self.copies or False}
+        return self.options
 
     @property
     def coded(self) -> list[str]:
@@ -97,8 +117,15 @@ class Cohort:
 
 
 def read_cohort(settings: Settings) -> Cohort:
-    """Read the file, settle the event and the formulas, and find the rows that the models use."""
-    source, sampling = settings.read(), settings.sampling()
+    """Read the study's file, and make it ready."""
+    return cohort_in(settings.read(), settings)
+
+
+def cohort_in(source: DataFile, settings: Settings) -> Cohort:
+    """Settle the event and the formulas, and find the rows that the models use."""
+    asked, sampling = settings, settings.sampling()
+    if not source.data.index.is_unique:
+        source = replace(source, data=source.data.reset_index(drop=True))
     data, roles = source.data, [settings.outcome, *sampling.values()]
     coded = [*settings.categories, *settings.reference]
     named = [*settings.exclude, *settings.include, *settings.subgroup, *settings.held_out_by()]
@@ -126,6 +153,12 @@ def read_cohort(settings: Settings) -> Cohort:
 
     settings = settings.with_subjects(data, [*predictors, *settings.held_out_by()])
     if settings.cluster and "cluster" not in sampling:
+        if settings.criterion != "p":
+            raise SettingError(
+                f"{settings.cluster} repeats, and with several rows to a subject there is no "
+                f"true {settings.criterion.upper()}. Select by p-value, or give --independent if "
+                "the rows are unrelated."
+            )
         source = replace(source, data=with_whole_key(source.data, settings.cluster))
         data = with_whole_key(data, settings.cluster)
     flow = Flow(source, outcome, settings.sampling(), {})
@@ -139,15 +172,33 @@ def read_cohort(settings: Settings) -> Cohort:
         cohort = _with_gaps_settled(cohort, data)
     disguise = _disguise(settings, data, cohort.flow, list(models.values()))
     rows, complete = disguise.apply(cohort.rows), disguise.apply(cohort.complete)
-    return replace(cohort, rows=rows, complete=complete, disguise=disguise)
+    cohort = replace(cohort, rows=rows, complete=complete, disguise=disguise, asked=asked)
+    return _with_copies_settled(cohort)
+
+
+def _with_copies_settled(cohort: Cohort) -> Cohort:
+    """Number the exact copies, where nothing else says how the rows are related."""
+    settings, rows = cohort.settings, cohort.rows
+    if settings.cluster or settings.frequency or settings.independent:
+        return cohort
+    if not any(entry.specification.takes_groups for entry in cohort.entries):
+        return cohort
+    # Rows at two sites are no copies, and each site must be held out whole.
+    columns = dict.fromkeys([*cohort.predictors, *filter(None, [settings.site])])
+    numbers = copied_rows(rows[list(columns)], rows[settings.outcome])
+    if numbers is None:
+        return cohort
+    rows = rows.assign(**{COPIES: numbers})
+    complete = rows[rows.index.isin(cohort.complete.index)]
+    return replace(cohort, rows=rows, complete=complete, copies=COPIES)
 
 
 def _with_gaps_settled(cohort: Cohort, data: pd.DataFrame) -> Cohort:
     """Leave out the rows with gaps: for all models, unless the main one can use them."""
     entries, seed = [], cohort.settings.seed
     for entry in cohort.entries:
-        rows = cohort.rows_for(entry)
-        tried = entry.specification.tried_on_gaps(entry.text, rows, seed, **cohort.options)
+        rows, options = cohort.rows_for(entry), cohort.options_for(entry)
+        tried = entry.specification.tried_on_gaps(entry.text, rows, seed, **options)
         entries.append(replace(entry, specification=tried))
     strict = [entry for entry in entries if not entry.specification.takes_gaps]
     needed = dict.fromkeys(name for entry in strict for name in entry.formula.columns)

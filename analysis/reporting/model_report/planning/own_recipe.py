@@ -31,6 +31,8 @@ class OwnRecipe(Specification):
 class OwnEstimator(Specification):
     """A scikit-learn classifier or Pipeline."""
 
+    takes_groups = True
+
     estimator: Any
     took_gaps: bool = False
 
@@ -50,7 +52,7 @@ class OwnEstimator(Specification):
 
         # A reference level changes no risk, and a pipeline codes its own categories.
         options["reference"] = None
-        return from_estimator(self.estimator, formula, rows, seed=seed, groups=False, **options)
+        return from_estimator(self.estimator, formula, rows, seed=seed, **options)
 
 
 def read_recipes(path: Path) -> dict[str, Specification]:

@@ -10,6 +10,7 @@ from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import usable_rows
 from analysis.inputs.periods import periods_of
+from analysis.inputs.readers import DataFile
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.planning.cohort import Cohort
 
@@ -18,16 +19,26 @@ FEWEST_IN_A_PERIOD = 50
 Unscored = Callable[[pd.DataFrame], Mapping[str, Bools]]
 
 
+def shared_codebook(cohort: Cohort) -> Codebook:
+    """Give the first file's entries for the columns that the validation file must share."""
+    needed = {cohort.outcome.name, *cohort.predictors}
+    entries = cohort.flow.source.codebook.columns.items()
+    return Codebook(
+        columns={name: e for name, e in entries if name in needed or e.role == "subject"}
+    )
+
+
 def read_second_file(cohort: Cohort, unscored: Mapping[str, Unscored]) -> Flow:
-    """Read the validation file, refusing one on which the models cannot be measured.
+    """Read the validation file, and account for its rows."""
+    return flow_of(cohort.settings.read_validation(shared_codebook(cohort)), cohort, unscored)
+
+
+def flow_of(source: DataFile, cohort: Cohort, unscored: Mapping[str, Unscored]) -> Flow:
+    """Account for a second file's rows, refusing one on which the models cannot be measured.
 
     A main model that takes gaps loses no row to one that does not.
     """
     settings, outcome = cohort.settings, cohort.outcome
-    needed = {outcome.name, *cohort.predictors}
-    entries = cohort.flow.source.codebook.columns
-    shared = {name: e for name, e in entries.items() if name in needed or e.role == "subject"}
-    source = settings.read_validation(Codebook(columns=shared))
     data, gaps = source.data, dict[str, Bools]()
     # The two files need not have been sampled in the same way.
     absent = {role: None for role, name in settings.sampling().items() if name not in data}

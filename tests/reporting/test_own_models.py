@@ -1,0 +1,171 @@
+"""A user replaces the fitting cell of the model report, and the rest must be true to that."""
+
+import json
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import analysis as an
+
+FIT, READ = "report.plan(data)", "an.read_data(file"
+QUICK = {"folds": 3, "repeats": 1, "n_boot": 5}
+ACCOUNT = ["show_data", "show_ranking", "show_methods"]
+PIPELINE = """
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+pipeline = make_pipeline(StandardScaler(), LogisticRegression())
+models = [an.from_estimator(pipeline, "admit ~ gre + gpa", data, name="Piped")]
+"""
+
+
+@pytest.fixture
+def data():
+    data = an.load_example("admissions").reset_index(drop=True)
+    data.loc[:19, "gre"] = np.nan
+    return data.assign(site=np.resize(list("ABCD"), 400), year=np.repeat([2020, 2021], [280, 120]))
+
+
+@pytest.fixture
+def given(data, tmp_path):
+    data.to_csv(tmp_path / "a.csv", index=False)
+    return {"file": tmp_path / "a.csv", "outcome": "admit", **QUICK}
+
+
+def stages(out):
+    return dict(out["tables"]["flow"][["stage", "rows"]].to_numpy())
+
+
+def test_filtered_rows_and_a_derived_outcome_get_the_whole_report(data, given, from_template):
+    derive = (
+        'kept = data[data["rank"] < 4].assign(refused=lambda d: 1 - d["admit"], '
+        'high=lambda d: d["gpa"] > 3.5)\n'
+    )
+    later = (
+        'new = an.read_data(validation, **report.validation_reading).eval("refused = 1 - admit")\n'
+        'later = report.later_rows(new.eval("high = gpa > 3.5"))\n'
+        "report.show_external(later, [an.validate(main, later.rows, **later.design)])"
+    )
+    fit = derive + 'models = [an.logistic("refused ~ high + ns(gre, 2)", kept, name="Mine")]'
+    given |= {"site": "site", "period": "year", "subgroup": ["rank"], "validation": given["file"]}
+    given |= {"profile": [{"gre": 600}], "select": "forward"}
+    out = from_template(given, edits={FIT: fit, "later_rows": later})
+
+    kept = data[data["rank"] < 4].assign(refused=1 - data["admit"], high=data["gpa"] > 3.5)
+    used = kept.dropna()
+    assert stages(out) == {
+        "In the file": 400,
+        "Left out: dropped by the notebook's code": 400 - len(kept),
+        "Left out: gre is missing": len(kept) - len(used),
+        "Analysed": len(used),
+    }
+    values, own = out["values"], an.logistic("refused ~ high + ns(gre, 2)", kept)
+    assert (values["outcome"], values["n"]) == ("refused", len(used))
+    assert (values["events"], values["left_out"]) == (used["refused"].sum(), 400 - len(used))
+    expected = an.cross_validate(own, 3, repeats=1).auc.estimate
+    assert values["cross_validated_auc"]["Mine"]["estimate"] == pytest.approx(expected)
+    assert out["tables"]["subgroups-rank"]["n"].tolist() == used.groupby("rank").size().tolist()
+    assert (
+        out["tables"]["site_subgroups-site"]["n"].tolist() == used.groupby("site").size().tolist()
+    )
+    assert out["tables"]["period_auc"]["n"].item() == (used["year"] == 2021).sum()
+    methods = " ".join(values["methods"])
+    assert f"dropped {400 - len(kept)} rows" in methods and "splines were used for gre" in methods
+    assert "screening" not in methods and "selection" not in methods
+    assert out["settings"]["outcome"] == "refused" and "select" not in out["settings"]
+    assert [(entry["name"], entry["rows"]) for entry in out["data"]] == [("a.csv", 400)]
+    assert "code was edited" in out["text"] and "workbook report study.yml" not in out["text"]
+
+
+def test_the_latest_period_is_new_to_an_own_model(data, given, from_template):
+    edits = {FIT: 'models = [an.logistic("admit ~ gpa + gre", data[data["rank"] < 4])]'}
+    out = from_template(given | {"period": "year"}, edits=edits, only=["show_latest_period"])
+    early, late = (rows for _, rows in data[data["rank"] < 4].groupby("year"))
+    risks = an.logistic("admit ~ gpa + gre", early).predict(late)["estimate"]
+    assert out["tables"]["period_auc"]["auc"].item() == pytest.approx(
+        roc_auc_score(late["admit"], risks)
+    )
+
+
+def test_a_pipeline_gets_the_whole_report(given, from_template):
+    out = from_template(given | {"challenger": True}, edits={FIT: PIPELINE})
+    assert list(out["values"]["cross_validated_auc"]) == ["Piped", "Gradient boosting"]
+    assert stages(out) == {"In the file": 400, "Left out: gre is missing": 20, "Analysed": 380}
+    assert "StandardScaler" in out["values"]["methods"][0]
+    assert "predicted from gre and gpa?" in out["text"]
+
+
+def test_a_kind_has_its_own_section_whoever_fitted_it(given, from_template):
+    edits = {FIT: 'models = an.penalized("admit ~ gpa + rank", data, strength=0.01)'}
+    assert "penalty's strength" in from_template(given, edits=edits, only=["show_models"])["text"]
+
+
+def test_a_model_can_join_the_planned_ones(given, from_template):
+    fit = (
+        "models = [plan.fit() for plan in report.plan(data)]\n"
+        'models.append(an.logistic("admit ~ gpa", data[data["rank"] < 4], name="Top"))'
+    )
+    out = from_template(given | {"model": ["gpa + rank"]}, edits={FIT: fit}, only=ACCOUNT)
+    assert stages(out)["Analysed"] == 400
+    methods = " ".join(out["values"]["methods"])
+    assert "Model Top used 333 records" in methods and "on the shared records" in methods
+
+
+def test_the_design_is_the_models_and_not_the_parameters(given, from_template):
+    edits = {FIT: 'models = [an.logistic("admit ~ gpa", data, weights=data["rank"].to_numpy())]'}
+    out = from_template(given | {"cluster": "site"}, edits=edits, only=ACCOUNT)
+    methods = " ".join(out["values"]["methods"])
+    assert "weighted by" in methods and "cluster" not in methods
+    assert "cluster" not in out["settings"]
+    assert any("cluster = site" in worry for worry in out["worries"])
+
+
+def test_an_own_model_keeps_a_subjects_rows_in_one_fold(data, given, from_template):
+    visits = data.assign(patient_id=range(400)).loc[np.repeat(range(400), 2)]
+    visits.to_csv(given["file"], index=False)
+    edits = {FIT: 'models = [an.logistic("admit ~ gpa", data)]'}
+    out = from_template(given, edits=edits, only=ACCOUNT)
+    folds = out["variables"].folds.predictions["fold"].to_numpy()
+    assert (folds[::2] == folds[1::2]).all()
+    assert "same patient_id were kept together" in out["values"]["methods"][1]
+
+
+@pytest.mark.parametrize("rows", ["data", "report.plan(data)[0].rows"])
+def test_an_own_model_names_no_rare_level(data, given, from_template, tmp_path, rows):
+    data.loc[[30, 31], "site"] = "Zanzibar"
+    data.to_csv(given["file"], index=False)
+    edits = {FIT: f'models = [an.logistic("admit ~ gpa + site", {rows})]'}
+    out = from_template(given | {"model": ["site"], "subgroup": ["site"]}, edits=edits)
+    out["variables"].main.save(tmp_path / "m.json")
+    assert "Zanzibar" not in out["text"] + json.dumps(out["values"])
+    assert "Zanzibar" not in (tmp_path / "m.json").read_text()
+    assert an.load_model(tmp_path / "m.json").predict(data.loc[[30]])["estimate"].notna().all()
+
+
+def test_the_record_follows_the_calls(data, given, from_template, tmp_path):
+    data.head(300).to_csv(tmp_path / "b.csv", index=False)
+    edits = {
+        READ: f"data = an.read_data({str(tmp_path / 'b.csv')!r}, missing='380')",
+        "an.cross_validate(fitted": (
+            "comparison, validated = None, [an.cross_validate(main, 4, repeats=2, seed=7)]"
+        ),
+    }
+    out = from_template(given | {"model": ["gpa"]}, edits=edits, only=ACCOUNT)
+    assert [(entry["name"], entry["rows"]) for entry in out["data"]] == [("b.csv", 300)]
+    recorded = {name: out["settings"][name] for name in ("file", "missing", "folds", "seed")}
+    assert recorded == {"file": "b.csv", "missing": ["380"], "folds": 4, "seed": 7}
+    assert "4-fold cross-validation, repeated 2 times" in out["values"]["methods"][1]
+
+
+def test_a_frame_from_elsewhere_is_not_recorded_as_the_file(given, from_template):
+    edits = {READ: "import pandas as pd\ndata = pd.read_csv(file).head(200)"}
+    out = from_template(given | {"model": ["gpa"]}, edits=edits, only=ACCOUNT)
+    assert "file" not in out["settings"] and out["data"][0]["rows"] == 200
+    assert stages(out) == {"In the data": 200, "Analysed": 200}
+
+
+def test_what_is_no_model_is_refused(given, run_template):
+    with pytest.raises(an.AnalysisError, match="from_estimator"):
+        run_template(given, edits={FIT: "models = [object()]"})
