@@ -102,7 +102,9 @@ def test_tables_are_whole_and_two_with_one_caption_are_both_kept(report, page_of
 
 def test_running_a_cell_again_keeps_its_numbers(report, shown, monkeypatch):
     for cell in [("a", 1), ("b", 2), ("a", 3)]:
-        monkeypatch.setattr("analysis.reporting.notebook.cells.running_cell", lambda cell=cell: cell)
+        monkeypatch.setattr(
+            "analysis.reporting.notebook.cells.running_cell", lambda cell=cell: cell
+        )
         report.table(pd.DataFrame({"x": [1]}), "Same")
     assert [out["data"]["text/plain"][:7] for out in shown] == ["Table 1", "Table 2", "Table 1"]
 
