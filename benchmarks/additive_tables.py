@@ -74,18 +74,18 @@ def measure(fit, train, test):
     return {"auc": auc, "log_loss": loss, "cpu": seconds}
 
 
-def compare(specs, cache):
+def compare(specs, cache, fit=fit_additive, fit_peer=fit_ebm, peer_name="ebm"):
     known = json.loads(cache.read_text()) if cache and cache.exists() else {}
     rows = {}
     for name, spec in specs.items():
         table, training = load(spec)
         train, test = table[training], table[~training]
         if name not in known:
-            known[name] = measure(fit_ebm, train, test)
+            known[name] = measure(fit_peer, train, test)
             if cache:
                 cache.write_text(json.dumps(known))
-        peer = {f"ebm_{key}": value for key, value in known[name].items()}
-        rows[name] = {"rows": len(table)} | measure(fit_additive, train, test) | peer
+        peer = {f"{peer_name}_{key}": value for key, value in known[name].items()}
+        rows[name] = {"rows": len(table)} | measure(fit, train, test) | peer
     figures = pd.DataFrame.from_dict(rows, orient="index")
     print(pd.concat([figures, figures.mean().to_frame("mean").T]).round(4).to_string(), "\n")
     return figures

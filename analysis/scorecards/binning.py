@@ -31,7 +31,7 @@ class Binned:
     ----------
     places
         Each row's bin.
-    events, totals, log_odds
+    totals, log_odds
         For each bin, and last for the strays. The log-odds are measured from the overall ones.
     df
         The degrees of freedom that the binning used up.
@@ -41,7 +41,6 @@ class Binned:
 
     bins: Bins
     places: Ints
-    events: Floats
     totals: Floats
     log_odds: Floats
     df: float
@@ -72,7 +71,7 @@ def bin_predictor(column: Variable, sample: Sample, settings: Settings) -> Binne
         events, totals = np.add.reduceat(events, firsts), np.add.reduceat(totals, firsts)
         bins = bins.merged(starts)
     log_odds = _log_odds(bins, events / design_effect, totals / design_effect, sample, settings)
-    return Binned(bins, places, events, totals, log_odds, df, design_effect)
+    return Binned(bins, places, totals, log_odds, df, design_effect)
 
 
 def merged_firsts(bins: Bins, starts: Ints) -> Ints:

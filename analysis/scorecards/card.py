@@ -24,16 +24,14 @@ class Characteristic:
 
     Attributes
     ----------
-    points, events, non_events
-        For each bin. The counts are those of the training rows.
+    points
+        For each bin.
     fallback
         The bin that takes the values which have none of their own.
     """
 
     bins: Bins
     points: Ints
-    events: Floats
-    non_events: Floats
     fallback: int
 
     @property
@@ -55,6 +53,11 @@ class Characteristic:
         """Take its column as amounts or as levels."""
         is_category = isinstance(self.bins, LevelBins)
         return as_variable(self.name, columns[self.name], is_category=is_category)
+
+    def bin_of(self, column: Variable) -> Ints:
+        """Give the bin whose points each row gets."""
+        places = self.bins.places(column)
+        return np.where(places == len(self.bins), self.fallback, places)
 
     def doubts(self, column: Variable, places: Ints) -> Iterator[tuple[str, Bools]]:
         """Mark, by reason, the rows whose points are borrowed from other values."""
@@ -84,7 +87,10 @@ class Characteristic:
 
 @dataclass(frozen=True, eq=False)
 class Card(Predictor):
-    """Base points, a characteristic for every candidate, and the scale from total to log-odds."""
+    """Base points, characteristics, and the scale from a total to the log-odds.
+
+    Until it is saved, it also has the candidates that got no points.
+    """
 
     base_points: int
     characteristics: tuple[Characteristic, ...]
@@ -111,21 +117,25 @@ class Card(Predictor):
         """Give the log-odds of the event at some totals."""
         return self.scale.offset + self.scale.per_point * totals
 
+    def totals(self, columns: pd.DataFrame) -> Ints:
+        """Give each row's total."""
+        return self._totals({own.name: own.read(columns) for own in self.used}, len(columns))
+
     def log_odds(self, columns: pd.DataFrame) -> Floats:
         """Give each row's log-odds."""
-        return self._log_odds({own.name: own.read(columns) for own in self.used}, len(columns))
+        return self.log_odds_at(self.totals(columns))
 
     def log_odds_of(self, dataset: Dataset) -> Floats:
         """Score every row of the data set that it was fitted to."""
         if not isinstance(dataset, AdditiveDataset):
             return super().log_odds_of(dataset)
-        return self._log_odds(dataset.variables, len(dataset))
+        return self.log_odds_at(self._totals(dataset.variables, len(dataset)))
 
-    def _log_odds(self, variables: Mapping[str, Variable], n_rows: int) -> Floats:
+    def _totals(self, variables: Mapping[str, Variable], n_rows: int) -> Ints:
         totals = np.full(n_rows, self.base_points)
         for own in self.used:
             totals += own.points_by_place[own.bins.places(variables[own.name])]
-        return self.log_odds_at(totals)
+        return totals
 
     def score(self, columns: pd.DataFrame) -> Scores:
         """Give the log-odds, marking the rows with a value that has no bin of its own."""
@@ -145,8 +155,8 @@ class Card(Predictor):
         return PlainTerms(self.scale.offset + per_point * self.base_points, products, self.scale)
 
     def levels(self, column: str) -> list[str]:
-        """Give the levels of a column that its bins name. A number has none."""
-        bins = next(own.bins for own in self.characteristics if own.name == column)
+        """Give the levels of a column that the card names."""
+        bins = next((own.bins for own in self.used if own.name == column), None)
         return list(bins.level_places) if isinstance(bins, LevelBins) else []
 
     def relabelled(self, label: Callable[[str, str], str]) -> Self:

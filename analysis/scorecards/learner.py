@@ -32,7 +32,7 @@ def learn_card(variables: Sequence[Variable], sample: Sample, settings: Settings
         # The others can take over some of what was rounded away.
         kept = _without_weakest(kept, fit.worth, ~np.array([p.any() for p in rounded.points]))
     points = dict(zip(kept, rounded.points, strict=True))
-    characteristics = [_characteristic(own, points.get(own), sample, settings) for own in binned]
+    characteristics = [_characteristic(own, points.get(own), settings) for own in binned]
     return Card(rounded.base_points, tuple(characteristics), rounded.scale)
 
 
@@ -91,23 +91,14 @@ def _with_strays(own: Binned, settings: Settings) -> Floats:
     return np.append(own.log_odds[:-1], own.log_odds[_fallback(own, settings)])
 
 
-def _characteristic(
-    own: Binned, points: Ints | None, sample: Sample, settings: Settings
-) -> Characteristic:
-    """Join neighbouring bins that got the same points, and count the strays where they are put."""
+def _characteristic(own: Binned, points: Ints | None, settings: Settings) -> Characteristic:
+    """Join the neighbouring bins that got the same points, unless the user set them."""
     bins, fallback = own.bins, _fallback(own, settings)
-    counts = np.array([own.events, (own.totals - own.events).clip(min=0)])
-    counts *= sample.counts.sum() / sample.total
-    counts[:, fallback] += counts[:, -1]
     if points is None:
-        points = np.zeros(len(bins) + 1, np.int64)
-    elif bins.name not in settings.fixed:
-        starts = np.append(0, np.flatnonzero(np.diff(points[: bins.n_ordinary])) + 1)
-        firsts = merged_firsts(bins, starts)
-        bins, points, counts = (
-            bins.merged(starts),
-            points[firsts],
-            np.add.reduceat(counts, firsts, 1),
-        )
-        fallback = int(firsts.searchsorted(fallback, "right")) - 1
-    return Characteristic(bins, points[:-1], counts[0, :-1], counts[1, :-1], fallback)
+        return Characteristic(bins, np.zeros(len(bins), np.int64), fallback)
+    if bins.name in settings.fixed:
+        return Characteristic(bins, points[:-1], fallback)
+    starts = np.append(0, np.flatnonzero(np.diff(points[: bins.n_ordinary])) + 1)
+    firsts = merged_firsts(bins, starts)
+    fallback = int(firsts.searchsorted(fallback, "right")) - 1
+    return Characteristic(bins.merged(starts), points[firsts[:-1]], fallback)

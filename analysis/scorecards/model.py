@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.additive_model.dataset import AdditiveDataset
 from analysis.core.checks import check_count
 from analysis.core.display import Summary
-from analysis.core.errors import SettingError, unknown
+from analysis.core.errors import DataError, SettingError, unknown
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.codebook.entry import Entry
 from analysis.inputs.columns import Column
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 N_REASONS = 4
-MOST_BANDS = 15
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -107,24 +106,51 @@ class Scorecard(Model):
         scale = PointScale(offset - moved * per_point, per_point)
         return replace(self, predictor=Card(card.base_points + moved, card.characteristics, scale))
 
-    def _characteristic(self, column: str) -> Characteristic:
-        known = {own.name: own for own in self.predictor.characteristics}
-        if not isinstance(column, str) or column not in known:
-            raise SettingError(unknown("predictor", column, known))
-        return known[column]
+    def _outcomes(
+        self, data: pd.DataFrame | None, frequency: Column, weights: Column
+    ) -> tables.Outcomes:
+        """Give the training rows, or those of other data that have an outcome and a score."""
+        given = {"frequency": frequency, "weights": weights}
+        if data is None:
+            _refuse_sampling(frequency, weights)
+            dataset = self.require_training("Weights of evidence without data").dataset
+            return tables.Outcomes(*dataset.counted(dataset.counts))
+        data, sampling, _ = self.as_population(with_text_headers(data), given)
+        events, known = self.outcome.code(self.read_with_outcome(data)[self.outcome.name])
+        mass = np.nan_to_num(Sampling.read_for_counting(data, sampling).mass(len(data)))
+        rows = known & (mass > 0) & ~np.isnan(self.score_rows(data).log_odds)
+        if events[rows].all() or not events[rows].any():
+            raise DataError("This needs rows with each outcome, among those that have a score.")
+        return tables.Outcomes(self.read_columns(data)[rows], events[rows], mass[rows])
+
+    def _candidates(self, data: pd.DataFrame | None) -> dict[str, Characteristic]:
+        """Give what can be weighed: in other data, only the columns that the card reads."""
+        card = self.predictor
+        return {own.name: own for own in (card.characteristics if data is None else card.used)}
 
     def _rows(self, data: pd.DataFrame | None) -> pd.DataFrame:
         if data is None:
             return self.require_training("Points without data").dataset.as_given
         return with_text_headers(data)
 
-    def woe(self, column: str | None = None) -> pd.DataFrame:
-        """Give the bins of the training rows, with their weights of evidence.
+    def woe(
+        self,
+        column: str | None = None,
+        data: pd.DataFrame | None = None,
+        *,
+        frequency: Column = None,
+        weights: Column = None,
+    ) -> pd.DataFrame:
+        """Count the outcomes in each bin, and give its weight of evidence.
 
         Parameters
         ----------
         column : str, optional
-            Any candidate. By default, all the predictors on the card.
+            By default, all the predictors on the card. On the training rows, any candidate.
+        data : DataFrame, optional
+            Other rows with the outcome, to see whether the bins hold. By default, its own.
+        frequency, weights : str or array, optional
+            For ``data``. By default the model's own, where it has columns of those names.
 
         Returns
         -------
@@ -140,13 +166,25 @@ class Scorecard(Model):
         >>> an.scorecard("admit ~ .", data, bins={"gpa": [3.5]}).woe("gpa")["bin"].tolist()
         ['under 3.5', '3.5 or more']
         """
-        if column is not None:
-            return tables.evidence_table(self._characteristic(column))
-        shown = self.predictor.used or self.predictor.characteristics
-        return pd.concat(map(tables.evidence_table, shown), ignore_index=True)
+        known = self._candidates(data)
+        if column is not None and (not isinstance(column, str) or column not in known):
+            raise SettingError(unknown("predictor", column, known))
+        names = self.headers if column is None else [column]
+        if not names:
+            raise SettingError("No predictor is on the card. Name a candidate to see its bins.")
+        rows = self._outcomes(data, frequency, weights)
+        parts = [tables.evidence_table(known[name], rows) for name in names]
+        return pd.concat(parts, ignore_index=True)
 
-    def information_value(self) -> pd.DataFrame:
-        """Say how well each candidate's bins part the outcomes, on the training rows.
+    def information_value(
+        self, data: pd.DataFrame | None = None, *, frequency: Column = None, weights: Column = None
+    ) -> pd.DataFrame:
+        """Say how well each predictor's bins part the outcomes.
+
+        Parameters
+        ----------
+        data, frequency, weights : optional
+            As for ``woe``. The training rows give a value for every candidate.
 
         Returns
         -------
@@ -160,7 +198,8 @@ class Scorecard(Model):
         >>> an.scorecard("admit ~ .", an.load_example("admissions")).information_value().shape
         (3, 3)
         """
-        return tables.information_table(self.predictor)
+        rows = self._outcomes(data, frequency, weights)
+        return tables.information_table(list(self._candidates(data).values()), rows)
 
     def points(self, data: pd.DataFrame | None = None) -> pd.DataFrame:
         """Give each row's points for each predictor.
@@ -277,20 +316,9 @@ class Scorecard(Model):
         if step is not None:
             check_count("step", step)
         if data is None:
-            if frequency is not None or weights is not None:
-                raise SettingError("frequency and weights belong with data. Give that too.")
+            _refuse_sampling(frequency, weights)
             return tables.risk_table(self.predictor, step)
-        given = {"frequency": frequency, "weights": weights}
-        data, sampling, _ = self.as_population(with_text_headers(data), given)
-        events, known = self.outcome.code(self.read_with_outcome(data)[self.outcome.name])
-        mass = np.nan_to_num(Sampling.read_for_counting(data, sampling).mass(len(data)))
-        scores = self.total(data)
-        rows = known & (mass > 0) & scores.notna().to_numpy()
-        if not rows.any():
-            raise SettingError("None of these rows has both an outcome and a score.")
-        totals = scores[rows].to_numpy(np.int64)
-        step = step or tables.round_step(int(np.ptp(totals)), MOST_BANDS)
-        return tables.band_table(self.predictor, totals, events[rows], mass[rows], step)
+        return tables.band_table(self.predictor, self._outcomes(data, frequency, weights), step)
 
     def plot_woe(self, columns: str | Sequence[str] | None = None, most: int = 8) -> "Figure":
         """Draw the bins' weights of evidence, on one scale.
@@ -353,3 +381,8 @@ class Scorecard(Model):
         if self.settings.max_points is not None:
             shown.append(self.risk_table().set_index("total"))
         return Summary(self.method, facts, tuple(shown), self.notes)
+
+
+def _refuse_sampling(frequency: Column, weights: Column) -> None:
+    if frequency is not None or weights is not None:
+        raise SettingError("frequency and weights belong with data. Give that too.")

@@ -1,11 +1,11 @@
-"""A scorecard's part of a saved file: its bins, their points and counts, and its settings."""
+"""A scorecard's part of a saved file: its bins and points, and no counts."""
 
 from dataclasses import asdict
 from itertools import pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, model_validator
+from pydantic import Field, model_validator
 
 from analysis.models.model_file import SavedModel, Schema
 from analysis.models.plain_terms import PointScale
@@ -47,21 +47,18 @@ class SavedLevelBins(Schema):
 
 
 class SavedCharacteristic(Schema):
-    """One predictor's bins, with the points and the training counts of each."""
+    """One predictor's bins and their points."""
 
     bins: SavedNumberBins | SavedLevelBins
     points: list[int]
-    events: list[NonNegativeFloat]
-    non_events: list[NonNegativeFloat]
     fallback: int = Field(ge=0)
 
     def restored(self) -> Characteristic:
         """Give the characteristic, refusing one whose parts are of different sizes."""
-        bins, lists = self.bins.restored(), (self.points, self.events, self.non_events)
-        if any(len(own) != len(bins) for own in lists) or self.fallback >= len(bins):
+        bins = self.bins.restored()
+        if len(self.points) != len(bins) or self.fallback >= len(bins):
             raise ValueError(f"the points of {bins.name!r} do not agree with its bins")
-        points, events, non_events = map(np.array, lists)
-        return Characteristic(bins, points, events, non_events, self.fallback)
+        return Characteristic(bins, np.array(self.points, np.int64), self.fallback)
 
 
 class SavedOddsScale(Schema):
@@ -110,7 +107,7 @@ class SavedScorecard(SavedModel):
         own = {
             "base_points": card.base_points,
             **asdict(card.scale),
-            "characteristics": card.characteristics,
+            "characteristics": card.used,
             "settings": model.settings,
         }
         return cls.model_validate(cls.shared_fields(model) | own)

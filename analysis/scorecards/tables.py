@@ -1,5 +1,8 @@
 """A card's tables: its points, its evidence, and the risk at each total."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -10,7 +13,16 @@ from analysis.scorecards.evidence import information_values, weight_of_evidence
 
 BASE = "(base points)"
 # A table of risks has a row for each total, or for each round step that keeps it this short.
-MOST_RISK_ROWS = 41
+MOST_RISK_ROWS, MOST_BANDS = 41, 15
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Rows that have both an outcome and a score, with the weight of each."""
+
+    columns: pd.DataFrame
+    events: Bools
+    mass: Floats
 
 
 def points_table(card: Card) -> pd.DataFrame:
@@ -24,34 +36,35 @@ def points_table(card: Card) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["predictor", "bin", "points"]).astype({"points": int})
 
 
-def evidence_table(own: Characteristic) -> pd.DataFrame:
-    """Give each bin's training counts, weight of evidence, information value and points."""
-    totals = own.events + own.non_events
+def evidence_table(own: Characteristic, rows: Outcomes) -> pd.DataFrame:
+    """Give each bin's counts, weight of evidence, information value and points."""
+    bins = own.bin_of(own.read(rows.columns))
+    events, others = (
+        np.bincount(bins, rows.mass * outcome, len(own.bins)).astype(float)
+        for outcome in (rows.events, ~rows.events)
+    )
+    totals = events + others
     columns = {
         "predictor": own.name,
         "bin": own.bins.labels,
         "n": as_counts(totals),
         "share": totals / totals.sum(),
-        "events": as_counts(own.events),
-        "event_rate": own.events / np.where(totals > 0, totals, np.nan),
-        "woe": weight_of_evidence(own.events, own.non_events),
-        "iv": information_values(own.events, own.non_events),
+        "events": as_counts(events),
+        "event_rate": events / np.where(totals > 0, totals, np.nan),
+        "woe": weight_of_evidence(events, others),
+        "iv": information_values(events, others),
         "points": own.points,
     }
     return pd.DataFrame(columns)
 
 
-def information_table(card: Card) -> pd.DataFrame:
-    """Give each candidate's information value and range of points, from the highest value down."""
-    rows = {
-        own.name: (
-            information_values(own.events, own.non_events).sum(),
-            len(own.bins),
-            int(np.ptp(own.points)),
-        )
-        for own in card.characteristics
+def information_table(characteristics: Sequence[Characteristic], rows: Outcomes) -> pd.DataFrame:
+    """Give each predictor's information value and range of points, from the highest value down."""
+    figures = {
+        own.name: (evidence_table(own, rows)["iv"].sum(), len(own.bins), int(np.ptp(own.points)))
+        for own in characteristics
     }
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=["iv", "bins", "point_range"])
+    table = pd.DataFrame.from_dict(figures, orient="index", columns=["iv", "bins", "point_range"])
     return table.rename_axis("predictor").sort_values("iv", ascending=False, kind="stable")
 
 
@@ -75,8 +88,10 @@ def risk_table(card: Card, step: int | None) -> pd.DataFrame:
     return pd.DataFrame({"total": totals, "risk": expit(card.log_odds_at(totals))})
 
 
-def band_table(card: Card, totals: Ints, events: Bools, mass: Floats, step: int) -> pd.DataFrame:
+def band_table(card: Card, rows: Outcomes, step: int | None) -> pd.DataFrame:
     """Give the mean risk and the observed rate in each band of totals that holds anybody."""
+    totals, events, mass = card.totals(rows.columns), rows.events, rows.mass
+    step = step or round_step(int(np.ptp(totals)), MOST_BANDS)
     starts, bands = np.unique(totals // step * step, return_inverse=True)
     n, n_events = np.bincount(bands, mass), np.bincount(bands, mass * events)
     columns = {

@@ -166,12 +166,12 @@ def test_the_order_of_rows_changes_nothing(card, loans):
     assert an.scorecard("bad ~ .", loans.sample(frac=1, random_state=0)).woe().equals(card.woe())
 
 
-def test_a_saved_card_is_the_same_and_needs_only_its_own_columns(card, later, tmp_path):
+def test_a_saved_card_is_the_same_and_needs_only_its_own_columns(card, loans, later, tmp_path):
     card.save(tmp_path / "card.json")
     loaded = an.load_model(tmp_path / "card.json")
     assert "noise" not in loaded.headers
     assert loaded.predict(later.drop(columns="noise")).equals(card.predict(later))
-    assert loaded.woe().equals(card.woe())
+    assert loaded.woe(data=loans).equals(card.woe())
     assert str(loaded) == str(card)
     drift = an.drift(loaded, later.assign(age=later["age"] // 2 + 9)).to_frame()["psi"]
     assert drift["age"] > 0.25 > drift["income"]
