@@ -1,15 +1,18 @@
 """Logistic regression from a formula."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from analysis.core.checks import check_choice
+from analysis.core.errors import SettingError
 from analysis.inputs.columns import Column
 from analysis.inputs.survey import Survey
 from analysis.pooled.brought import long_table_notes, pool_brought, split_long_table
+from analysis.pooled.imputed import fit_imputed
+from analysis.pooled.keywords import imputations_asked, lost_rows_notes
 from analysis.regression.fit import Firth
 from analysis.regression.logistic import fit_complete_rows
 from analysis.regression.model import LinearModel
@@ -28,10 +31,12 @@ def logistic(
     survey: Survey | None = None,
     prevalence: float | None = None,
     firth: Firth = "auto",
-    impute: str | None = None,
+    impute: int | bool | str | None = None,
+    auxiliary: str | Sequence[str] | None = None,
+    seed: int = 0,
     name: str | None = None,
 ) -> LinearModel:
-    """Fit a logistic regression on the rows that have every column it needs.
+    """Fit a logistic regression on the rows that have every column it needs, or impute the rest.
 
     Parameters
     ----------
@@ -59,14 +64,20 @@ def logistic(
         corrected, so that risks, predictive values and net benefit are the population's.
     firth : {"auto", True, False}
         Use Firth's estimate: where no finite maximum-likelihood estimate exists, always, or never.
-    impute : str, optional
-        The column that numbers the imputations in a long table, such as ``".imp"``.
+    impute : int, True or str, optional
+        Keep the rows with gaps, by this many imputations. True chooses the number. For a long table
+        that was completed elsewhere, name the column that numbers them, such as ``".imp"``.
+    auxiliary : list of str, optional
+        Columns that help to fill the gaps, and are no part of the model.
+    seed : int
+        Of the imputations.
     name : str, optional
         The model's label in tables and legends.
 
     Returns
     -------
     LinearModel
+        Under imputation, an ``ImputedModel``.
 
     Examples
     --------
@@ -84,12 +95,20 @@ def logistic(
         "strata": strata,
         "survey": survey,
     }
+    number = imputations_asked(impute, auxiliary, seed)
     model: LinearModel
     if isinstance(data, list | tuple):
+        if impute:
+            raise SettingError(
+                "A list holds data sets that are complete already: leave out impute."
+            )
         model = pool_brought(formula, data, firth, name, **options)
+    elif number:
+        model = fit_imputed(formula, data, number, seed, firth, name, auxiliary, **options)
     elif isinstance(impute, str):
         model = pool_brought(formula, split_long_table(data, impute), firth, name, **options)
     else:
         model = fit_complete_rows(formula, data, firth, name, **options)
-        model = replace(model, notes=(*model.notes, *long_table_notes(data)))
+        notes = long_table_notes(data) or lost_rows_notes(model.require_training("").dataset)
+        model = replace(model, notes=(*model.notes, *notes))
     return model.with_prevalence(prevalence)

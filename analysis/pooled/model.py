@@ -12,6 +12,7 @@ from analysis.core.arrays import Floats
 from analysis.core.checks import check_count
 from analysis.core.errors import SettingError
 from analysis.core.notes import Note, Severity
+from analysis.inputs.columns import Column
 from analysis.inputs.design import Design
 from analysis.kernels.blas import one_thread
 from analysis.models.contrasts import AverageEffect, AverageEffects
@@ -200,7 +201,7 @@ class PooledModel(LinearModel):
             if len(kept) < len(fit.terms):
                 fits = fit_each(self.completions, kept, fit.firth)
             own = np.isin(fits.mean.columns, fit.encoding.term_columns[term])
-            tests.append(pooled_columns_test(fits.mean.reduced(), fits.inference, own))
+            tests.append(pooled_columns_test(fits.mean, fits.inference, own))
         table = pd.DataFrame(tests, pd.Index(fit.chosen, name="term"), ChiSquare._fields)
         return without_offsets(table, self.encoding)
 
@@ -232,12 +233,18 @@ class PooledModel(LinearModel):
         >>> an.logistic("admit ~ gre + gpa", copies).average_effect("gpa", 3, 4).ci_low > 0
         True
         """
+        if options.get("data") is None:
+            options["by"] = self._subgroups(options.get("by"))
         found: list[Any] = []
         for number in range(self.imputations):
             model = self._for_standardizing(number)
             found.append(model.average_effect(column, first, second, scale, **options))
         pool = pool_effect if options.get("by") is None else pool_subgroups
         return pool(found, scale, self.fits.inferences[0])
+
+    def _subgroups(self, by: Column) -> Column:
+        """Give subgroups of the training rows as they apply to a completed data set."""
+        return by
 
     def _for_standardizing(self, number: int) -> Model:
         """Give one fit with its completed rows, moved to the model's prevalence."""

@@ -77,9 +77,9 @@ def added_columns_test(
 
 
 def pooled_columns_test(fit: LinearFit, inference: PooledInference, tested: Bools) -> ChiSquare:
-    """Test some columns of a reduced, pooled fit by D1."""
+    """Test by D1 some of the columns that a pooled fit's terms have."""
     picks = np.eye(len(tested))[tested & fit.estimated]
-    test = inference.wald_test(picks @ fit.coefficients, picks, "")
+    test = inference.wald_test(picks @ fit.coefficients[fit.columns], picks, "")
     return ChiSquare(test.statistic, len(picks), test.p_value, test.method or "none")
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,20 @@ import pandas as pd
 from analysis.core.checks import check_choice, check_fraction
 from analysis.core.errors import SettingError, listing
 from analysis.core.notes import Note, Severity
+from analysis.imputation.incomplete import IncompleteDesign, read_incomplete
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Training
+from analysis.pooled.fits import fit_each
+from analysis.pooled.imputations import draw_imputations
+from analysis.pooled.imputed import NOTHING_IMPUTED, ImputedModel, has_gaps
+from analysis.pooled.keywords import imputations_asked, lost_rows_notes
 from analysis.regression.fit import Firth
 from analysis.regression.logistic import fit_whole
 from analysis.selection.criteria import Move
+from analysis.selection.imputed import ImputedStepwiseRecipe, SelectedTerms
 from analysis.selection.model import SELECTION_NOTE, SelectedModel, search_record
 from analysis.selection.search import check_firth, forced_terms
 from analysis.selection.walk import CRITERIA, METHODS, StepwiseRecipe, Walk
@@ -41,6 +48,11 @@ class StepwiseModel(SelectedModel):
     details: pd.DataFrame
 
 
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ImputedStepwiseModel(ImputedModel, StepwiseModel):
+    """A model found by ``stepwise`` across imputations. Its steps have no deviance."""
+
+
 @one_thread()
 def stepwise(
     formula: str,
@@ -59,6 +71,9 @@ def stepwise(
     cluster: Column = None,
     strata: Column = None,
     survey: Survey | None = None,
+    impute: int | bool | None = None,
+    auxiliary: str | Sequence[str] | None = None,
+    seed: int = 0,
     name: str | None = None,
 ) -> StepwiseModel:
     """Choose the terms of a logistic regression one at a time, as SAS PROC LOGISTIC does.
@@ -87,6 +102,9 @@ def stepwise(
         As for ``logistic``.
     weights, cluster, strata, survey : optional
         As for ``logistic``. The tests are then robust, and AIC and BIC are refused.
+    impute, auxiliary, seed : optional
+        As for ``logistic``. One set of terms is chosen for all the imputations, by pooled Wald
+        tests, and AIC and BIC are refused.
 
     Returns
     -------
@@ -104,17 +122,33 @@ def stepwise(
     check_firth(firth)
     check_fraction("enter", enter, closed=True)
     check_fraction("stay", stay, closed=True)
-    design = build_design(
-        formula,
-        data,
-        event=event,
-        reference=reference,
-        frequency=frequency,
-        weights=weights,
-        cluster=cluster,
-        strata=strata,
-        survey=survey,
-    )
+    options: dict[str, Any] = {
+        "event": event,
+        "reference": reference,
+        "frequency": frequency,
+        "weights": weights,
+        "cluster": cluster,
+        "strata": strata,
+        "survey": survey,
+    }
+    if isinstance(impute, str) or isinstance(data, list | tuple):
+        raise SettingError(
+            "stepwise cannot take data sets that were completed elsewhere, since its search could "
+            "not be validated. Give the table with its gaps, and impute=True."
+        )
+    notes: tuple[str, ...] = (SELECTION_NOTE,)
+    if number := imputations_asked(impute, auxiliary, seed):
+        if criterion != "p":
+            raise SettingError(
+                f"{CRITERIA[criterion]} needs a single likelihood, and under imputation there is "
+                'none. Use criterion="p"; enter=0.157 and stay=0.157 come close to AIC.'
+            )
+        rows = read_incomplete(formula, data, auxiliary, **options)
+        if has_gaps(rows):
+            rules = StepwiseRecipe(method, criterion, enter, stay, forced_terms(rows, force), firth)
+            return _across_imputations(rows, rules, number, seed, name)
+        options["reserved"], notes = rows.auxiliary, (*notes, NOTHING_IMPUTED)
+    design = build_design(formula, data, **options)
     if criterion != "p" and not design.independent:
         given = "weights" if cluster is None else "cluster"
         raise SettingError(
@@ -122,16 +156,42 @@ def stepwise(
             f'{given if strata is None else "strata"} there is none. Use criterion="p".'
         )
     recipe = StepwiseRecipe(method, criterion, enter, stay, forced_terms(design, force), firth)
-    walk = Walk(recipe, design, design.counts)
+    walk = recipe.walk(design, design.counts)
     return StepwiseModel.from_training(
         Training(design, recipe, fit_whole(design, walk.model.terms, firth)),
         name=name,
-        notes=(SELECTION_NOTE, *_untested_notes(design, walk)),
-        steps=_steps(walk, design),
-        details=_moves(design, walk.weighed, "move", ("remove", "enter")),
-        stopped=_why_it_stopped(recipe, walk),
-        **search_record(walk.search, walk.model.terms),
+        notes=(*notes, *_untested_notes(design, walk), *lost_rows_notes(design)),
+        **_record(recipe, walk, design),
     )
+
+
+def _across_imputations(
+    design: IncompleteDesign,
+    rules: StepwiseRecipe,
+    number: int | Literal[True],
+    seed: int,
+    name: str | None,
+) -> ImputedStepwiseModel:
+    analysis = SelectedTerms(rules)
+    drawn = draw_imputations(design, number, seed, analysis.fits)
+    walk = analysis.walk(drawn.designs)
+    return ImputedStepwiseModel.from_imputations(
+        drawn,
+        ImputedStepwiseRecipe(analysis, len(drawn.draws), seed),
+        fit_each(drawn.designs, walk.model.terms, rules.firth),
+        name=name,
+        notes=(SELECTION_NOTE, *_untested_notes(design, walk)),
+        **_record(rules, walk, design),
+    )
+
+
+def _record(recipe: StepwiseRecipe, walk: Walk, design: Design) -> dict[str, Any]:
+    return {
+        "steps": _steps(walk, design),
+        "details": _moves(design, walk.weighed, "move", ("remove", "enter")),
+        "stopped": _why_it_stopped(recipe, walk),
+        **search_record(walk.search, walk.model.terms),
+    }
 
 
 def _untested_notes(design: Design, walk: Walk) -> tuple[Note, ...]:

@@ -46,7 +46,17 @@ class StepwiseRecipe(Recipe[Design]):
 
     def fit(self, dataset: Design, counts: Floats) -> LinearFit:
         """Search a resample, or raise FitError."""
-        return final_fit(dataset, counts, Walk(self, dataset, counts).model)
+        return final_fit(dataset, counts, self.walk(dataset, counts).model)
+
+    def walk(self, design: Design, counts: Floats) -> "Walk":
+        """Make the search on a resample."""
+        if self.criterion == "p":
+            sample = as_sample(design, counts)
+            search = Search(sample, sample.counts, self.forced, self.firth)
+            return Walk(self, search, ByTests(search, sample, self.enter, self.stay))
+        search = Search(design, counts, self.forced, self.firth)
+        penalty = 2.0 if self.criterion == "aic" else math.log(counts.sum())
+        return Walk(self, search, ByCriterion(search, penalty))
 
     def cost(self, dataset: Design, fitted: LinearFit) -> float:
         """Count one search's multiplications: about a fit for each candidate."""
@@ -80,16 +90,8 @@ class Walk:
         Whether it ended by coming back to an earlier model.
     """
 
-    def __init__(self, recipe: StepwiseRecipe, design: Design, counts: Floats) -> None:
-        self.judge: Judge
-        if recipe.criterion == "p":
-            sample = as_sample(design, counts)
-            self.search = Search(sample, sample.counts, recipe.forced, recipe.firth)
-            self.judge = ByTests(self.search, sample, recipe.enter, recipe.stay)
-        else:
-            self.search = Search(design, counts, recipe.forced, recipe.firth)
-            penalty = 2.0 if recipe.criterion == "aic" else math.log(counts.sum())
-            self.judge = ByCriterion(self.search, penalty)
+    def __init__(self, recipe: StepwiseRecipe, search: Search, judge: Judge) -> None:
+        self.search, self.judge = search, judge
         self.steps: list[Step] = []
         self.weighed: list[tuple[int, Move]] = []
         self.cycled = False
