@@ -38,6 +38,7 @@ from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.model import Model, check_plain_columns
+from analysis.models.no_imputation import without_imputation
 from analysis.models.recipe import Training
 
 Fitted = Training[Dataset, FittedEstimator]
@@ -60,6 +61,7 @@ class EstimatorModel(Model):
         return write_formula(self.outcome.name, self.require_training("").dataset.formula.terms)
 
 
+@without_imputation("Put one of scikit-learn's imputers in a Pipeline.")
 def from_estimator(
     estimator: Any,
     formula: str,

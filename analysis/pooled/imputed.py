@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
+from analysis.core.checks import check_count
 from analysis.core.errors import DataError, listing
 from analysis.core.notes import Note
 from analysis.imputation.chained import diagnostics
@@ -19,12 +20,18 @@ from analysis.pooled.fits import Fits
 from analysis.pooled.imputations import Imputations, draw_imputations
 from analysis.pooled.model import PooledModel
 from analysis.pooled.recipe import PoolingRecipe, SameTerms
+from analysis.pooled.summaries import shares_by_value
 from analysis.regression.fit import Firth, LogisticRecipe
 from analysis.regression.logistic import fit_complete_rows, fit_whole
 from analysis.regression.matched_sets import refuse_small_sets
 from analysis.regression.model import LinearModel
 from analysis.regression.updating import design_with
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# An imputed value is some person's own, so the mean of a very few would show it.
+FEWEST_TO_DRAW, MOST_DRAWN = 10, 8
 NOTHING_IMPUTED = Note("No predictor has a gap, so nothing was imputed.", "nothing_imputed")
 AT_RANDOM = Note(
     "Imputation assumes that a gap has nothing to do with the value that is missing, once the "
@@ -115,6 +122,67 @@ class ImputedModel(PooledModel, FillingModel):
             "r_hat": diagnostics.convergence(imputer, self.drawn.draws).to_numpy(),
         }
         return pd.DataFrame(columns, pd.Index(list(methods), name="column"))
+
+    def plot_imputed(self, fewest: int = FEWEST_TO_DRAW) -> "Figure":
+        """Draw the imputed values of each predictor beside the observed ones, by level or band.
+
+        Parameters
+        ----------
+        fewest : int
+            A band holds this many people at least, and a column with fewer gaps is not drawn.
+
+        Returns
+        -------
+        Figure
+
+        Examples
+        --------
+        >>> import analysis as an
+        >>> data = an.load_example("admissions")
+        >>> data.loc[::5, "gre"] = None
+        >>> figure = an.logistic("admit ~ gre + gpa", data, impute=5).plot_imputed()
+        """
+        from analysis.plots.imputation import draw_imputed
+
+        columns = self._require_drawable(fewest)
+        return draw_imputed({name: shares_by_value(self.drawn, name, fewest) for name in columns})
+
+    def plot_convergence(self, fewest: int = FEWEST_TO_DRAW) -> "Figure":
+        """Draw the mean of each predictor's imputed values by iteration. It should not drift.
+
+        Parameters
+        ----------
+        fewest : int
+            A column with fewer gaps is not drawn.
+
+        Returns
+        -------
+        Figure
+            For a category, the mean is the share at its commonest level.
+
+        Examples
+        --------
+        >>> import analysis as an
+        >>> data = an.load_example("admissions")
+        >>> data.loc[::5, "gre"] = None
+        >>> figure = an.logistic("admit ~ gre + gpa", data, impute=5).plot_convergence()
+        """
+        from analysis.plots.imputation import draw_chains
+
+        traces = diagnostics.traces(self.drawn.imputer, self.drawn.draws)
+        return draw_chains(traces[traces["column"].isin(self._require_drawable(fewest))])
+
+    def drawable(self, fewest: int) -> list[str]:
+        """Name the predictors that have so many gaps, those with most first, as far as they fit."""
+        dataset, missing = self.drawn.imputer.dataset, self.gaps()["missing"]
+        enough = missing.between(fewest, self.n - fewest) & missing.index.isin(dataset.headers)
+        return list(missing[enough].sort_values(ascending=False, kind="stable").index[:MOST_DRAWN])
+
+    def _require_drawable(self, fewest: int) -> list[str]:
+        check_count("fewest", fewest)
+        if columns := self.drawable(fewest):
+            return columns
+        raise DataError(f"No predictor has {fewest} gaps and as many values. Lower fewest.")
 
     def complete_cases(self) -> LinearModel:
         """Fit the same terms, with the same levels and knots, to the rows that have no gap in them.

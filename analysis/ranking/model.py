@@ -16,6 +16,7 @@ from analysis.inputs.design import Design, build_design
 from analysis.inputs.patterns import linear_score
 from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
+from analysis.models.no_imputation import without_imputation
 from analysis.models.recipe import Cite, Recipe, Training
 from analysis.ranking.constraints import Bounds, Constraints, LinearConstraints, Vector
 from analysis.ranking.exact_sums import summing_exactly
@@ -157,6 +158,7 @@ class RankingModel(LinearModel):
         return replace(shown, facts={**shown.facts, "Apparent AUC": auc})
 
 
+@without_imputation("It uses the complete rows.")
 def maximize_auc(
     formula: str,
     data: pd.DataFrame,

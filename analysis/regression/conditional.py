@@ -21,6 +21,7 @@ from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.model import Model, facts_of
+from analysis.models.no_imputation import without_imputation
 from analysis.models.recipe import Training
 from analysis.regression import coefficients
 from analysis.regression.conditional_fit import MatchedSets
@@ -147,6 +148,7 @@ class ConditionalModel(Model):
 
 
 @one_thread()
+@without_imputation("An imputation that ignored the matched sets would bias it.")
 def conditional_logistic(
     formula: str,
     data: pd.DataFrame,

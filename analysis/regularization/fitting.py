@@ -12,6 +12,7 @@ from analysis.core.limits import MAX_RESAMPLES
 from analysis.inputs.columns import Column
 from analysis.inputs.design import build_design
 from analysis.inputs.survey import Survey
+from analysis.models.no_imputation import without_imputation
 from analysis.models.recipe import Training
 from analysis.regularization.model import PenalizedModel
 from analysis.regularization.recipe import PenalizedRecipe
@@ -19,6 +20,7 @@ from analysis.regularization.tuning import RULES
 from analysis.selection.search import forced_terms
 
 
+@without_imputation("For shrinkage that keeps the rows with gaps, use additive.")
 def penalized(
     formula: str,
     data: pd.DataFrame,

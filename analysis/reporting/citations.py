@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from analysis.reporting.report import Report
 
 REFERENCES = {
+    "barnard": "Barnard J, Rubin DB. Small-sample degrees of freedom with multiple imputation. "
+    "Biometrika 1999;86:948–955.",
     "bonett": "Bonett DG, Price RM. Adjusted Wald confidence interval for a difference of binomial "
     "proportions based on paired data. Journal of Educational and Behavioral Statistics "
     "2012;37:479–488.",
@@ -19,6 +21,9 @@ REFERENCES = {
     "Medicine 1996;15:361–387.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scandinavian Journal "
     "of Statistics 1979;6:65–70.",
+    "li": "Li KH, Raghunathan TE, Rubin DB. Large-sample significance levels from multiply imputed "
+    "data using moment-based statistics and an F reference distribution. Journal of the American "
+    "Statistical Association 1991;86:1065–1073.",
     "mcclish": "McClish DK. Analyzing a portion of the ROC curve. Medical Decision Making "
     "1989;9:190–195.",
     "newcombe": "Newcombe RG. Confidence intervals for an effect size measure based on the "
@@ -35,6 +40,7 @@ REFERENCES = {
     "riley validation": "Riley RD, Debray TPA, Collins GS, et al. Minimum sample size for external "
     "validation of a clinical prediction model with a binary outcome. Statistics in Medicine "
     "2021;40:4230–4251.",
+    "rubin": "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987.",
     "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size "
     "estimation for diagnostic test studies. Journal of Clinical Epidemiology 1991;44:763–770.",
     "simon": "Simon N, Tibshirani R. Standardization and the group lasso penalty. Statistica "
@@ -52,8 +58,12 @@ REFERENCES = {
     "2017;36:4529–4539.",
     "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating "
     "prediction models. Medical Decision Making 2006;26:565–574.",
+    "von hippel": "von Hippel PT. How many imputations do you need? A two-stage calculation using "
+    "a quadratic rule. Sociological Methods and Research 2020;49:699–718.",
     "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association 1927;22:209–212.",
+    "wood": "Wood AM, White IR, Royston P. How should variable selection be performed with "
+    "multiply imputed data? Statistics in Medicine 2008;27:3227–3246.",
     "youden": "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32–35.",
 }
 

@@ -16,6 +16,7 @@ from analysis.inputs.dataset import with_text_headers
 from analysis.inputs.design import Design, build_design
 from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
+from analysis.models.no_imputation import without_imputation
 from analysis.models.recipe import Cite, Recipe, Training
 from analysis.regression.fit import Firth, LinearFit, fit_terms
 from analysis.regression.logistic import fit_whole
@@ -125,6 +126,7 @@ class ForwardModel(SelectedModel):
 
 
 @one_thread()
+@without_imputation("An AUC on imputed values would favour the columns with most gaps.")
 def forward_select(
     formula: str,
     data: pd.DataFrame,
