@@ -14,6 +14,7 @@ from analysis.core.errors import SettingError
 from analysis.core.notes import Note, Severity
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design
+from analysis.inputs.patterns import linear_score
 from analysis.kernels.blas import one_thread
 from analysis.models.contrasts import AverageEffect, AverageEffects
 from analysis.models.model import Model, facts_of
@@ -21,9 +22,11 @@ from analysis.models.recipe import Recipe, Training
 from analysis.pooled.effects import pool_effect, pool_subgroups
 from analysis.pooled.fits import Fits, fit_each, without_columns
 from analysis.regression.coefficients import standardizing, without_offsets
+from analysis.regression.diagnostics import collinearity
 from analysis.regression.fit import LinearFit
 from analysis.regression.hypotheses import ChiSquare, pooled_columns_test
 from analysis.regression.model import LinearModel
+from analysis.regression.solver.newton import deviance, offset_deviance
 
 ROUGH_FIRTH = Note(
     "The pooled intervals are Wald's, which are only rough for Firth's estimates of a term that "
@@ -136,6 +139,29 @@ class PooledModel(LinearModel):
     def bic(self) -> float:
         """Refused: a pooled model has no single likelihood."""
         self._refuse("BIC", "Use compare_models for nested models, or cross-validation.")
+
+    @property
+    def likelihood_ratio(self) -> float:
+        """The chi-square of the pooled coefficients against none, averaged over the data sets."""
+        ratios = []
+        for design in self.completions:
+            patterns, weights = design.patterns, design.pattern_weights()
+            log_odds = linear_score(patterns.xt, self.fits.mean.coefficients)
+            ratios.append(
+                offset_deviance(patterns, weights) - deviance(log_odds, patterns.y, weights)
+            )
+        return float(np.mean(ratios))
+
+    def collinearity(self) -> pd.DataFrame:
+        """Measure how far the other terms inflate each term's variance, apart from the gaps.
+
+        Returns
+        -------
+        DataFrame
+            As for ``LinearModel.collinearity``, from the mean of the fits' own covariances.
+        """
+        pooled = self.fits.inference
+        return collinearity(self.predictor, replace(pooled, covariance=pooled.within))
 
     def influence(self) -> pd.DataFrame:
         """Refuse, since a row's influence differs from one completed data set to the next."""

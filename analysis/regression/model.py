@@ -176,6 +176,11 @@ class LinearModel(Model):
         return len(independent_columns(design.patterns, design.pattern_weights(), columns)) - 1
 
     @property
+    def likelihood_ratio(self) -> float:
+        """The chi-square of the model against the intercept alone."""
+        return self.null_deviance - self.deviance
+
+    @property
     def aic(self) -> float:
         """Akaike's information criterion."""
         return self.deviance + 2 * self._effective_df

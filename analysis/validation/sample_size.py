@@ -14,6 +14,7 @@ from analysis.core.errors import SettingError
 from analysis.core.estimate import critical_z
 from analysis.core.formatting import format_count, format_number
 from analysis.models.model import Model
+from analysis.pooled.model import PooledModel
 from analysis.regression.model import LinearModel
 from analysis.validation.refits import training_of
 
@@ -134,6 +135,8 @@ def minimum_sample_size(
         r_squared = CAUTIOUS_SHARE * most
         why = "The model does no better than chance would, so the" if own else "The"
         notes.append(f"{why} R-squared is taken as {CAUTIOUS_SHARE:.0%} of the greatest possible.")
+    if isinstance(model, PooledModel):
+        notes.append("The criteria are for records without gaps, so with gaps more are needed.")
     check_fraction("r_squared", r_squared)
     if not LEAST_R_SQUARED <= r_squared < min(most, shrinkage):
         raise SettingError(
@@ -181,14 +184,9 @@ def _read_model(model: Model) -> dict[str, float]:
             "Riley's criteria are for independent people, and cannot honour weights or cluster. "
             "Give parameters, prevalence and auc in place of the model."
         )
-    if math.isnan(model.deviance):
-        raise SettingError(
-            "Riley's criteria need a likelihood, which a model pooled over imputations lacks. "
-            "Give parameters, prevalence and auc in place of the model."
-        )
     candidates = model.n_candidate_parameters
     # Van Houwelingen and le Cessie's shrinkage, from the likelihood ratio.
-    ratio = model.null_deviance - model.deviance
+    ratio = model.likelihood_ratio
     kept = 1 - candidates / ratio if ratio > candidates else 0
     return {
         "parameters": candidates,

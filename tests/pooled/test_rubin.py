@@ -138,13 +138,18 @@ def test_a_saved_model_keeps_its_degrees_of_freedom(model, tmp_path):
         lambda model: model.roc(),
         an.cross_validate,
         an.optimism,
-        an.minimum_sample_size,
         lambda model: an.cross_validate(model.completed_model(0)),
     ],
 )
 def test_what_pooling_makes_meaningless_is_refused(model, call):
     with pytest.raises(an.AnalysisError, match=r"imputation|completed data set"):
         call(model)
+
+
+def test_equal_sets_give_the_sample_size_and_inflation_of_one():
+    one, pooled = (an.logistic(FORMULA, data) for data in (FRAMES[0], [FRAMES[0]] * 2))
+    assert an.minimum_sample_size(pooled).n == an.minimum_sample_size(one).n
+    assert_allclose(pooled.collinearity(), one.collinearity())
 
 
 def test_other_data_can_validate_it(model, admissions):

@@ -23,6 +23,8 @@ def add_flags(group: Any, model: type[BaseModel], names: Collection[str]) -> Non
         words = field.description or ""
         if kinds == [bool]:
             options = {"action": argparse.BooleanOptionalAction}
+        elif kinds == [bool, int]:
+            options = {"nargs": "?", "const": "true", "metavar": "N"}
         elif get_origin(holder) in (list, dict):
             options["action"] = "append"
             words += " May be repeated."

@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.core.errors import listing
 from analysis.discrimination.area import area
 from analysis.inputs.dataset import Dataset
+from analysis.inputs.design import Design
 from analysis.models.model import Model
 from analysis.regression.fit import fit_terms
 from analysis.regression.model import LinearModel
@@ -26,12 +27,22 @@ FOLLOW_UP = re.compile(
 def aucs_alone(model: Model) -> pd.Series:
     """Give the apparent AUC of each term by itself, or of each column where there are no terms."""
     training = model.require_training("")
-    dataset, counts = training.dataset, training.dataset.counts
+    dataset = training.dataset
     if not isinstance(model, LinearModel):
         return pd.Series({name: _column_auc(dataset, name) for name in model.headers}, dtype=float)
-    fits = (fit_terms(dataset, counts, [term]) for term in training.predictor.terms)
-    aucs = [area(dataset.events, fit.log_odds_of(dataset), dataset.mass(counts)) for fit in fits]
+    aucs = [_term_auc(dataset, term) for term in training.predictor.terms]
     return pd.Series(aucs, index=model.terms, dtype=float)
+
+
+def _term_auc(design: Design, term: int) -> float:
+    """Rank by one term, on the rows in which it was observed and not imputed."""
+    columns = design.predictors[design.encoding.subset([term]).headers]
+    known = columns.notna().all(axis=1).to_numpy()
+    counts, events = design.counts * known, design.events[known]
+    if events.all() or not events.any():
+        return np.nan
+    log_odds = fit_terms(design, counts, [term]).log_odds_of(design)
+    return area(events, log_odds[known], design.mass(counts)[known])
 
 
 def _column_auc(dataset: Dataset, name: str) -> float:

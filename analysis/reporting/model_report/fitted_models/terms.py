@@ -5,6 +5,7 @@ import math
 import pandas as pd
 
 from analysis.core.errors import listing
+from analysis.models.rubin import PooledInference
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.fitted_models import reliability
 from analysis.reporting.model_report.fitted_models.odds_ratios import in_words
@@ -26,9 +27,12 @@ def show_terms(
     table = tests.drop(columns="method")
     table = table.assign(vif=reliability.inflation(model), apparent_auc_alone=alone)
     table = _with_bends(table, bends.drop(columns="method", errors="ignore"))
-    reference = model.require_inference("Tests of terms").reference
+    inference = model.require_inference("Tests of terms")
+    reference = inference.reference
     statistic, method = "chi_square", tests["method"].iloc[0]
-    if math.isfinite(reference.df):
+    if isinstance(inference, PooledInference):
+        statistic, method = "F", "pooled Wald"
+    elif math.isfinite(reference.df):
         statistic, method = "F", "robust Wald"
         table.insert(2, "denominator_df", table["df"].map(reference.denominator_df).astype("Int64"))
     report.table(
