@@ -11,7 +11,6 @@ from analysis.core.errors import SettingError
 from analysis.inputs.columns import Column
 from analysis.inputs.survey import Survey
 from analysis.pooled.brought import long_table_notes, pool_brought, split_long_table
-from analysis.pooled.imputed import fit_imputed
 from analysis.pooled.keywords import imputations_asked, lost_rows_notes
 from analysis.regression.fit import Firth
 from analysis.regression.logistic import fit_complete_rows
@@ -104,6 +103,8 @@ def logistic(
             )
         model = pool_brought(formula, data, firth, name, **options)
     elif number:
+        from analysis.pooled.imputed import fit_imputed
+
         model = fit_imputed(formula, data, number, seed, firth, name, auxiliary, **options)
     elif isinstance(impute, str):
         model = pool_brought(formula, split_long_table(data, impute), firth, name, **options)

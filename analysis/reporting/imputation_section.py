@@ -77,7 +77,7 @@ def _show_patterns(report: Report, patterns: pd.DataFrame, least: int) -> None:
 
 def _show_columns(report: Report, model: ImputedModel, least: int) -> None:
     table = model.gaps().drop(columns="share")
-    small = is_small([table["missing"], model.n - table["missing"]], least).any(axis=0)
+    small = is_small(table["missing"], least) | is_small(model.n - table["missing"], least)
     # The table of missing values may hide a count that is not small itself.
     table = table.drop(columns="missing") if least else table
     auxiliary = model.drawn.imputer.dataset.auxiliary

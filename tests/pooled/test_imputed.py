@@ -96,7 +96,7 @@ def test_selection_tests_each_term_as_mice_does():
 
 
 def test_selection_gives_one_set_of_terms_and_is_redone_in_each_fold():
-    model = an.stepwise(FORMULA, DATA, impute=5, force="band")
+    model = an.stepwise(FORMULA, DATA, 0.03, 0.03, impute=5, force="band")
     assert {"band", "factor(rank)"} <= set(model.terms)
     assert "gpa:band" not in model.terms
     pooled = an.logistic(model.formula, model.completed_data(), impute=".imp")
