@@ -34,6 +34,7 @@ from analysis.inputs.outcome import value_label
 from analysis.inputs.privacy.for_models import disguise_of
 from analysis.inputs.survey import Survey
 from analysis.models.model import Model
+from analysis.models.no_imputation import without_imputation
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.recalibration import Recalibration
 from analysis.models.recipe import Scores, Training
@@ -346,6 +347,7 @@ class AdditiveModel(Model):
         return Summary(self.method, facts, table.head(PRINTED_TERMS), notes)
 
 
+@without_imputation("It keeps the rows with gaps as they are.")
 def additive(
     formula: str,
     data: pd.DataFrame,

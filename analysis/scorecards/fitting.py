@@ -10,10 +10,12 @@ from analysis.core.errors import SettingError
 from analysis.inputs.columns import Column
 from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.inputs.survey import Survey
+from analysis.models.no_imputation import without_imputation
 from analysis.scorecards.model import Scorecard
 from analysis.scorecards.settings import OddsScale, Settings, column_settings
 
 
+@without_imputation("It gives the gaps a bin of their own.")
 def scorecard(
     formula: str,
     data: pd.DataFrame,
