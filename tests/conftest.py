@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 import analysis as an
+from analysis.core.labels import use_labels
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -109,3 +110,9 @@ def resample(run_template):
 def fit_models(run_template):
     """Give the models that the model report fits under some settings."""
     return lambda settings: run_template(settings, until="report.adopt", only=()).models
+
+
+@pytest.fixture(autouse=True)
+def _no_labels():
+    """A report's labels last as long as its process, which here runs other tests too."""
+    use_labels({}, {})

@@ -17,7 +17,7 @@ LONGEST_LABEL = 80
 # In a term or a row's label, a column follows one of these. A level follows ": ", "= " or "[".
 _BEFORE_COLUMN = (
     r"(?:^|(?<=[\w)][(:])|(?<=\(\()|(?<=\w[*/+^-])|(?<=[,×*/+] )|(?<= - )"
-    r"|(?<=, at )|(?<= and )|(?<= where )|(?<=^Left out: ))"
+    r"|(?<=, at )|(?<= and )|(?<= where )|(?<=^Left out: )|(?<=^No risk: ))"
 )
 
 
@@ -41,6 +41,7 @@ class Labels:
                 name = f"{name} ({header})"
                 while name.casefold() in claims:
                     name += "*"
+                claims[name.casefold()] = 1
             names[header] = name
         return cls(names, {header: unit for header, unit in units.items() if unit})
 

@@ -10,8 +10,9 @@ import pandas as pd
 
 from analysis.core.arrays import Bools, Floats
 from analysis.core.display import Result, Summary
-from analysis.core.errors import DataError, listing
+from analysis.core.errors import DataError
 from analysis.core.formatting import MISSING, format_count, format_number
+from analysis.core.labels import named, named_list
 from analysis.inputs.columns import Column, as_numbers, check_frame, get_column
 from analysis.inputs.outcome import find_outcome, value_label
 from analysis.inputs.privacy.cells import hidden_rows, suppression_note
@@ -221,7 +222,7 @@ def _groups_shown(
     if not used.any():
         raise DataError("No row has both a group and a frequency or weight above 0.")
     if (usable & ~used).any():
-        notes.append(f"Records with no value of {grouping.by} are left out.")
+        notes.append(f"Records with no value of {named(grouping.by)} are left out.")
     large = {group: rows for group, rows in groups.items() if people[rows].sum() >= FEWEST_PEOPLE}
     if len(large) < 2:
         if len(large) < len(groups):
@@ -232,7 +233,7 @@ def _groups_shown(
         notes.append(f"Groups of under {FEWEST_PEOPLE} people are left out, also from All.")
     if len(large) == 2:
         first, second = (grouping.levels[group] for group in large)
-        difference = grouping.difference or f"{grouping.by} = {second} minus {first}"
+        difference = grouping.difference or f"{named(grouping.by)} = {second} minus {first}"
     else:
         difference = "as its mean size over all pairs of groups"
     notes.append(f"SMD is the standardized mean difference, {difference}.")
@@ -274,7 +275,7 @@ def _tabulate(
     withheld = [name for name in dict.fromkeys(columns) if found[name] in PERSONAL]
     shown = [name for name in dict.fromkeys(columns) if name not in withheld]
     if withheld:
-        notes.append(f"Not described, being identifiers, dates or text: {listing(withheld)}.")
+        notes.append(f"Not described, being identifiers, dates or text: {named_list(withheld)}.")
     if not name_rare_levels:
         holders = Holders(data, frequency=sampling.frequency, used=used)
         disguise = find_disguise(holders, shown, pool=shown)

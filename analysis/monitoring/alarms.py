@@ -12,6 +12,7 @@ import numpy as np
 from analysis.core.arrays import Bools
 from analysis.core.errors import listing
 from analysis.core.formatting import format_percent
+from analysis.core.labels import named
 from analysis.core.notes import Note, Severity
 from analysis.monitoring.changes import Change, LevelChange, NumberChange
 from analysis.monitoring.stability import chance_index, chance_of_rise, stability_index
@@ -85,7 +86,9 @@ class _Check:
             return None
         against = "" if before is None else f", against {format_percent(before)} in development"
         where = self._where(change, ~change.known)
-        words = f"{name} is missing or unreadable in {where}{against}. Its feed may have failed."
+        words = (
+            f"{named(name)} is missing or unreadable in {where}{against}. Its feed may have failed."
+        )
         return Alarm(name, "dead_feed", "many gaps", words)
 
     def unseen(self, change: LevelChange) -> Alarm | None:
@@ -98,7 +101,7 @@ class _Check:
         common = [repr(found[i]) for i in np.flatnonzero(subjects >= change.population.fewest)]
         such_as = f" ({listing(common, 3)})" if common else ""
         words = (
-            f"{change.name} has a level that the model has not seen{such_as} in "
+            f"{named(change.name)} has a level that the model has not seen{such_as} in "
             f"{self._where(change, change.unseen)}. Its coding may have changed."
         )
         return Alarm(change.name, "new_levels", "new levels", words)
@@ -112,8 +115,8 @@ class _Check:
         if change.gaps:
             where += " that has one"
         words = (
-            f"{change.name} has the same value{_mode(change)} in {where}. Unless the records were "
-            "chosen for that, its feed is stuck."
+            f"{named(change.name)} has the same value{_mode(change)} in {where}. Unless the "
+            "records were chosen for that, its feed is stuck."
         )
         return Alarm(change.name, "stuck_feed", "stuck at one value", words)
 
@@ -126,7 +129,7 @@ class _Check:
         if not self._rose(change, before, share, among_known=True, tries=len(change.tally[0])):
             return None
         words = (
-            f"{change.name} has one value{_mode(change)} in "
+            f"{named(change.name)} has one value{_mode(change)} in "
             f"{self._where(change, change.numbers == change.mode)}, far more often than in "
             "development. It may stand for a gap, or the feed may have stuck for a time."
         )
@@ -156,8 +159,8 @@ class _Check:
             after, before = _short(change.quartiles[1]), _short(change.development.median)
             medians = f" (median {after} against {before})"
         words = (
-            f"{change.name} is about {size} its size in development{medians}. Its unit may have "
-            "changed."
+            f"{named(change.name)} is about {size} its size in development{medians}. Its unit may "
+            "have changed."
         )
         return Alarm(change.name, "changed_unit", "changed unit", words)
 
@@ -167,9 +170,9 @@ class _Check:
         if share < MANY_OUTSIDE * (1 - change.gaps) or not self._rose(change, 0, share):
             return None
         words = (
-            f"{change.name} lies outside its range in development in {self._where(change, beyond)}"
-            ", where the model has nothing to go on. Check its unit, and whether it is a date or "
-            "a counter."
+            f"{named(change.name)} lies outside its range in development in "
+            f"{self._where(change, beyond)}, where the model has nothing to go on. Check its "
+            "unit, and whether it is a date or a counter."
         )
         return Alarm(change.name, "out_of_range", "out of range", words)
 
@@ -186,9 +189,9 @@ class _Check:
         ):
             return None
         words = (
-            f"{change.name} lies far outside its range in development, by more than the whole "
-            f"width of that range, in {self._where(change, far)}. Look for a slip, a code for a "
-            "gap, or a second unit."
+            f"{named(change.name)} lies far outside its range in development, by more than the "
+            f"whole width of that range, in {self._where(change, far)}. Look for a slip, a code "
+            "for a gap, or a second unit."
         )
         return Alarm(change.name, "out_of_range", "far out of range", words)
 

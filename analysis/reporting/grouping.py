@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.core.errors import DataError, SettingError, unknown
 from analysis.core.formatting import format_p
+from analysis.core.labels import named
 from analysis.inputs.outcome import value_label
 from analysis.inputs.privacy.disguise import find_disguise
 from analysis.inputs.sampling import Sampling
@@ -74,11 +75,11 @@ def show_equality(report: Report, subject: str, areas: pd.Series, p_value: float
     p, areas = format_p(p_value, named=True), areas.dropna()
     if p_value >= 0.05:
         report.say(
-            f"{subject} is not shown to differ by {areas.index.name} ({p}). The intervals say how "
-            "much it could."
+            f"{subject} is not shown to differ by {named(areas.index.name)} ({p}). The intervals "
+            "say how much it could."
         )
         return
-    words = f"{subject} differs by {areas.index.name} ({p})"
+    words = f"{subject} differs by {named(areas.index.name)} ({p})"
     if len(areas) > 1:
         words += (
             f": it runs from {areas.min():.3f} ({areas.idxmin()}) to {areas.max():.3f} "

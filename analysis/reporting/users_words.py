@@ -1,6 +1,6 @@
 """The user's labels, units and word for a record, taken up into what a report shows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,10 @@ from analysis.inputs.codebook.entry import Entry
 from analysis.inputs.codebook.source import entry_of
 
 # A table's column under one of these names holds the names of the data's columns, or terms.
-NAMING_COLUMNS = ("column", "predictor", "score", "stage", "term", "variable")
+NAMING_COLUMNS = (
+    *("column", "predictor", "score", "term", "variable"),
+    *("comparison", "first_test", "second_test", "profile", "stage"),
+)
 
 
 def entries_of(frame: pd.DataFrame) -> dict[str, Entry]:
@@ -28,14 +31,15 @@ def take_up_labels(entries: Mapping[str, Entry]) -> None:
     )
 
 
-def with_labels(grid: Grid) -> Grid:
-    """Put labels and units in the place of the headers that a table lists."""
-    columns = [
-        replace(column, cells=[named(cell, unit=True) for cell in column.cells])
-        if column.name in NAMING_COLUMNS and not column.is_numeric
-        else column
-        for column in grid.columns
-    ]
+def with_labels(grid: Grid, naming: Collection[str] = ()) -> Grid:
+    """Name the columns that a table lists. ``naming`` gives more headings that hold such."""
+    columns = []
+    for column in grid.columns:
+        if column.name in (*NAMING_COLUMNS, *naming) and not column.is_numeric:
+            column = replace(column, cells=[named(cell, unit=True) for cell in column.cells])
+        elif " = " in column.name:  # A group, such as "died = yes".
+            column = replace(column, name=named(column.name))
+        columns.append(column)
     return Grid(columns)
 
 

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from analysis.core.display import Column, Grid, heading
 from analysis.reporting.document import blocks as b
 
-# Our wording has "record" only as this noun. For the verb it has "recorded".
-NOUN = re.compile(r"(?<![\w-])[Rr]ecords?(?![\w-]|\.\w)")
+# Our words for a record. We have "record" only as this noun; for the verb we have "recorded".
+NOUN = re.compile(r"(?<![\w-])(?:[Rr]ecords?|[Pp]erson|[Pp]eople)(?![\w-]|\.\w)")
 # We put these before the noun, and never before the name of a column or a level.
 _DETERMINER = re.compile(
     r"(?:\b(?:a|all|complete|each|earlier|every|few|its|new|no|one|other|per|ranks|same|such|that"
@@ -25,7 +25,7 @@ Part = TypeVar("Part")
 
 @dataclass(frozen=True)
 class RecordWord:
-    """A noun for a record. ``kept`` holds the user's own texts in which "record" stands."""
+    """A noun for a record. ``kept`` holds the user's own texts in which our words stand."""
 
     singular: str = "record"
     plural: str = "records"
@@ -60,14 +60,14 @@ class RecordWord:
             return match[0]
         if noun in self.kept and not _DETERMINER.search(match.string[: match.start("noun")]):
             return match[0]
-        word = self.plural if noun.endswith("s") else self.singular
-        if match["article"] and noun == "record":
+        word = self.plural if noun.lower() in ("records", "people") else self.singular
+        if match["article"] and noun in ("record", "person"):
             return f"{match['article'][0]}{self.article[1:]} {word}"
-        return (match["article"] or "") + (word[0].upper() + word[1:] if noun[0] == "R" else word)
+        return (match["article"] or "") + (word[0].upper() + word[1:] if noun.istitle() else word)
 
     def in_block(self, part: Part) -> Part:
         """Reword a block of ours. Code, equations and markup stay as they are."""
-        return self._reworded(part)
+        return part if self.singular == "record" else self._reworded(part)
 
     def _reworded(self, part: Any) -> Any:
         match part:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.core.errors import DataError, listing
+from analysis.core.errors import DataError
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_p, format_percent
-from analysis.core.labels import named
+from analysis.core.labels import named, named_list
 from analysis.core.notes import code_of, is_caution, prefixed
 from analysis.inputs.columns import as_numbers
 from analysis.inputs.description import describe
@@ -46,18 +46,18 @@ def adjusted_for(study: Study, model: str) -> str:
     names = study.covariates(model)
     if len(names) > MOST_NAMED:
         return f"adjusted for {len(names)} other columns"
-    return f"adjusted for {listing(names)}" if names else "unadjusted"
+    return f"adjusted for {named_list(names)}" if names else "unadjusted"
 
 
 def state_question(report: Report, study: Study) -> None:
     """Give the title and the first finding."""
     outcome, flow, settings = study.cohort.outcome, study.cohort.flow, study.cohort.settings
-    report.title(settings.title or f"{study.exposure} and {outcome.name}")
+    report.title(settings.title or f"{named(study.exposure)} and {named(outcome.name)}")
     n, events = (int(flow.people[rows].sum()) for rows in (flow.used, flow.used & flow.events))
-    weighted = f", weighted by {settings.weights}" if settings.weights else ""
+    weighted = f", weighted by {named(settings.weights)}" if settings.weights else ""
     report.finding(
-        f"The question: how is {study.exposure} associated with {outcome.name} = {outcome.event} "
-        f"(the event)? Of {format_count(n, 'record')} analysed, {events:,} "
+        f"The question: how is {named(study.exposure)} associated with {named(outcome.name)} = "
+        f"{outcome.event} (the event)? Of {format_count(n, 'record')} analysed, {events:,} "
         f"({format_percent(flow.event_rate())}{weighted}) had the event.",
         lead=True,
     )
@@ -76,8 +76,9 @@ def show_models(report: Report, study: Study, models: Models) -> None:
     if not report.settings.model and study.covariates(study.main):
         report.worry(
             "No model was written, so every other usable column was adjusted for. Adjusting for "
-            f"something that {study.exposure} or the outcome affects can hide an association or "
-            "make one. Choose the confounders, and list them under model (--model)."
+            f"something that {named(study.exposure)} or the outcome affects can hide an "
+            "association or make one. Choose the confounders, and list them under model "
+            "(--model)."
         )
     rarer, slopes = min(main.events, main.n - main.events), main.n_parameters - 1
     if rarer < FEW_EVENTS_A_PARAMETER * slopes:
@@ -102,20 +103,21 @@ def show_odds_ratios(report: Report, study: Study, models: Models) -> None:
     note = "95% Wald intervals. All the models use the same records."
     if any(map(_held, found.values())):
         note += " Under an interaction the odds ratio holds only at the values stated."
-    report.table(table, f"Odds ratios for {study.exposure}.", note=note, name="odds_ratios")
+    report.table(table, f"Odds ratios for {named(study.exposure)}.", note=note, name="odds_ratios")
     labels = (
         table["model"] if len(study.changes) == 1 else table["comparison"] + ": " + table["model"]
     )
+    compared = study.changes[0] if len(study.changes) == 1 else study.exposure
     report.figure(
         draw_forest(table.set_index(labels), 0.95),
-        f"Odds ratios for {study.changes[0] if len(study.changes) == 1 else study.exposure}.",
+        f"Odds ratios for {named(compared)}.",
         alt="Crude and adjusted odds ratios with their intervals.",
         name="odds_ratios",
     )
     for change in study.changes[:MOST_FINDINGS]:
         own, crude = found[change, study.main], found[change, CRUDE]
         words = (
-            f"The odds ratio for {change}{_held(own)} is {with_interval(own)}, "
+            f"The odds ratio for {named(f'{change}{_held(own)}')} is {with_interval(own)}, "
             f"{adjusted_for(study, study.main)}."
         )
         if study.main != CRUDE:
@@ -154,7 +156,7 @@ def show_risks(report: Report, study: Study, models: Models) -> None:
         return
     report.table(
         pd.DataFrame(rows),
-        f"Standardized risks by {study.exposure}, with their difference and ratio.",
+        f"Standardized risks by {named(study.exposure)}, with their difference and ratio.",
         note="95% intervals by the delta method. These are the sample's risks: they mean nothing "
         "if records were sampled by their outcome, as in a case-control study.",
         name="risks",
@@ -163,7 +165,7 @@ def show_risks(report: Report, study: Study, models: Models) -> None:
     for change, (difference, ratio) in list(main.items())[:MOST_FINDINGS]:
         first, second = map(format_percent, difference.risks["estimate"])
         report.finding(
-            f"Averaged over all the records, the risk is {second} at {study.exposure} "
+            f"Averaged over all the records, the risk is {second} at {named(study.exposure)} "
             f"{shown(change.second)} and {first} at {shown(change.first)}: a difference of "
             f"{_points(difference)}, and a ratio of {with_interval(ratio)}.",
             lead=True,
@@ -206,9 +208,9 @@ def show_dose_response(report: Report, study: Study, model: LinearModel) -> None
     label_x(axes, named(exposure, unit=True))
     report.figure(
         axes,
-        f"Risk across the middle 95% of {exposure}, {adjusted_for(study, study.main)}, with its "
-        "pointwise 95% band.",
-        alt=f"Standardized risk against {exposure}.",
+        f"Risk across the middle 95% of {named(exposure)}, {adjusted_for(study, study.main)}, "
+        "with its pointwise 95% band.",
+        alt=f"Standardized risk against {named(exposure)}.",
         name="dose_response",
     )
     report.record(dose_response=curve.assign(value=grid))
@@ -246,7 +248,7 @@ def show_characteristics(report: Report, study: Study) -> None:
     )
     report.table(
         described.table(),
-        f"Characteristics of the records analysed, by {study.exposure}.",
+        f"Characteristics of the records analysed, by {named(study.exposure)}.",
         note=" ".join(described.notes),
         name="characteristics",
     )

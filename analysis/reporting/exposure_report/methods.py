@@ -2,6 +2,7 @@
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
+from analysis.core.labels import named, named_list
 from analysis.reporting.citations import Methods
 from analysis.reporting.exposure_report.association import Models
 from analysis.reporting.exposure_report.study import CRUDE, Study
@@ -12,8 +13,8 @@ def write_methods(study: Study, models: Models) -> Methods:
     methods, cohort, main = Methods(), study.cohort, models[study.main]
     settings, outcome = cohort.settings, cohort.outcome
     sentences = [
-        f"The association of {study.exposure} with {outcome.name} = {outcome.event} was estimated "
-        f"by logistic regression in {format_count(main.n, 'record')} with "
+        f"The association of {named(study.exposure)} with {named(outcome.name)} = {outcome.event} "
+        f"was estimated by logistic regression in {format_count(main.n, 'record')} with "
         f"{format_count(main.events, 'event')}."
     ]
     if not cohort.flow.used.all():
@@ -21,9 +22,11 @@ def write_methods(study: Study, models: Models) -> Methods:
     for name in list(models)[1:]:
         covariates = study.covariates(name)
         whose = "The adjusted model" if len(models) == 2 else f"Model {name}"
-        sentences.append(f"{whose} also held {listing(covariates, len(covariates)) or 'nothing'}.")
+        sentences.append(
+            f"{whose} also held {named_list(covariates, len(covariates)) or 'nothing'}."
+        )
     splines = [
-        f"{factor.variable} (knots at {', '.join(f'{knot:.4g}' for knot in factor.knots)})"
+        f"{named(factor.variable)} (knots at {', '.join(f'{knot:.4g}' for knot in factor.knots)})"
         for factor in main.encoding.factors
         if factor.knots
     ]
@@ -32,9 +35,9 @@ def write_methods(study: Study, models: Models) -> Methods:
     if any(model.firth for model in models.values()):
         sentences.append(f"Firth's method {methods.cite('firth')} was used where stated above.")
     if settings.frequency:
-        sentences.append(f"Each row was counted as many times as {settings.frequency} gave.")
+        sentences.append(f"Each row was counted as many times as {named(settings.frequency)} gave.")
     if settings.weights:
-        sentences.append(f"Estimates were weighted by {settings.weights}.")
+        sentences.append(f"Estimates were weighted by {named(settings.weights)}.")
     if settings.strata:
         sentences.append(settings.describe_strata())
     sentences.append(f"Odds ratios have Wald intervals; standard errors are {main.errors}.")
@@ -46,7 +49,7 @@ def write_methods(study: Study, models: Models) -> Methods:
     sentences.append("Intervals for risks, their difference and their ratio use the delta method.")
     if settings.subgroup:
         sentences.append(
-            f"Modification by {listing(settings.subgroup, 20)} was tested by adding one "
+            f"Modification by {named_list(settings.subgroup, 20)} was tested by adding one "
             "interaction at a time."
         )
     methods.paragraphs = [" ".join([*sentences, "All intervals are 95% and all tests two-sided."])]

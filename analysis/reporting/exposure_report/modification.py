@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.core.errors import AnalysisError, DataError
 from analysis.core.formatting import format_p
+from analysis.core.labels import named
 from analysis.fitting.logistic import logistic
 from analysis.inputs.formulas.expressions import quote
 from analysis.models.contrasts import AverageEffects, Change
@@ -29,7 +30,7 @@ def show_modification(report: Report, study: Study) -> None:
         try:
             _show_subgroup(report, study, name)
         except AnalysisError as error:
-            report.worry(f"The association could not be estimated by {name}. {error}")
+            report.worry(f"The association could not be estimated by {named(name)}. {error}")
 
 
 def _show_subgroup(report: Report, study: Study, name: str) -> None:
@@ -52,7 +53,7 @@ def _show_subgroup(report: Report, study: Study, name: str) -> None:
     table = pd.DataFrame(rows).rename(columns={"subgroup": group})
     report.table(
         table,
-        f"The association with {study.exposure}, by {name}.",
+        f"The association with {named(study.exposure)}, by {named(name)}.",
         note="95% intervals. An empty row lacks records at one of the two values. A difference "
         "between subgroups is judged by the tests below, not by their own p-values.",
         name=f"modification {name}",
@@ -64,8 +65,8 @@ def _show_subgroup(report: Report, study: Study, name: str) -> None:
             labels += ": " + odds["comparison"]
         report.figure(
             draw_forest(odds.set_index(labels), 0.95),
-            f"Odds ratios for {study.exposure}, by {name}.",
-            alt=f"The odds ratio within each level of {name}.",
+            f"Odds ratios for {named(study.exposure)}, by {named(name)}.",
+            alt=f"The odds ratio within each level of {named(name)}.",
             name=f"modification {name}",
         )
     p_value = float(compare_models(same, free).tests["p_value"].iloc[0])
@@ -117,8 +118,8 @@ def _row(change: Change, level: str, measure: str) -> dict[str, object]:
 
 def _verdict(measure: str, name: str, p_value: float) -> str:
     if math.isnan(p_value):
-        return f"Whether the {measure} differs by {name} cannot be tested."
+        return f"Whether the {measure} differs by {named(name)} cannot be tested."
     evidence = f"({format_p(p_value, named=True)})"
     if p_value < ALPHA:
-        return f"The {measure} differs by {name} {evidence}."
-    return f"The data do not show that the {measure} differs by {name} {evidence}."
+        return f"The {measure} differs by {named(name)} {evidence}."
+    return f"The data do not show that the {measure} differs by {named(name)} {evidence}."

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from analysis.core.errors import listing
 from analysis.core.formatting import format_count
+from analysis.core.labels import named_list
 from analysis.inputs.roles.dependence import dependence_signs
 from analysis.reporting.markers.panel import MOST_FEATURED, Panel, n_values
 
@@ -42,17 +42,17 @@ def about_scores(panel: Panel) -> Iterator[str]:
         if names := [name for name in stated if aucs[name].ci_high < 0.5]:
             more = " and so on" if len(names) > 1 else ""
             yield (
-                f"For {listing(names)}, the AUC is clearly below 0.5: {other} values go with the "
-                f"event, though the report was run for {direction} ones. Check the event and the "
-                f"direction. If {other} is what you meant, run it again with --direction "
+                f"For {named_list(names)}, the AUC is clearly below 0.5: {other} values go with "
+                f"the event, though the report was run for {direction} ones. Check the event and "
+                f"the direction. If {other} is what you meant, run it again with --direction "
                 f'"{names[0]}={other}"{more}.'
             )
     if names := [name for name, curve in curves.items() if n_values(curve) == 1]:
-        yield f"Every row analysed has the same value of {listing(names)}."
+        yield f"Every row analysed has the same value of {named_list(names)}."
     if names := [name for name in curves if aucs[name].estimate >= SUSPICIOUS_AUC]:
         yield (
-            f"The outcomes are separated perfectly, or nearly, by {listing(names)}. Check that no "
-            "score was recorded after the outcome was known, or used to decide it."
+            f"The outcomes are separated perfectly, or nearly, by {named_list(names)}. Check that "
+            "no score was recorded after the outcome was known, or used to decide it."
         )
     if len(curves) > MOST_FEATURED:
         yield (

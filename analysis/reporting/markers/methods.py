@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_level
+from analysis.core.labels import named, named_list
 from analysis.discrimination.comparison.compare import Comparison
 from analysis.discrimination.intervals.closed_form import SCORE_INTERVAL
 from analysis.models.recipe import Cite
@@ -28,20 +29,20 @@ def write_methods(
     lower = [name for name, curve in panel.curves.items() if curve.sample.direction == "lower"]
     pointing = "Lower values" if len(lower) == len(panel.curves) else "Higher values"
     if 0 < len(lower) < len(panel.curves):
-        pointing = f"Lower values of {listing(lower, len(lower))}, and higher values otherwise,"
+        pointing = f"Lower values of {named_list(lower, len(lower))}, and higher values otherwise,"
     given, used = len(panel.flow.used), len(sample)
     rows = f"the {used:,} complete rows of {given:,}" if used < given else f"all {used:,} rows"
     if panel.flow.has_small_loss(settings.min_cell):
         rows = f"{used:,} complete rows"
     said = [
-        f"We assessed how well {listing(panel.curves)} discriminated {sample.outcome}, "
+        f"We assessed how well {named_list(panel.curves)} discriminated {named(sample.outcome)}, "
         f"using {rows} ({sample.census()}).",
         f"{pointing} were taken to indicate the event; no direction was estimated from the data.",
     ]
     if settings.frequency:
-        said.append(f"Each row was counted as many times as {settings.frequency} gave.")
+        said.append(f"Each row was counted as many times as {named(settings.frequency)} gave.")
     if settings.weights:
-        said.append(f"All estimates used the sampling weights in {settings.weights}.")
+        said.append(f"All estimates used the sampling weights in {named(settings.weights)}.")
     if settings.strata:
         said.append(settings.describe_strata())
     said.append("The area under the empirical ROC curve (AUC) counted ties as one half.")
@@ -54,7 +55,9 @@ def write_methods(
             variance += ", as extended to a survey's design,"
         elif settings.cluster:
             tests = "Obuchowski's"
-            variance += f", as extended to clusters ({settings.cluster}) {cite('obuchowski')},"
+            variance += (
+                f", as extended to clusters ({named(settings.cluster)}) {cite('obuchowski')},"
+            )
         said.append(f"Its {level} confidence interval used {variance} on the logit scale.")
         if any(auc.method == SCORE_INTERVAL for auc in panel.aucs.values()):
             said.append(f"For an AUC of 0 or 1 it was a score interval {cite('newcombe')}.")
@@ -146,7 +149,7 @@ def _fixed_comparisons(panel: Panel, cite: Cite) -> list[str]:
     if by := panel.settings.subgroup:
         size = "" if independent else " on the effective sample size"
         said.append(
-            f"AUCs were compared by {listing(by, len(by))} with Wald's test on the logit scale. "
+            f"AUCs were compared by {named_list(by, len(by))} with Wald's test on the logit scale. "
             f"Any proportions within subgroups have Clopper-Pearson intervals{size}."
         )
     return said

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.formatting import format_estimate, format_level, format_p, format_percent
+from analysis.core.labels import named
 from analysis.discrimination.comparison.at_cutoffs import FEWEST_DISCORDANT, paired_shares
 from analysis.discrimination.comparison.wald import holm
 from analysis.inputs.privacy.cells import is_small
@@ -50,8 +51,8 @@ def in_words(row: pd.Series, level: float) -> str:
     verb, whom = SPOKEN[row["measure"]]
     first, second = row["first_test"], row["second_test"]
     shares = (
-        f"Of those {whom}, {first} {verb} {format_percent(row['first'])} and {second} "
-        f"{verb} {format_percent(row['second'])}"
+        f"Of those {whom}, {named(first)} {verb} {format_percent(row['first'])} and "
+        f"{named(second)} {verb} {format_percent(row['second'])}"
     )
     if not row["only_first"] + row["only_second"]:
         return f"{shares}: here they never disagree."
@@ -88,8 +89,8 @@ def show_paired_cutoffs(report: Report, panel: Panel) -> None:
         (report.finding if panel.stated and not place else report.say)(words)
         report.table(
             rows.drop(columns=PAIR).set_index("measure").rename(index=str.capitalize),
-            f"{first} (first) against {second} (second), with {format_level(settings.level)} "
-            "intervals of the differences.",
+            f"{named(first)} (first) against {named(second)} (second), with "
+            f"{format_level(settings.level)} intervals of the differences.",
             name=f"cut-off differences {place + 1}",
         )
     report.record(cutoff_differences=table)

@@ -10,6 +10,7 @@ import pandas as pd
 from analysis.core.errors import DataError, SettingError, listing, unknown
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_level, format_percent
+from analysis.core.labels import named
 from analysis.discrimination.comparison.pairing import pair_curves
 from analysis.discrimination.curves.empirical import RocCurve, roc
 from analysis.discrimination.sample import Sample
@@ -59,7 +60,7 @@ class Panel:
     @property
     def event(self) -> str:
         """The event in words: ``died = yes``."""
-        return f"{self.sample.outcome.name} = {self.sample.outcome.event}"
+        return f"{named(self.sample.outcome.name)} = {self.sample.outcome.event}"
 
     @property
     def prevalence(self) -> float:

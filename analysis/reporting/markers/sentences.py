@@ -15,6 +15,7 @@ from analysis.core.formatting import (
     format_percent,
     format_share,
 )
+from analysis.core.labels import named, named_list
 from analysis.discrimination.comparison.compare import Comparison
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.cutoffs.best import CutoffOptimism
@@ -27,8 +28,8 @@ from analysis.reporting.small_cells import withheld_cutoffs
 def question(panel: Panel) -> str:
     """Ask the report's question, as its title."""
     names, outcome = list(panel.curves), panel.sample.outcome
-    subject = f"do {listing(names)}" if len(names) <= 3 else f"do {len(names)} scores"
-    subject = f"does {names[0]}" if len(names) == 1 else subject
+    subject = f"do {named_list(names)}" if len(names) <= 3 else f"do {len(names)} scores"
+    subject = f"does {named(names[0])}" if len(names) == 1 else subject
     return f"How well {subject} tell {panel.event} from {outcome.non_event}?"
 
 
@@ -39,9 +40,9 @@ def people(panel: Panel) -> str:
     who = format_count(events + others, "person", "people")
     if sample.sampling.cluster is not None:
         clusters = sample.sampling.describe_units()
-        columns = listing(filter(None, [settings.cluster, settings.strata]))
+        columns = named_list(filter(None, [settings.cluster, settings.strata]))
         who = f"{format_count(events + others, 'observation')} in {clusters} ({columns})"
-    weighted = f", weighted by {settings.weights}" if settings.weights else ""
+    weighted = f", weighted by {named(settings.weights)}" if settings.weights else ""
     return (
         f"The analysis covers {who}. The event is {panel.event}, which {events:,} of them "
         f"{'has' if events == 1 else 'have'} ({format_percent(panel.flow.event_rate())}{weighted})."
@@ -52,17 +53,17 @@ def verdict(panel: Panel) -> str:
     """Give the highest AUC, and say what it means."""
     name, auc = panel.best, panel.aucs[panel.best]
     if n_values(panel.curves[name]) == 1:
-        return f"{name} is the same for everybody, so it tells nothing: its AUC is 0.5."
+        return f"{named(name)} is the same for everybody, so it tells nothing: its AUC is 0.5."
     leaders = [other for other, found in panel.aucs.items() if found.estimate == auc.estimate]
     which = "an apparent AUC of" if len(panel.curves) == 1 else "the highest apparent AUC,"
     which = "the joint highest apparent AUC," if len(leaders) > 1 else which
     direction = panel.curves[name].sample.direction
     backwards = " In this direction it does worse than guessing." if auc.ci_high < 0.5 else ""
     return (
-        f"{name} has {which} {auc}. Take one person with the event and one without: "
+        f"{named(name)} has {which} {auc}. Take one person with the event and one without: "
         f"{format_percent(auc.estimate)} of the time, the one with the event has the "
-        f"{direction} {name} (a tie counts half). Guessing would give 50%, and a perfect test "
-        f"100%.{_doubt(auc)}{backwards}"
+        f"{direction} {named(name)} (a tie counts half). Guessing would give 50%, and a perfect "
+        f"test 100%.{_doubt(auc)}{backwards}"
     )
 
 
@@ -74,10 +75,12 @@ def _doubt(auc: Estimate) -> str:
 
 def runners_up(panel: Panel) -> str:
     """Give the other scores' AUCs."""
-    others = [f"{name} {auc}" for name, auc in list(panel.aucs.items())[1:]]
+    others = [f"{named(name)} {auc}" for name, auc in list(panel.aucs.items())[1:]]
     unproved = [name for name, auc in list(panel.aucs.items())[1:] if _doubt(auc)]
     words = f"The other AUC{'s are' if len(others) > 1 else ' is'}: {listing(others, 4)}."
-    return f"{words} For {listing(unproved, 4)}, that could be chance alone." if unproved else words
+    return (
+        f"{words} For {named_list(unproved, 4)}, that could be chance alone." if unproved else words
+    )
 
 
 def difference(comparison: Comparison, what: str = "AUC") -> str:
@@ -86,7 +89,9 @@ def difference(comparison: Comparison, what: str = "AUC") -> str:
     curves = [curve for curve in comparison.curves if isinstance(curve, RocCurve)]
     backwards = [c.name for c in curves if c.auc < 0.5 and c.auc_ci().ci_high < 0.5]
     if backwards:
-        words += f" Reversing {listing(backwards, 4)}, which ran the wrong way, could change this."
+        words += (
+            f" Reversing {named_list(backwards, 4)}, which ran the wrong way, could change this."
+        )
     return words
 
 
@@ -98,18 +103,19 @@ def _difference(comparison: Comparison, what: str) -> str:
     if len(names) == 2:
         gap, low, high = comparison.estimate, comparison.ci_low, comparison.ci_high
         if comparison.std_error == 0:
-            return f"{listing(names)} have the same {what}, with nothing to choose between them."
+            return f"{named_list(names)} have the same {what}, with nothing to choose between them."
         if gap < 0:
             names, gap, low, high = names[::-1], -gap, -high, -low
         shown = format_estimate(gap, low, high, comparison.level)
         figures = f"its {what} is higher by {shown}, with {p_value}"
         if clear:
             return (
-                f"{names[0]} does better than {names[1]} by more than chance explains: {figures}."
+                f"{named(names[0])} does better than {named(names[1])} by more than chance "
+                f"explains: {figures}."
             )
         return (
-            f"These data do not settle whether {names[0]} does better than {names[1]}: {figures}. "
-            "That does not show that they are equally good."
+            f"These data do not settle whether {named(names[0])} does better than "
+            f"{named(names[1])}: {figures}. That does not show that they are equally good."
         )
     words = f"The {len(names)} {what}s differ by "
     words += f"{'more than' if clear else 'no more than'} chance could explain ({p_value})."
@@ -117,12 +123,12 @@ def _difference(comparison: Comparison, what: str) -> str:
     ahead = ((first["p_holm"] < alpha) & (first["estimate"] > 0)).tolist()
     behind = [name for name, beaten in zip(names[1:], ahead, strict=True) if beaten]
     close = [name for name in names[1:] if name not in behind]
-    words += f" Allowing for the number of comparisons, {names[0]} is "
+    words += f" Allowing for the number of comparisons, {named(names[0])} is "
     if not behind or not close:
         return words + (
             "clearly ahead of all the others." if behind else "not clearly ahead of any."
         )
-    return f"{words}clearly ahead of {listing(behind, 4)}, but not of {listing(close, 4)}."
+    return f"{words}clearly ahead of {named_list(behind, 4)}, but not of {named_list(close, 4)}."
 
 
 def pair_note(comparison: Comparison) -> str:
@@ -142,7 +148,7 @@ def partial_verdict(areas: PartialAreas, level: float) -> str:
     which = "a standardized partial AUC of"
     which = which if len(areas.table) == 1 else "the highest standardized partial AUC,"
     area = Estimate(label=name, level=level, **row[INTERVAL])
-    words = f"Over {areas.span}, {name} has {which} {area}."
+    words = f"Over {areas.span}, {named(name)} has {which} {area}."
     if areas.comparison is None:
         return words
     return f"{words} {difference(areas.comparison, 'partial AUC')}"
@@ -152,10 +158,10 @@ def at_cutoff(choices: Choices, panel: Panel) -> str:
     """Say what the leading cut-off would do, or that there is none."""
     name = choices.curve.name
     if choices.leading().empty and choices.withheld:
-        return f"The leading cut-off of {name} is not shown, since it has a small count."
+        return f"The leading cut-off of {named(name)} is not shown, since it has a small count."
     if choices.leading().empty:
         by = "at the stated cost" if panel.settings.cost else "in the stated direction"
-        return f"No cut-off of {name} does better, {by}, than treating everybody alike."
+        return f"No cut-off of {named(name)} does better, {by}, than treating everybody alike."
     row = choices.leading().iloc[0]
     best = "least costly" if panel.settings.cost else "best"
     first = "first " if len(panel.stated.get(name, [])) > 1 else ""
@@ -171,7 +177,7 @@ def at_cutoff(choices: Choices, panel: Panel) -> str:
         return format_share(row[measure], low, high, panel.settings.level)
 
     words = (
-        f"Counting {name} {row['rule']} as positive{basis} finds "
+        f"Counting {named(name)} {row['rule']} as positive{basis} finds "
         f"{share('sensitivity')} of those with the event and clears "
         f"{share('specificity')} of those without."
     )
@@ -255,7 +261,7 @@ def top_tenth(found: pd.DataFrame) -> str:
     """Say what the best score's top tenth holds."""
     name = found["captured_by_top_tenth"].idxmax()
     return (
-        f"The tenth of the sample that {name} ranks first holds "
+        f"The tenth of the sample that {named(name)} ranks first holds "
         f"{format_percent(found.loc[name, 'captured_by_top_tenth'])} of the events, "
         f"{found.loc[name, 'lift_of_top_tenth']:.1f} times what a tenth picked at random would."
     )

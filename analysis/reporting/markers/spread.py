@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis.core.arrays import Bools, Floats
 from analysis.core.formatting import MISSING
+from analysis.core.labels import named
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.explorer.thresholds import LEAST_PEOPLE
 from analysis.discrimination.sample import Sample
@@ -90,7 +91,7 @@ def band_shares(curve: RocCurve, least: int | None = None) -> tuple[pd.DataFrame
     outcome, shares = sample.outcome, {}
     for value, rows in ((outcome.event, sample.events), (outcome.non_event, ~sample.events)):
         totals = np.bincount(bands[rows & shown], mass[rows & shown], n_bands)
-        shares[f"{outcome.name} = {value}"] = totals / mass[rows].sum()
+        shares[f"{named(outcome.name)} = {value}"] = totals / mass[rows].sum()
     if sample.grades is not None:
         return pd.DataFrame(shares), [_label(sample, mark) for mark in marks]
     # Limits are round already, and close ones must not be rounded into one another.

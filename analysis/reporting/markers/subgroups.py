@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.core.errors import SettingError
 from analysis.core.formatting import format_level
+from analysis.core.labels import named
 from analysis.inputs.privacy.cells import hidden_rows
 from analysis.reporting import grouping
 from analysis.reporting.markers.fixed_tests import FixedTest, fixed_tests
@@ -48,14 +49,14 @@ def show_subgroups(report: Report, panel: Panel) -> None:
             )
             shown = (found.table["n"] >= grouping.FEWEST_PEOPLE).to_numpy()
             if not shown.any():
-                report.say(f"No level of {by} has {grouping.FEWEST_PEOPLE} records.")
+                report.say(f"No level of {named(by)} has {grouping.FEWEST_PEOPLE} records.")
                 break
             _show_areas(report, panel, name, found)
             for test in tests.get(name, [])[:1]:
                 table, hidden = rates_by_subgroup(panel, test, found)
                 report.table(
                     table[shown],
-                    f"Sensitivity and specificity of {test.label} by {by}, with "
+                    f"Sensitivity and specificity of {named(test.label)} by {named(by)}, with "
                     f"{format_level(settings.level)} intervals.",
                     note=f"{SAME_AUC} {hidden}".strip(),
                     name=f"cut-off of {name} by {by}",
@@ -70,20 +71,20 @@ def _show_areas(report: Report, panel: Panel, name: str, found: SubgroupAreas) -
     table = table[found.table["n"] >= grouping.FEWEST_PEOPLE]
     report.table(
         table,
-        f"Apparent AUC of {name} by {by}, with {level} intervals.",
+        f"Apparent AUC of {named(name)} by {named(by)}, with {level} intervals.",
         note=" ".join(filter(None, [grouping.MERGED, hidden, *found.notes])),
         name=f"subgroups {name} by {by}",
     )
     if name == panel.best and table["auc"].notna().any():
-        label, overall = f"Apparent AUC of {name} ({level} CI)", panel.aucs[name].estimate
+        label, overall = f"Apparent AUC of {named(name)} ({level} CI)", panel.aucs[name].estimate
         report.figure(
             draw_subgroups(table.dropna(subset="auc"), overall, label, None),
-            f"AUC of {name} by {by}, beside that of everybody.",
-            alt=f"The AUC within each level of {by}.",
+            f"AUC of {named(name)} by {named(by)}, beside that of everybody.",
+            alt=f"The AUC within each level of {named(by)}.",
             name=f"subgroups {name} by {by}",
         )
     areas = table.loc[found.tested, "auc"]
-    grouping.show_equality(report, f"The AUC of {name}", areas, found.test.p_value)
+    grouping.show_equality(report, f"The AUC of {named(name)}", areas, found.test.p_value)
 
 
 def rates_by_subgroup(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from pydantic import Field
 
 from analysis.core.errors import SettingError
+from analysis.core.labels import named
 from analysis.core.yaml_text import parse_yaml
 from analysis.inputs.read_options import ReadOptions
 from analysis.reporting.parameters.base import NotebookSettings, Seed, alternatives, expand_home
@@ -96,10 +97,10 @@ class StudySettings(ReadOptions, _Question):
         """Write the methods' sentence on a survey's strata, if there are any."""
         if not self.strata:
             return ""
-        units = f"the clusters in {self.cluster}" if self.cluster else "the records"
+        units = f"the clusters in {named(self.cluster)}" if self.cluster else "the records"
         return (
             f"Standard errors were found by Taylor linearization, with {units} taken as drawn with "
-            f"replacement within the strata in {self.strata}."
+            f"replacement within the strata in {named(self.strata)}."
         )
 
     def shareable(self) -> dict[str, Any]:

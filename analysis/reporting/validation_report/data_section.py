@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_level, format_percent
+from analysis.core.labels import named, named_list
 from analysis.core.notes import is_caution
 from analysis.inputs.privacy.cells import is_small, suppression_note
 from analysis.reporting.flow import MANY_LOST, show_sampling
@@ -19,12 +19,12 @@ def state_question(report: Report, later: LaterFile) -> None:
     """Give the title and the first finding, and say what the model is."""
     checked, flow, settings = later.checked, later.flow, later.settings
     model, outcome = checked.model, checked.model.outcome
-    report.title(settings.title or f"Checking the model of {outcome.name}")
+    report.title(settings.title or f"Checking the model of {named(outcome.name)}")
     report.data(later.source.data, settings.file)
     report.model_file(settings.model)
     file_name = settings.shareable()["model"]
     question = (
-        f"The question: does {checked.title} ({file_name}), which predicts {outcome.name} = "
+        f"The question: does {checked.title} ({file_name}), which predicts {named(outcome.name)} = "
         f"{outcome.event}, hold in {checked.name}?"
     )
     report.record(outcome=outcome.name, event=outcome.event, has_outcomes=flow is not None)
@@ -36,7 +36,7 @@ def state_question(report: Report, later: LaterFile) -> None:
         )
     else:
         n, events = (int(flow.people[rows].sum()) for rows in (flow.used, flow.used & flow.events))
-        weighted = f", weighted by {settings.weights}" if settings.weights else ""
+        weighted = f", weighted by {named(settings.weights)}" if settings.weights else ""
         report.finding(
             f"{question} Of {format_count(n, 'record')} analysed there, {events:,} "
             f"({format_percent(flow.event_rate())}{weighted}) had the event.",
@@ -45,8 +45,8 @@ def state_question(report: Report, later: LaterFile) -> None:
         report.record(n=n, events=events)
     fitted = f", on {model.n:,} records with {model.events:,} events" if model.n else ""
     report.say(
-        f"The model reads {listing(model.headers, MOST_NAMED) or 'no predictor'}. Its method was "
-        f"“{model.method}”{fitted}. It is applied here exactly as it was saved."
+        f"The model reads {named_list(model.headers, MOST_NAMED) or 'no predictor'}. Its method "
+        f"was “{model.method}”{fitted}. It is applied here exactly as it was saved."
     )
     for note in filter(is_caution, model.notes):
         show_note(report, model, note)

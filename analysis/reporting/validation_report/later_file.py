@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.errors import DataError, SettingError, unknown
+from analysis.core.labels import named
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.codebook.entry import Entry
 from analysis.inputs.columns import get_column
@@ -140,12 +141,12 @@ def _why_no_validation(settings: Settings, model: Model, flow: Flow | None) -> s
     if flow is None:
         return f"has no column {outcome.name}"
     if flow.source.data[outcome.name].isna().all():
-        return f"has no values of {outcome.name} yet"
+        return f"has no values of {named(outcome.name)} yet"
     if not flow.used.any():
         return "has no record with both an outcome and a risk"
     for value, rows in ((outcome.event, flow.events), (outcome.non_event, ~flow.events)):
         count = flow.people[flow.used & rows].sum()
         if count < (settings.min_cell or 1):
             few = "too few usable records" if settings.min_cell else "no usable record"
-            return f"has {few} with {outcome.name} = {value}"
+            return f"has {few} with {named(outcome.name)} = {value}"
     return ""

@@ -1,5 +1,6 @@
 """The methods of a validation report, written from what ran."""
 
+from analysis.core.labels import named
 from analysis.models.closed_test import ClosedTest
 from analysis.reporting.citations import Methods
 from analysis.reporting.validation_report.later_file import LaterFile
@@ -10,13 +11,13 @@ def write_methods(later: LaterFile, test: ClosedTest | None) -> Methods:
     methods, checked, settings = Methods(), later.checked, later.settings
     cite, outcome = methods.cite, checked.model.outcome
     said = [
-        f"The risks of {outcome.name} = {outcome.event} from {checked.title} were computed for "
-        f"{checked.name}, without refitting."
+        f"The risks of {named(outcome.name)} = {outcome.event} from {checked.title} were computed "
+        f"for {checked.name}, without refitting."
     ]
     if settings.frequency:
-        said.append(f"Each row was counted as many times as {settings.frequency} gave.")
+        said.append(f"Each row was counted as many times as {named(settings.frequency)} gave.")
     if settings.weights:
-        said.append(f"All estimates used the sampling weights in {settings.weights}.")
+        said.append(f"All estimates used the sampling weights in {named(settings.weights)}.")
     if settings.strata and later.flow is not None:
         said.append(settings.describe_strata())
     if checked.model.baseline:
@@ -35,7 +36,7 @@ def write_methods(later: LaterFile, test: ClosedTest | None) -> Methods:
     if settings.strata:
         variance += ", as extended to a survey's design"
     elif settings.cluster:
-        variance += f", as extended to clusters ({settings.cluster}) {cite('obuchowski')}"
+        variance += f", as extended to clusters ({named(settings.cluster)}) {cite('obuchowski')}"
     said = [
         f"Discrimination was measured by the AUC, with {variance}, and set beside the AUC that the "
         f"case mix would give to a correct model {cite('vergouwe case mix')}.",

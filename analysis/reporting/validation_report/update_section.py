@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from analysis.core.errors import AnalysisError, listing
+from analysis.core.errors import AnalysisError
+from analysis.core.labels import named_list
 from analysis.inputs.dataset import LeftOut
 from analysis.models.closed_test import ClosedTest
 from analysis.reporting.model_report.later_data.checked import Checked
@@ -25,8 +26,8 @@ def show_update(report: Report, checked: Checked) -> ClosedTest | None:
     """Show the closed test, and attach the model that it calls for."""
     if checked.broken:
         report.say(
-            f"No update is offered while {listing(checked.broken)} may be broken, since it would "
-            "build the fault into the model. Mend the data first. If the change is real, "
+            f"No update is offered while {named_list(checked.broken)} may be broken, since it "
+            "would build the fault into the model. Mend the data first. If the change is real, "
             "model.update makes the update in Python."
         )
         return None

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from analysis.additive_model.model import AdditiveModel
-from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_percent
+from analysis.core.labels import named, named_list
 from analysis.reporting.model_report.wording import opening, title
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ def what_matters(model: AdditiveModel) -> str:
     first, *following = list(importance.index[importance >= NEGLIGIBLE][:3]) or [""]
     if len(importance) < 2 or not first:
         return ""
-    then = f", followed by {listing(following)}" if following else ""
-    return f"The risks from {title(model)} vary most with {first}{then}."
+    then = f", followed by {named_list(following)}" if following else ""
+    return f"The risks from {title(model)} vary most with {named(first)}{then}."
 
 
 def _show_importance(report: "Report", model: AdditiveModel, importance: pd.DataFrame) -> None:
@@ -56,7 +56,7 @@ def _show_importance(report: "Report", model: AdditiveModel, importance: pd.Data
     report.figure(
         model.plot_importance(MOST_UNFOLDED),
         f"The {MOST_UNFOLDED} terms of {title(model)} that matter most, of {len(importance):,}.",
-        alt=f"A bar for each term. The longest are {listing(importance.index[:3])}.",
+        alt=f"A bar for each term. The longest are {named_list(importance.index[:3])}.",
         name=name,
     )
     with report.folded(f"All {len(importance):,} terms"):
@@ -77,7 +77,7 @@ def _show_curves(report: "Report", model: AdditiveModel, importance: pd.DataFram
     report.figure(
         model.plot_curves(shown),
         caption,
-        alt=f"Odds ratios against {listing(shown, MOST_CURVES)}.",
+        alt=f"Odds ratios against {named_list(shown, MOST_CURVES)}.",
         name=f"effects {model.name}",
     )
 
@@ -92,15 +92,15 @@ def _show_interactions(report: "Report", model: AdditiveModel, importance: pd.Da
     drawn = f" The {MOST_SURFACES} strongest are drawn." if len(names) > MOST_SURFACES else ""
     report.say(
         f"In {format_count(len(names), 'pair')} of predictors, the model lets the effect of one "
-        f"depend on the other: {listing(names, len(names))}.{drawn}"
+        f"depend on the other: {named_list(names, len(names))}.{drawn}"
     )
     for name in names[:MOST_SURFACES]:
         first, second = pairs[name]
         report.figure(
             model.plot_interaction(first, second),
-            f"What {name} adds in {title(model)}: an odds ratio that multiplies those of the two "
-            "predictors alone.",
-            alt=f"A grid of odds ratios for {name}.",
+            f"What {named(name)} adds in {title(model)}: an odds ratio that multiplies those of "
+            "the two predictors alone.",
+            alt=f"A grid of odds ratios for {named(name)}.",
             name=f"interaction {model.name} {name}",
         )
 
@@ -111,8 +111,8 @@ def show_reasons(report: "Report", model: AdditiveModel, label: str, person: pd.
     risk = format_percent(explanation.risks.iloc[0])
     report.figure(
         explanation.plot(),
-        f"Why {title(model)} gives a risk of {risk} where {label}. Each step shows how the model "
-        "reached that risk, and not what changing the value would do.",
+        f"Why {title(model)} gives a risk of {risk} where {named(label)}. Each step shows how the "
+        "model reached that risk, and not what changing the value would do.",
         alt=f"Steps from the baseline risk to {risk}, one for each term.",
         name="reasons",
     )

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from analysis.core.errors import listing
+from analysis.core.labels import named_list
 from analysis.models.model import Model
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.wording import title
@@ -33,7 +33,7 @@ def show_effects(report: Report, model: Model, strengths: pd.Series) -> None:
     report.figure(
         draw_effects(effects),
         caption,
-        alt=f"Predicted risk against {listing(shown, MOST_EFFECTS)}.",
+        alt=f"Predicted risk against {named_list(shown, MOST_EFFECTS)}.",
         name=f"effects {model.name}",
     )
 

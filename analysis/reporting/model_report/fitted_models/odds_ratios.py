@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.formatting import format_estimate
+from analysis.core.labels import in_units, named
 from analysis.inputs.formulas.encoding import EncodedTerm
 from analysis.inputs.summaries import standard_deviation
 from analysis.regression.coefficients import readable_odds_ratios
@@ -62,7 +63,7 @@ def _note(model: LinearModel, table: pd.DataFrame) -> str:
             "or further out where those are equal. The figure of its effect shows the rest."
         )
     if cells := empty_cells(model):
-        notes.append(f"No record has {'; or '.join(cells[:MOST_EMPTY_CELLS])}.")
+        notes.append(f"No record has {'; or '.join(map(named, cells[:MOST_EMPTY_CELLS]))}.")
         if len(cells) > MOST_EMPTY_CELLS:
             notes.append(f"The empty combinations number {len(cells):,} in all.")
     if table["estimate"].isna().any():
@@ -102,10 +103,11 @@ def in_words(model: LinearModel, table: pd.DataFrame, label: str) -> str:
     if factor.levels:
         (level,) = set(factor.levels) - {factor.reference}
         row = f"{factor.variable}: {level}"
-        change = f"where {factor.variable} is {level} than where it is {factor.reference}"
+        change = f"where {named(factor.variable)} is {level} than where it is {factor.reference}"
     else:
         step = _readable_step(model, term)
-        row, change = _row_label(term, step), f"with each rise of {step:,.12g} in {label}"
+        rise = in_units(f"{step:,.12g}", label)
+        row, change = _row_label(term, step), f"with each rise of {rise} in {named(label)}"
     if row not in table.index:
         return ""
     ratio, low, high = table.loc[[row], ["estimate", "ci_low", "ci_high"]].iloc[0]

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from analysis.additive_model.model import AdditiveModel
-from analysis.core.errors import SettingError, listing, unknown
+from analysis.core.errors import SettingError, unknown
+from analysis.core.labels import named_list
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.outcome import meaning_of, value_label
 from analysis.models.effects import typical_value
@@ -80,7 +81,7 @@ def show_profiles(report: "Report", cohort: Cohort, models: list[Model]) -> None
     if values:
         notes.append(
             "Where a profile gives no value, the median or commonest one is used: "
-            f"{listing(values, len(values))}."
+            f"{named_list(values, len(values))}."
         )
     if bare := table.loc[table["risk"].notna() & table["ci_low"].isna(), "model"].tolist():
         notes.append(f"No interval is known for {titles(dict.fromkeys(bare))}.")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.errors import listing
+from analysis.core.labels import named
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.fitted_models.contrast_rows import entangled_headers
 
@@ -48,8 +49,8 @@ def near_copies(model: LinearModel) -> str:
     crowded = crowded_terms(model).sort_values(ascending=False)
     if crowded.empty:
         return ""
-    named = listing(f"{term} (VIF {vif:,.0f})" for term, vif in crowded.items())
+    nearly_fixed = listing(f"{named(term)} (VIF {vif:,.0f})" for term, vif in crowded.items())
     return (
-        f"The other terms nearly determine {named}. Such a term's odds ratio is unstable and can "
-        "point the wrong way, although the predictions do not suffer."
+        f"The other terms nearly determine {nearly_fixed}. Such a term's odds ratio is unstable "
+        "and can point the wrong way, although the predictions do not suffer."
     )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.formatting import MISSING, format_percent
+from analysis.core.labels import named
 from analysis.inputs.privacy.cells import hidden_parts, suppression_note
 from analysis.monitoring.changes import Change, LevelChange, NumberChange
 from analysis.reporting.model_report.later_data.checked import Checked
@@ -33,7 +34,7 @@ def show_characteristics(report: Report, checked: Checked) -> None:
         note=sentences(
             "All records count, whether or not they could be scored. A level's share is of those "
             "that have a value.",
-            f"Figures are weighted by {weights}." if weights else "",
+            f"Figures are weighted by {named(weights)}." if weights else "",
             suppression_note(least) if least else "",
         ),
         name=f"{checked.prefix}characteristics",

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_percent
+from analysis.core.labels import named
 from analysis.core.notes import prefixed
 from analysis.inputs.privacy.cells import hidden_parts, suppression_note
 from analysis.monitoring.changes import LevelChange, NumberChange
@@ -42,7 +43,7 @@ def show_alarms(report: Report, checked: Checked, others: Sequence[Checked] = ()
         }
     alarms = list(by_column.values())
     in_periods = {name: next(iter(own.values())) for name, own in checked.alarms_by_period.items()}
-    if signs := [f"{name} ({own.brief})" for name, own in (by_column | in_periods).items()]:
+    if signs := [f"{named(name)} ({own.brief})" for name, own in (by_column | in_periods).items()]:
         report.finding(
             f"In {checked.name}, something seems wrong with {listing(signs, MOST_CAUTIONS)}. Every "
             "figure for those records is in doubt until that is explained.",
@@ -50,7 +51,7 @@ def show_alarms(report: Report, checked: Checked, others: Sequence[Checked] = ()
         )
     for alarm in alarms[:MOST_CAUTIONS]:
         report.worry(prefixed(f"In {checked.name}, ", alarm.note))
-    if rest := [f"{alarm.column} ({alarm.brief})" for alarm in alarms[MOST_CAUTIONS:]]:
+    if rest := [f"{named(alarm.column)} ({alarm.brief})" for alarm in alarms[MOST_CAUTIONS:]]:
         report.worry(f"In {checked.name}, these seem broken too: {listing(rest, len(rest))}.")
     codes = {alarm.column: alarm.code for alarm in alarms}
     report.record(**{f"{checked.prefix}alarms": codes})
@@ -105,7 +106,9 @@ def _mean_risk(checked: Checked, table: pd.DataFrame) -> str:
     name = moved.abs().idxmax()
     way = "raised" if moved[name] > 0 else "lowered"
     points = format_percent(abs(moved[name])).removesuffix("%")
-    return f"{words}. The change in {name} alone {way} it by about {points} percentage points."
+    return (
+        f"{words}. The change in {named(name)} alone {way} it by about {points} percentage points."
+    )
 
 
 def _shifts(checked: Checked, table: pd.DataFrame) -> str:
@@ -121,7 +124,7 @@ def _shifts(checked: Checked, table: pd.DataFrame) -> str:
     words = f"The distribution of the risks {how} (population stability index {score['psi']:.2f})."
     shifted = predictors[predictors["shift"].isin(SHIFTS)].sort_values("psi", ascending=False)
     if len(shifted):
-        names = [f"{name} ({index:.2f})" for name, index in shifted["psi"].items()]
+        names = [f"{named(name)} ({index:.2f})" for name, index in shifted["psi"].items()]
         verb = "has" if len(names) == 1 else "have"
         return f"{words} Among the predictors, {listing(names, MOST_NAMED)} {verb} shifted."
     if checked.broken or (predictors["shift"] != "small").any():

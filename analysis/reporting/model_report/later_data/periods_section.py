@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_percent
+from analysis.core.labels import named, named_list
 from analysis.core.notes import prefixed
 from analysis.monitoring.stability import LARGE
 from analysis.reporting.grouping import SMALL, show_equality
@@ -73,7 +74,7 @@ def _show_alarms(report: Report, checked: Checked) -> None:
         if len(alarms) == 1:
             report.worry(prefixed(f"In period {first} of {checked.name}, ", alarm.note))
         elif name not in checked.drift.alarms or len(alarms) < len(checked.drift_by_period):
-            start = f"In {checked.name}, {name} seems broken {when}. In {first}, "
+            start = f"In {checked.name}, {named(name)} seems broken {when}. In {first}, "
             report.worry(prefixed(start, alarm.note))
 
 
@@ -88,8 +89,8 @@ def _show_drift(report: Report, checked: Checked) -> pd.DataFrame:
             "mean_risk": drift.mean_risk if scored >= checked.fewest else math.nan,
             "psi": score["psi"],
             "shift": score["shift"],
-            "predictors_shifted": listing(shifted.index, 3),
-            "broken": listing(n for n, own in checked.alarms_by_period.items() if label in own),
+            "predictors_shifted": named_list(shifted.index, 3),
+            "broken": named_list(n for n, own in checked.alarms_by_period.items() if label in own),
         }
     table = pd.DataFrame(rows.values(), pd.Index(rows, name=checked.period))
     (first, start), (last, end) = table["mean_risk"].iloc[[0, -1]].items()
@@ -174,7 +175,7 @@ def _show_predictors(report: Report, checked: Checked) -> None:
     if len(table.columns) > MOST_PREDICTORS:
         # A page is taller than it is wide.
         most_changed = table.max(axis=1).nlargest(MOST_PREDICTORS).index
-        table = table.loc[most_changed].rename(index=lambda name: f"PSI of {name}").T
+        table = table.loc[most_changed].rename(index=lambda name: f"PSI of {named(name)}").T
         table = table.rename_axis(checked.period).rename_axis(columns=None)
     report.table(
         table,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.core.arrays import Floats
 from analysis.core.formatting import format_estimate, format_level, format_number
+from analysis.core.labels import named
 from analysis.discrimination.explorer.thresholds import roundest
 from analysis.discrimination.tally import rates
 from analysis.inputs.privacy.cells import is_small
@@ -161,9 +162,10 @@ def _show_acceptance(
         f"What each cut-off of {assessed.title} would accept, {assessed.place}.",
         note=sentences(
             "A record is accepted if its risk is under the threshold, which takes "
-            f"{outcome.name} = {outcome.event} to be the unwanted outcome. The 95% interval is "
-            "that of the event rate among the accepted. If the file holds only cases that were "
-            "accepted before, these figures do not extend to those that were turned away.",
+            f"{named(outcome.name)} = {outcome.event} to be the unwanted outcome. The 95% "
+            "interval is that of the event rate among the accepted. If the file holds only cases "
+            "that were accepted before, these figures do not extend to those that were turned "
+            "away.",
             "Shares and rates are weighted." if assessed.is_weighted else "",
             withheld,
         ),
