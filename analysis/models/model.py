@@ -193,6 +193,16 @@ class Model(Result, Exportable):
         return write_formula(self.outcome.name, [(quote(name),) for name in self.headers])
 
     @property
+    def imputes(self) -> bool:
+        """Whether a row with a gap gets its risk from imputed values, which no equation holds."""
+        return False
+
+    @property
+    def auxiliary(self) -> list[str]:
+        """The other columns that help it to fill a gap, where new rows have them."""
+        return []
+
+    @property
     def can_be_saved(self) -> bool:
         """Whether this kind of model can be written as plain data."""
         return type(self).to_saved is not Model.to_saved
@@ -224,8 +234,8 @@ class Model(Result, Exportable):
         """What its columns mean. All new rows are read through this."""
         if self.saved_codebook is not None or self.training is None:
             return self.saved_codebook or Codebook()
-        own = Codebook.of(self.training.dataset.data, [*self.headers, self.outcome.name]).columns
-        roles = dict.fromkeys(self.headers) | {self.outcome.name: "outcome"}
+        roles = dict.fromkeys([*self.headers, *self.auxiliary]) | {self.outcome.name: "outcome"}
+        own = Codebook.of(self.training.dataset.data, list(roles)).columns
         return Codebook(columns={name: own[name].but(role=roles[name]) for name in own})
 
     @cached_property
@@ -275,13 +285,23 @@ class Model(Result, Exportable):
         read = self.codebook.read(data, [self.outcome.name])
         # An outcome that cannot be read stays as it is, to be refused and not passed over.
         values = outcome if read.unreadable else read.data[self.outcome.name]
-        return self._read(data, self.headers).data.assign(**{self.outcome.name: values})
+        columns = self._read(data, [*self.headers, *self._auxiliary_in(data)]).data
+        return columns.assign(**{self.outcome.name: values})
+
+    def _auxiliary_in(self, data: pd.DataFrame) -> list[str]:
+        headers = self.codebook.with_own_headers(data).columns if self.auxiliary else ()
+        return [name for name in self.auxiliary if name in headers]
 
     @one_thread()
     def score_rows(self, data: pd.DataFrame, *, with_errors: bool = False) -> Scores:
         """Give each row's log-odds, or the reason why it has none."""
         read = self._read(data, self.headers)
-        scores = self.score_columns(read.data[self.headers], with_errors)
+        columns = read.data[self.headers]
+        if auxiliary := self._auxiliary_in(data):
+            # An auxiliary cell that cannot be read is a gap, and costs the row nothing.
+            helpers = self._read(data, auxiliary).data
+            columns = columns.assign(**{name: helpers[name].array for name in auxiliary})
+        scores = self.score_columns(columns, with_errors)
         if self.disguise is not None:
             pooled = self.disguise.pooled_rows(read.data)
             scores = replace(scores, flagged={**scores.flagged, **pooled})

@@ -29,8 +29,13 @@ class FillingModel(LinearModel):
     takes_gaps: bool = True
 
     @property
+    def imputes(self) -> bool:
+        """True: a row with a gap gets its risk from imputed values."""
+        return True
+
+    @property
     def auxiliary(self) -> list[str]:
-        """The other columns that help to fill a gap, where new rows have them."""
+        """The filler's columns that the formula does not read."""
         return [name for name in self.predictor.filler.headers if name not in self.headers]
 
     def _shifted(self, shift: float, dataset: Dataset) -> LinearFit:
