@@ -21,7 +21,7 @@ dependencies:
   - mistune>=3.0
   - nbclient>=0.10
   - nbformat>=5.10
-  - llvmlite
+  - llvmlite>=0.44
   - numba>=0.61
   - numpy>=2.0
   - pandas>=3.0
