@@ -200,10 +200,12 @@ class ImputedModel(PooledModel, FillingModel):
         320
         """
         dataset = self.drawn.imputer.dataset
-        complete = ~dataset.gaps[self.encoding.headers].any(axis=1).to_numpy()
+        # Its own encoding may have lost the names of rare levels, which the rows still have.
+        encoding = self.fits.mean.reduced().encoding
+        complete = ~dataset.gaps[encoding.headers].any(axis=1).to_numpy()
         if not complete.any():
             raise DataError("Every row has a gap, so there are no complete cases.")
-        design = design_with(self.encoding, dataset.take(complete, "a predictor is missing"))
+        design = design_with(encoding, dataset.take(complete, "a predictor is missing"))
         terms, firth = self.predictor.terms, self._recipe.inner.firth
         training = Training(design, LogisticRecipe(terms, firth), fit_whole(design, terms, firth))
         model = LinearModel.from_training(training, name=f"{self.name} (complete cases)")

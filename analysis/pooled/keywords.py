@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from analysis.core.checks import check_count, check_seed
 from analysis.core.errors import SettingError
+from analysis.core.limits import MAX_IMPUTATIONS
 from analysis.core.notes import Note, Severity
 from analysis.inputs.dataset import Dataset
 
-MOST_IMPUTATIONS = 1_000
 # A loss of this share of the rows is worth a caution.
 MANY_LOST = 0.05
 
@@ -29,7 +29,7 @@ def imputations_asked(
         return None
     if impute is True:
         return True
-    check_count("impute", impute, 2, MOST_IMPUTATIONS)
+    check_count("impute", impute, 2, MAX_IMPUTATIONS)
     assert isinstance(impute, Integral)
     return int(impute)
 

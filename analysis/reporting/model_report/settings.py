@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from analysis.core.errors import DataError, SettingError
 from analysis.core.yaml_text import parse_yaml
-from analysis.reporting.model_report.specification import read_specification
+from analysis.reporting.model_report.specification import Imputations, read_specification
 from analysis.reporting.parameters.base import Fraction, Resamples, ThresholdRange
 from analysis.reporting.parameters.study import StudySettings
 
@@ -35,6 +35,7 @@ OF_ONE_FILE = ("sheet", "skip_rows")
 CHOOSE_MODELS = (
     *("model", "additive", "monotone", "recipe", "main", "exclude", "include", "pool_rare_levels"),
     *("categories", "reference", "firth", "select", "maximize_auc", *SELECTION_OPTIONS),
+    *("impute", "auxiliary"),
 )
 DESCRIBE_ROWS = ("outcome", "event", "frequency", "weights", "cluster", "strata", "prevalence")
 
@@ -82,6 +83,11 @@ class Settings(StudySettings):
     Risks, predictive values, calibration and net benefit are then that population's."""
     firth: Literal["auto", "always", "never"] = "auto"
     """When to use Firth's estimate. auto: where no ordinary estimate exists."""
+    impute: Imputations = False
+    """Keep the rows with gaps in a logistic model, by multiple imputation. Without a number, the
+    number of imputations is chosen from the data. The default model is then logistic."""
+    auxiliary: list[str] = Field([])
+    """A column that helps to impute the gaps, and is no part of the model."""
     select: Literal["stepwise", "forward", "backward", "auc"] | None = None
     """Choose among the first model's terms, and make the result the main model. auc adds the term
     that raises the AUC most, and finds the size by cross-validation."""
@@ -155,6 +161,12 @@ class Settings(StudySettings):
             raise SettingError("compare takes two values of an exposure.")
         if self.firth == "always" and self.select:
             raise SettingError("Selection fits by maximum likelihood, so firth cannot be always.")
+        if self.auxiliary and not self.impute:
+            raise SettingError("auxiliary columns only help to fill gaps. Give impute too.")
+        if self.impute and (self.select == "auc" or self.criterion != "p"):
+            raise SettingError(
+                "Under impute, terms are selected by p-value, and not by AUC, AIC or BIC."
+            )
         if self.validation_reading and not self.validation:
             raise SettingError("validation_reading has no effect without a validation file.")
         return self
@@ -176,7 +188,7 @@ class Settings(StudySettings):
     @property
     def has_default_lineup(self) -> bool:
         """Whether the additive model stands first, with the linear one beside it."""
-        return not self.model and not self.select and self.additive is not False
+        return not (self.model or self.select or self.impute) and self.additive is not False
 
     @property
     def has_challenger(self) -> bool:

@@ -3,9 +3,13 @@
 import importlib
 import pkgutil
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
+from pydantic import BeforeValidator
+
+from analysis.core.checks import check_count
 from analysis.core.errors import SettingError, unknown
+from analysis.core.limits import MAX_IMPUTATIONS
 from analysis.reporting.model_report import kinds
 from analysis.reporting.parameters.base import NotebookSettings
 
@@ -16,6 +20,18 @@ if TYPE_CHECKING:
     from analysis.inputs.design import Design
     from analysis.models.model import Model
     from analysis.reporting.report import Report
+
+
+def _check_imputations(value: object) -> object:
+    """Tell a number from yes or no, also in the text of a command line."""
+    if isinstance(value, str) and value.strip().isdecimal():
+        value = int(value)
+    if isinstance(value, int) and not isinstance(value, bool):
+        check_count("impute", value, 2, MAX_IMPUTATIONS)
+    return False if value is None else value
+
+
+Imputations = Annotated[bool | int, BeforeValidator(_check_imputations)]
 
 
 class Specification(NotebookSettings):
@@ -81,6 +97,34 @@ class LinearSpecification(Specification):
         from analysis.inputs.design import build_design
 
         return build_design(formula, rows, **options)
+
+
+class ImputingSpecification(LinearSpecification):
+    """A linear model whose fitting function can impute."""
+
+    impute: Imputations = False
+    """The number of imputations, or true to choose it."""
+    auxiliary: list[str] = []  # noqa: RUF012
+    """Columns that help to fill the gaps."""
+
+    @property
+    def takes_gaps(self) -> bool:
+        """Whether it imputes."""
+        return bool(self.impute)
+
+    def imputing(self, seed: int) -> dict[str, Any]:
+        """Give the keywords for imputation, if there is any."""
+        if not (self.impute or self.auxiliary):
+            return {}
+        return {"impute": self.impute, "auxiliary": self.auxiliary, "seed": seed}
+
+    def prepare(self, formula: str, rows: "pd.DataFrame", **options: Any) -> "Design":
+        """Build the design matrix, on all the rows if it imputes."""
+        if not self.impute:
+            return super().prepare(formula, rows, **options)
+        from analysis.imputation.incomplete import read_incomplete
+
+        return read_incomplete(formula, rows, self.auxiliary, **options)
 
 
 class Selection(LinearSpecification):

@@ -6,19 +6,19 @@ import pandas as pd
 
 from analysis.fitting.logistic import logistic
 from analysis.models.model import Model
-from analysis.reporting.model_report.specification import LinearSpecification
+from analysis.reporting.model_report.specification import ImputingSpecification
 
 FIRTH: dict[str, Any] = {"auto": "auto", "always": True, "never": False}
 
 
-class Kind(LinearSpecification):
+class Kind(ImputingSpecification):
     """The options of ``logistic``."""
 
     firth: Literal["auto", "always", "never"] = "auto"
 
     def keywords(self, seed: int) -> dict[str, Any]:
         """Give the keywords of ``logistic``."""
-        return {"firth": FIRTH[self.firth]}
+        return {"firth": FIRTH[self.firth], **self.imputing(seed)}
 
     def could_have_fitted(self, model: Model) -> bool:
         """Tell a model whose terms were fixed beforehand."""

@@ -6,12 +6,12 @@ import pandas as pd
 
 from analysis.models.model import Model
 from analysis.reporting.model_report.kinds.logistic import FIRTH
-from analysis.reporting.model_report.specification import Selection
+from analysis.reporting.model_report.specification import ImputingSpecification, Selection
 from analysis.reporting.parameters.base import Fraction
 from analysis.selection.stepwise import stepwise
 
 
-class Kind(Selection):
+class Kind(Selection, ImputingSpecification):
     """The options of ``stepwise``."""
 
     method: Literal["stepwise", "forward", "backward"] = "stepwise"
@@ -22,5 +22,7 @@ class Kind(Selection):
 
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Search the terms."""
-        own = self.model_dump(exclude={"name", "terms", "firth"})
+        own = self.model_dump(
+            exclude={"name", "terms", "firth", "impute", "auxiliary"}
+        ) | self.imputing(seed)
         return stepwise(formula, rows, firth=FIRTH[self.firth], **own, **options)

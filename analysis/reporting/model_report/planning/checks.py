@@ -7,6 +7,7 @@ import pandas as pd
 from analysis.core.arrays import Bools
 from analysis.core.errors import DataError, SettingError
 from analysis.core.formatting import format_count
+from analysis.imputation.incomplete import IncompleteDesign
 from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
@@ -50,7 +51,11 @@ def check_report(settings: Settings) -> None:
 def _unusable(cohort: Cohort, dataset: Dataset, data: pd.DataFrame) -> dict[str, Bools]:
     """Find the new rows that a model will not score, as far as that is known before its fit."""
     if isinstance(dataset, Design):
-        return dataset.encoding.encode(cohort.disguise.apply(data)).unusable
+        unusable = dataset.encoding.encode(cohort.disguise.apply(data)).unusable
+        if isinstance(dataset, IncompleteDesign):
+            gaps = [f"{name} is missing" for name in dataset.headers]
+            return {why: rows for why, rows in unusable.items() if why not in gaps}
+        return unusable
     for name in dataset.headers:
         get_column(name, data, "predictor")
     return {}

@@ -129,7 +129,7 @@ def cohort_in(source: DataFile, settings: Settings) -> Cohort:
     data, roles = source.data, [settings.outcome, *sampling.values()]
     coded = [*settings.categories, *settings.reference]
     named = [*settings.exclude, *settings.include, *settings.subgroup, *settings.held_out_by()]
-    for name in (*roles, *coded, *named):
+    for name in (*roles, *coded, *named, *settings.auxiliary):
         if name not in data.columns:
             raise SettingError(unknown("column", name, data.columns))
         if roles.count(name) > 1:
@@ -239,7 +239,7 @@ def _read_formulas(
     """Give the models, the same without the columns with many gaps, and why any is left out."""
     listed, headers, sampling = settings.listed_models(), list(data.columns), settings.sampling()
     held_out_by = [name for name in settings.held_out_by() if name not in settings.include]
-    unwanted = [*sampling.values(), *settings.exclude, *held_out_by]
+    unwanted = [*sampling.values(), *settings.exclude, *settings.auxiliary, *held_out_by]
     models = read_models(listed, settings.outcome, headers, unwanted)
     dotted = {name for model in models.values() for name in model.dotted}
     if not dotted:

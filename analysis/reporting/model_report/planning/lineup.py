@@ -10,6 +10,13 @@ from analysis.reporting.model_report.planning.own_recipe import read_recipes
 from analysis.reporting.model_report.settings import SELECTION_OPTIONS, Settings
 from analysis.reporting.model_report.specification import Specification, read_specification
 
+# The settings that stand for options of each kind.
+FLAGS = {
+    "logistic": {"firth", "impute", "auxiliary"},
+    "stepwise": {"impute", "auxiliary"},
+    "additive": {"monotone"},
+}
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -49,7 +56,9 @@ def line_up(
         additive = _specification(settings, {"kind": "additive"})
         entries.append(Entry(f"{label} (additive)", _plain_columns(whole), additive))
     if settings.select:
-        entries.insert(0, Entry(f"{label} (selected)", narrow, _selection(settings)))
+        selection = _selection(settings)
+        candidates = whole if selection.takes_gaps else narrow
+        entries.insert(0, Entry(f"{label} (selected)", candidates, selection))
     if settings.maximize_auc:
         highest = read_specification({"kind": "highest_auc"})
         entries.append(Entry(f"{label} (highest AUC)", narrow, highest))
@@ -61,6 +70,8 @@ def line_up(
 
     if settings.monotone and not any(hasattr(e.specification, "monotone") for e in entries):
         raise SettingError("monotone has no effect without an additive model (--additive).")
+    if settings.impute and not any(hasattr(e.specification, "impute") for e in entries):
+        raise SettingError("impute has no effect without a logistic or a stepwise model.")
     names = [entry.name for entry in entries]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise SettingError(f"Two models are called {twice!r}. Give each its own label.")
@@ -71,7 +82,7 @@ def line_up(
 
 def _specification(settings: Settings, values: dict[str, Any]) -> Specification:
     """Fill in the options of a kind that a flag of the same name gives."""
-    flags = {"logistic": {"firth"}, "additive": {"monotone"}}.get(values["kind"], set())
+    flags = FLAGS.get(values["kind"], set())
     return read_specification(settings.model_dump(include=flags) | values)
 
 
@@ -80,7 +91,7 @@ def _selection(settings: Settings) -> Specification:
     options = settings.model_dump(include={*used, "firth"})
     if settings.select == "auc":
         return read_specification({"kind": "forward_auc", **options})
-    return read_specification({"kind": "stepwise", "method": settings.select, **options})
+    return _specification(settings, {"kind": "stepwise", "method": settings.select, **options})
 
 
 def _plain_columns(formula: Formula) -> Formula:
