@@ -259,10 +259,14 @@ def _score(parser: Parser, words: list[str]) -> None:
 
 
 def _export(parser: Parser, words: list[str]) -> None:
-    """Write a saved model as SQL, SAS code or a workbook."""
+    """Write a saved model as SQL, SAS code, a workbook, a calculator or a nomogram."""
     parser.add_argument("model", type=Path, metavar="MODEL.json")
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="FILE", help="Ends in .sql, .sas or .xlsx."
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="Ends in .sql, .sas, .xlsx, .html (a calculator), or .png, .pdf or .svg (a nomogram).",
     )
     code = parser.add_argument_group("code and workbooks", argument_default=argparse.SUPPRESS)
     code.add_argument("--table", metavar="NAME", help="The table or SAS data set to score.")
@@ -280,6 +284,13 @@ def _export(parser: Parser, words: list[str]) -> None:
         "--complete-rows-only",
         action="store_true",
         help="For a model that imputes: give no risk for a row with a gap.",
+    )
+    parser.add_argument_group("nomograms", argument_default=argparse.SUPPRESS).add_argument(
+        "--at",
+        action="append",
+        nargs="+",
+        metavar=("COLUMN", "VALUE"),
+        help="A number's range or ticks, or the values at which to draw what it interacts with.",
     )
     options = vars(_parse(parser, words))
     from analysis.saved.export import export_model

@@ -1,18 +1,21 @@
-"""The methods by which any model is written out for other programs."""
+"""The methods by which any model is written out for other programs and for people."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from analysis.core.checks import check_fraction
 from analysis.core.errors import SettingError
 from analysis.core.files import write_outputs
 
 if TYPE_CHECKING:
+    from analysis.handover.calculator.widget import Calculator
     from analysis.handover.code.program import Program
+    from analysis.handover.nomogram.result import Nomogram
     from analysis.handover.plain_model import PlainModel
 
 
@@ -128,6 +131,62 @@ class Exportable:
             raise SettingError(f"A workbook's name must end in .xlsx, unlike {path}.")
         program = self._program(name_rare_levels, complete_rows_only)
         write_outputs({Path(path): partial(write_spreadsheet, program)})
+
+    def calculator(self, level: float = 0.95, *, name_rare_levels: bool = False) -> "Calculator":
+        """Make a form that gives one person's risk, its interval and what drives it.
+
+        Parameters
+        ----------
+        level : float
+        name_rare_levels : bool
+            Offer the levels that fewer than five subjects have by name, not as placeholders.
+
+        Returns
+        -------
+        Calculator
+            It works in a notebook, and its ``save`` writes a page that needs no Python or network.
+
+        Examples
+        --------
+        >>> import analysis as an
+        >>> model = an.logistic("admit ~ gre + factor(rank)", an.load_example("admissions"))
+        >>> model.calculator().to_frame()["values"].tolist()
+        ['about 200 to 800', '1, 2, 3, 4']
+        """
+        from analysis.handover.calculator.widget import Calculator
+
+        check_fraction("level", level)
+        return Calculator(self.plain_model(name_rare_levels=name_rare_levels), level)
+
+    def nomogram(
+        self, at: Mapping[str, Any] | None = None, *, name_rare_levels: bool = False
+    ) -> "Nomogram":
+        """Lay the model out as scales of points, to be read on paper.
+
+        Parameters
+        ----------
+        at : dict, optional
+            For any number, its lowest and highest value, or all its ticks. Where two numbers
+            interact, the values of one at which to draw the other. For a category, some levels.
+        name_rare_levels : bool
+            As for ``calculator``.
+
+        Returns
+        -------
+        Nomogram
+            With ``plot()``, ``to_frame()``, ``risk(total)`` and ``save(path)``.
+
+        Examples
+        --------
+        >>> import analysis as an
+        >>> model = an.logistic("admit ~ gre + factor(rank)", an.load_example("admissions"))
+        >>> float(model.nomogram().to_frame()["points"].max())
+        100.0
+        """
+        from analysis.handover.nomogram.result import nomogram_of
+
+        model = self.plain_model(name_rare_levels=name_rare_levels)
+        return nomogram_of(model, {} if at is None else at)
 
     def _program(self, rare_levels: bool | pd.DataFrame, complete_rows_only: bool) -> "Program":
         from analysis.handover.code.program import write_program

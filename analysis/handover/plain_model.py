@@ -1,5 +1,6 @@
 """All that a hand-over knows of a model."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -22,6 +23,12 @@ class PlainModel:
         The columns that it reads. Unless it ``takes_gaps``, a gap in any leaves no risk.
     distributions
         How each column was spread in the development data, if that is known.
+    number_labels
+        The value labels of each column of numbers, such as "Refused" for 999.
+    n, prevalence
+        The people that it was fitted on, and the rate of events to which it was corrected.
+    test_df
+        The degrees of freedom of Student's t for its intervals.
     """
 
     name: str
@@ -33,6 +40,10 @@ class PlainModel:
     disguise: Disguise
     terms: PlainTerms
     distributions: Mapping[str, Distribution] = field(default_factory=dict)
+    number_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    n: int = 0
+    test_df: float = math.inf
+    prevalence: float | None = None
 
 
 def named_levels(terms: PlainTerms) -> set[str]:

@@ -822,6 +822,14 @@ class Model(Result, Exportable):
             model.disguise or Disguise(),
             terms,
             self.baseline.predictors if self.baseline else {},
+            {
+                name: own.labels
+                for name, own in model.codebook.columns.items()
+                if own.type == "number"
+            },
+            n=self.n,
+            test_df=self.inference.test_df if self.inference else np.inf,
+            prevalence=self.prevalence,
         )
 
     def equation(self) -> str:

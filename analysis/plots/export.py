@@ -88,6 +88,16 @@ def png_bytes(figure: Figure, dpi: int = 300) -> bytes:
     return buffer.getvalue()
 
 
+def pdf_bytes(figure: Figure) -> bytes:
+    """Draw a figure for a journal, with its fonts embedded and no date."""
+    offer_fonts(figure.findobj(Text))
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(), matplotlib.rc_context({"pdf.fonttype": 42}):
+        warnings.filterwarnings("ignore", MISSING_GLYPH)
+        figure.savefig(buffer, format="pdf", metadata={"CreationDate": None}, facecolor="white")
+    return buffer.getvalue()
+
+
 def _rasterize_crowds(figure: Figure) -> None:
     for ax in figure.axes:
         points = sum(np.size(line.get_xdata()) for line in ax.lines)

@@ -8,10 +8,13 @@ from analysis.core.files import check_not_input, write_outputs
 from analysis.saved.loading import load_model
 
 CODE_OPTIONS = ("name_rare_levels", "complete_rows_only")
-OPTIONS = {
+PICTURES = (".png", ".pdf", ".svg")
+OPTIONS: dict[str, tuple[str, ...]] = {
     ".sql": ("table", "dialect", "keep", *CODE_OPTIONS),
     ".sas": ("table", *CODE_OPTIONS),
     ".xlsx": CODE_OPTIONS,
+    ".html": (),
+    **dict.fromkeys(PICTURES, ("at",)),
 }
 
 
@@ -31,6 +34,11 @@ def export_model(model_path: Path, out: Path, **options: Any) -> None:
         options["name_rare_levels"] = read_data(data_path)
     if suffix == ".xlsx":
         model.to_excel(out, **options)
-        return
-    text = model.to_sql(**options) + ";\n" if suffix == ".sql" else model.to_sas(**options)
-    write_outputs({out: lambda draft: draft.write_bytes(text.encode())})
+    elif suffix == ".html":
+        model.calculator().save(out)
+    elif suffix in PICTURES:
+        at = {header: values for header, *values in options.get("at", ())}
+        model.nomogram(at).save(out)
+    else:
+        text = model.to_sql(**options) + ";\n" if suffix == ".sql" else model.to_sas(**options)
+        write_outputs({out: lambda draft: draft.write_bytes(text.encode())})
