@@ -66,8 +66,9 @@ def with_gaps(data, folder):
 def assert_equals_predict(engine, model, rows, **options):
     expected = model.predict(rows)["estimate"].to_numpy()
     assert np.isfinite(expected).sum() >= len(rows) / 3
-    found = engine(model, rows, **options)["probability"].to_numpy(float)
-    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9)
+    scored = engine(model, rows, **options)
+    np.testing.assert_allclose(scored["probability"].to_numpy(float), expected, rtol=0, atol=1e-9)
+    return scored
 
 
 DOSE, WARD = f"`{QUOTED}`", f"`{BRACKETED}`"
@@ -89,6 +90,24 @@ def test_an_additive_model_equals_predict(engine, tmp_path):
     model = an.additive("died ~ .", with_gaps(people(3000, 0), tmp_path))
     assert any(len(product.parts) == 2 for product in model.plain_terms().products)
     assert_equals_predict(engine, model, awkward(people(100, 1)))
+
+
+def test_a_scorecard_gives_its_own_points(engine, tmp_path):
+    card = an.scorecard("died ~ .", with_gaps(people(3000, 0), tmp_path))
+    rows = awkward(people(100, 1))
+    scored = assert_equals_predict(engine, card, rows)
+    np.testing.assert_array_equal(scored["points"].to_numpy(float), card.total(rows).astype(float))
+
+
+def test_a_model_that_imputes_is_exported_for_complete_rows_if_asked(sqlite):
+    data = people(400, 0)
+    data["age"] = data["age"].mask(data.index % 5 == 0)
+    model = an.logistic("died ~ ns(age, 2) + sex", data, impute=5)
+    with pytest.raises(an.AnalysisError, match="fills a gap in age and sex"):
+        model.to_sql()
+    expected = model.predict(data)["estimate"].where(data["age"].notna())
+    found = sqlite(model, data, complete_rows_only=True)["probability"]
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9)
 
 
 def test_a_combination_that_was_never_seen_has_no_risk(engine):
