@@ -11,6 +11,7 @@ import pandas as pd
 from analysis.core.arrays import Bools, Floats
 from analysis.core.errors import DataError
 from analysis.core.formatting import format_count, format_level, format_percent
+from analysis.core.labels import named
 from analysis.inputs.outcome import Outcome
 from analysis.inputs.privacy.cells import is_small, suppression_note
 from analysis.inputs.readers import DataFile
@@ -147,7 +148,7 @@ class Flow:
         what = format_count(lost, "record" if "frequency" in self.sampling else "row")
         words = (
             f"The analysis leaves out {what}{of_file} ({format_percent(lost / people.sum())}), "
-            f"most often because {self._commonest_first()[0][0]}."
+            f"most often because {named(self._commonest_first()[0][0])}."
         )
         if people[comparable := ~used & self._coded[1]].sum() >= FEWEST_FOR_A_RATE:
             theirs, others = (
@@ -168,7 +169,7 @@ class Flow:
         notes = ["Each row is counted once, under the commonest of its reasons."]
         notes = notes if sum(rows.any() for rows in self.reasons.values()) > 1 else []
         if frequency := self.sampling.get("frequency"):
-            notes.append(f"A row stands for the number of records in {frequency}.")
+            notes.append(f"A row stands for the number of records in {named(frequency)}.")
         name = name or ("external_flow" if file_name else "flow")
         table, least = self._from_the_file(self.table()), report.settings.min_cell
         if self.has_small_loss(least):
@@ -204,14 +205,14 @@ class Flow:
         if rows:
             table = pd.DataFrame(rows, columns=["column", "label", "unit"])
             table = table.dropna(axis="columns", how="all").fillna("")
-            report.table(table, "What the columns measure.", name="labels")
+            report.table(table, "What the columns measure.", name="labels", naming=())
 
 
 def taken_as_subject(identifiers: pd.Series, *, with_rows: bool = True) -> str:
     """Tell the reader that a column was made the cluster without being asked for."""
     rows = f" in {len(identifiers):,} rows" if with_rows else ""
     return (
-        f"{identifiers.name} has {identifiers.nunique():,} values{rows}. "
+        f"{named(identifiers.name)} has {identifiers.nunique():,} values{rows}. "
         "Rows that share one were taken to be one subject's, and every interval and resample "
         "allows for that. If they are unrelated, say that rows are independent (--independent)."
     )

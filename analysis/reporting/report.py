@@ -257,6 +257,7 @@ class Report:
         name: str = "",
         decimals: int = 3,
         rounded: bool = False,
+        naming: Collection[str] = users_words.NAMING_COLUMNS,
     ) -> None:
         """Show a whole table under a numbered caption, and keep it for the JSON and as CSV.
 
@@ -271,12 +272,15 @@ class Report:
         decimals : int
         rounded : bool
             Keep small numbers to those places too, where they otherwise get three digits.
+        naming : collection of str
+            Its columns that hold headers of the data, to be shown by their labels. By default
+            they are those with a name such as ``term``, ``variable``, ``column`` or ``score``.
         """
         frame = table.to_frame() if isinstance(table, Result) else table.copy()
         name, label = self._number("Table", name or caption)
         self._record["tables"][name] = jsonable(frame)
         self._writers[f"tables/{name}.csv"] = partial(write_csv, labels_as_columns(frame))
-        grid = users_words.with_labels(Grid.of(frame, decimals, rounded=rounded))
+        grid = users_words.with_labels(Grid.of(frame, decimals, rounded=rounded), naming)
         self._show(b.Table(grid, label, str(caption), str(note or ""), name))
 
     def figure(self, drawing: Any, caption: str, *, alt: str, name: str = "") -> None:

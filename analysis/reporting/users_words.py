@@ -31,11 +31,11 @@ def take_up_labels(entries: Mapping[str, Entry]) -> None:
     )
 
 
-def with_labels(grid: Grid, naming: Collection[str] = ()) -> Grid:
-    """Name the columns that a table lists. ``naming`` gives more headings that hold such."""
+def with_labels(grid: Grid, naming: Collection[str]) -> Grid:
+    """Put labels and units in the place of the headers that the ``naming`` columns list."""
     columns = []
     for column in grid.columns:
-        if column.name in (*NAMING_COLUMNS, *naming) and not column.is_numeric:
+        if column.name in naming and not column.is_numeric:
             column = replace(column, cells=[named(cell, unit=True) for cell in column.cells])
         elif " = " in column.name:  # A group, such as "died = yes".
             column = replace(column, name=named(column.name))

@@ -4,6 +4,7 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_level, format_percent
+from analysis.core.labels import named, named_list
 from analysis.inputs.description import characteristics, missing_values
 from analysis.inputs.privacy.disguise import POOLED
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
@@ -22,9 +23,9 @@ FEW_CODES = range(3, 8)
 def state_question(report: Report, cohort: Cohort) -> None:
     """Give the title and the first finding."""
     outcome, flow, names = cohort.outcome, cohort.flow, cohort.predictors
-    report.title(cohort.settings.title or f"Predicting {outcome.name}")
+    report.title(cohort.settings.title or f"Predicting {named(outcome.name)}")
     n, events = (int(flow.people[rows].sum()) for rows in (flow.used, flow.used & flow.events))
-    predictors = listing(names) if len(names) <= MOST_NAMED else f"{len(names)} other columns"
+    predictors = named_list(names) if len(names) <= MOST_NAMED else f"{len(names)} other columns"
     weighted = f", weighted by {cohort.settings.weights}" if cohort.settings.weights else ""
     population = ""
     if prevalence := cohort.settings.prevalence:
@@ -33,8 +34,8 @@ def state_question(report: Report, cohort: Cohort) -> None:
             f"given for a population in which {format_level(prevalence)} have it."
         )
     report.finding(
-        f"The question: how well can {outcome.name} = {outcome.event} (the event) be predicted "
-        f"from {predictors}? Of {format_count(n, 'record')} analysed, {events:,} "
+        f"The question: how well can {named(outcome.name)} = {outcome.event} (the event) be "
+        f"predicted from {predictors}? Of {format_count(n, 'record')} analysed, {events:,} "
         f"({format_percent(flow.event_rate())}{weighted}) had the event.{population}",
         lead=True,
     )
@@ -111,9 +112,9 @@ def _explain_disguise(report: Report, cohort: Cohort) -> None:
         return
     words = f"No text that fewer than {fewest} subjects hold is shown."
     if disguise.common:
-        words += f" In {listing(disguise.common)}, such levels are pooled as {POOLED}."
+        words += f" In {named_list(disguise.common)}, such levels are pooled as {POOLED}."
     if numbered := [name for name in disguise.columns if name not in disguise.common]:
-        words += f" In {listing(numbered)}, they are called (rare 1) and so on."
+        words += f" In {named_list(numbered)}, they are called (rare 1) and so on."
     report.say(f"{words} To see them, give name_rare_levels (--name-rare-levels).")
 
 
@@ -141,8 +142,9 @@ def show_characteristics(report: Report, cohort: Cohort) -> None:
         # A curve can bend at each value, so codes do an additive model little harm.
         is_risky = not settings.model and not settings.has_default_lineup
         (report.worry if is_risky else report.say)(
-            f"Treated as amounts, though they hold only a few whole numbers: {listing(doubtful)}. "
-            "If the numbers are codes for groups, name the column under categories (--categories)."
+            "Treated as amounts, though they hold only a few whole numbers: "
+            f"{named_list(doubtful)}. If the numbers are codes for groups, name the column under "
+            "categories (--categories)."
         )
 
 

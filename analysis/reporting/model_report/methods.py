@@ -6,6 +6,7 @@ from typing import Any
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_level
+from analysis.core.labels import named, named_list
 from analysis.models.model import Model
 from analysis.models.recipe import Cite
 from analysis.regression.model import LinearModel
@@ -40,9 +41,8 @@ def write_methods(
                 *_using(refits.main, shown, methods.cite),
             ]
         ),
-        f"These are the analysis items of TRIPOD+AI {methods.cite('tripod')}. The source of the "
-        "data, who was eligible, how and when each column was measured, and the intended use are "
-        "for the authors to add.",
+        f"The items of TRIPOD+AI {methods.cite('tripod')} that this report covers are listed "
+        "after the references, with those that are for the authors to add.",
     ]
     return methods
 
@@ -50,7 +50,7 @@ def write_methods(
 def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
     settings, outcome, main = cohort.settings, cohort.outcome, models[0]
     sentences = [
-        f"The probability of {outcome.name} = {outcome.event} was modelled in "
+        f"The probability of {named(outcome.name)} = {outcome.event} was modelled in "
         f"{format_count(main.n, 'record')} with {format_count(main.events, 'event')}.",
         *_left_out(cohort, models),
     ]
@@ -61,13 +61,14 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
         )
     sentences += _recipes(models, cite)
     sentences += [
-        f"{opening(title(model))} did without {listing(lacking, len(lacking))}, for missing values."
+        f"{opening(title(model))} did without {named_list(lacking, len(lacking))}, for missing "
+        "values."
         for model in models
         if (lacking := cohort.lacking(model.name))
     ]
     linear = [model for model in models if isinstance(model, LinearModel)]
     splines = dict.fromkeys(
-        f"{factor.variable} (knots at {', '.join(f'{knot:.4g}' for knot in factor.knots)})"
+        f"{named(factor.variable)} (knots at {', '.join(f'{knot:.4g}' for knot in factor.knots)})"
         for model in linear
         for factor in model.encoding.factors
         if factor.knots
@@ -75,7 +76,7 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
     if splines:
         sentences.append(f"Natural cubic splines were used for {listing(splines, len(splines))}.")
     if settings.frequency:
-        sentences.append(f"Each row was counted as many times as {settings.frequency} gave.")
+        sentences.append(f"Each row was counted as many times as {named(settings.frequency)} gave.")
     if settings.prevalence:
         sentences.append(
             f"The records were sampled by outcome. Each intercept was corrected to a prevalence of "
@@ -84,13 +85,13 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
             "of characteristics describe the sample."
         )
     if settings.weights:
-        sentences.append(f"Estimates were weighted by {settings.weights}.")
+        sentences.append(f"Estimates were weighted by {named(settings.weights)}.")
     if settings.strata:
         sentences.append(settings.describe_strata())
     elif settings.cluster:
         sentences.append(
-            f"Records with the same {settings.cluster} were treated as a cluster in all standard "
-            f"errors {cite('obuchowski')} and kept together in resampling."
+            f"Records with the same {named(settings.cluster)} were treated as a cluster in all "
+            f"standard errors {cite('obuchowski')} and kept together in resampling."
         )
     independent = main.require_training("").dataset.independent
     intervals = {model.practical_ci for model in linear if model.inference}
@@ -206,7 +207,7 @@ def _using(main: CrossValidation, shown: Mapping[str, Any], cite: Cite) -> list[
     works = {"calibration": "van calster", "net benefit": "vickers", "cut-offs": ""}
     done = [f"{name} {cite(key)}" if key else name for name, key in works.items() if name in shown]
     if "subgroups" in shown:
-        done.append(f"performance by {listing(shown['subgroups'], 20)}")
+        done.append(f"performance by {named_list(shown['subgroups'], 20)}")
     if done:
         first = " of the first repeat" if main.repeats > 1 else ""
         verb = "were" if len(done) > 1 or "cut-offs" in shown else "was"
@@ -220,14 +221,14 @@ def _using(main: CrossValidation, shown: Mapping[str, Any], cite: Cite) -> list[
         )
     if "period" in shown:
         sentences.append(
-            f"The main model was fitted again without the latest period of {shown['period']}, and "
-            "tested on that period."
+            "The main model was fitted again without the latest period of "
+            f"{named(shown['period'])}, and tested on that period."
         )
     if "site" in shown:
         sentences.append(
-            f"The main model was fitted again without each {shown['site']} in turn, and tested "
-            "there (internal-external cross-validation). The sites' AUCs were pooled by random "
-            "effects on the logit scale."
+            f"The main model was fitted again without each {named(shown['site'])} in turn, and "
+            "tested there (internal-external cross-validation). The sites' AUCs were pooled by "
+            "random effects on the logit scale."
         )
     if "validation" in shown:
         sentences.append(

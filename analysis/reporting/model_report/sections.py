@@ -288,8 +288,10 @@ class ModelReport(TemplateReport):
         thresholds: Sequence[float] | None = None,
     ) -> None:
         """Give sensitivity and the rest at some cut-offs of the out-of-fold risks."""
-        cutoffs.show_cutoffs(self, self._assessed(folds), cutoff, thresholds)
-        self._shown["cut-offs"] = True
+        with self.detail(not cutoff):
+            cutoffs.show_cutoffs(self, self._assessed(folds), cutoff, thresholds)
+        if cutoff or not self.settings.brief:
+            self._shown["cut-offs"] = True
 
     def show_committee(
         self,
@@ -299,7 +301,8 @@ class ModelReport(TemplateReport):
     ) -> None:
         """Give Gini, KS, the tenths and the share accepted, from the out-of-fold risks."""
         committee.show_committee(self, self._assessed(folds), cutoff, thresholds)
-        self._shown["committee"] = True
+        if not self.settings.brief:
+            self._shown["committee"] = True
 
     def groups(self, column: str) -> pd.Series:
         """Give each row's level or quarter of a column, with small ones merged."""

@@ -22,11 +22,12 @@ def show_additive(report: "Report", model: AdditiveModel) -> None:
     importance = model.importance()
     if importance.empty:
         return
-    report.say(
-        "It finds a curve for each number and an effect for each level, and shrinks both as far "
-        "as the data call for. A missing value has an effect of its own. There are no p-values, "
-        "because the data chose the shapes."
-    )
+    with report.detail():
+        report.say(
+            "It finds a curve for each number and an effect for each level, and shrinks both as "
+            "far as the data call for. A missing value has an effect of its own. There are no "
+            "p-values, because the data chose the shapes."
+        )
     _show_importance(report, model, importance)
     _show_curves(report, model, importance)
     _show_interactions(report, model, importance)

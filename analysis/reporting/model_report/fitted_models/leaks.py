@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.errors import listing
+from analysis.core.labels import named
 from analysis.discrimination.area import area
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
@@ -60,15 +61,16 @@ def _column_auc(dataset: Dataset, name: str) -> float:
 def leak_cautions(alone: pd.Series) -> list[str]:
     """Point out the terms that rank too well, and those that look like a length of follow-up."""
     cautions, alone = [], alone.round(3)
-    if too_good := [f"{term} ({auc:.3f})" for term, auc in alone.items() if auc >= LEAK_AUC]:
+    if too_good := [f"{named(term)} ({auc:.3f})" for term, auc in alone.items() if auc >= LEAK_AUC]:
         cautions.append(
             f"The apparent AUC is very high for {listing(too_good)} alone. Check that each "
             "predictor is known before the outcome and is not derived from it: if one leaks the "
             "outcome, the results here mean nothing."
         )
     cautions += [
-        f"{term} is named like a length of follow-up, and alone has an apparent AUC of {auc:.3f}. "
-        "If it is the time until the event, it is not known beforehand: leave it out (--exclude)."
+        f"{term} is named like a length of follow-up, and alone has an apparent AUC of "
+        f"{auc:.3f}. If it is the time until the event, it is not known beforehand: leave it out "
+        "(--exclude)."
         for term, auc in alone.items()
         if FOLLOW_UP_AUC <= auc < LEAK_AUC and FOLLOW_UP.search(str(term))
     ]

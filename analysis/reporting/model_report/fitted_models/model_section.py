@@ -5,13 +5,14 @@ from contextlib import nullcontext
 import pandas as pd
 
 from analysis.additive_model.model import AdditiveModel
-from analysis.core.errors import listing
 from analysis.core.formatting import format_count
+from analysis.core.labels import named_list
 from analysis.core.notes import Note, Severity, code_of
 from analysis.models.model import Model
 from analysis.regression.model import LinearModel
 from analysis.regression.solver.newton import Status
 from analysis.reporting.model_report.fitted_models.additive_section import show_additive
+from analysis.reporting.model_report.fitted_models.contrast_rows import entangled_headers
 from analysis.reporting.model_report.fitted_models.effects_figure import show_effects
 from analysis.reporting.model_report.fitted_models.leaks import aucs_alone, leak_cautions
 from analysis.reporting.model_report.fitted_models.odds_ratios import (
@@ -44,15 +45,22 @@ def show_model(report: Report, model: Model, *, main: bool, cohort: Cohort | Non
         if isinstance(model, AdditiveModel):
             show_additive(report, model)
         else:
-            show_effects(report, model, strengths)
+            with report.detail(not (main and _has_curves(model))):
+                show_effects(report, model, strengths)
     if entry:
         entry.specification.show(report, model)
     if isinstance(model, LinearModel):
-        _show_equation(report, model, folded=bool(entry and entry.is_baseline))
+        with report.detail(not main):
+            _show_equation(report, model, folded=bool(entry and entry.is_baseline))
     if model.can_be_saved:
         report.attach(f"models/{model.name}.json", model.save)
     else:
         report.say("This kind of model cannot be saved as a file. Keep the code that fits it.")
+
+
+def _has_curves(model: Model) -> bool:
+    """Tell whether a table of odds ratios leaves some of a model's shape untold."""
+    return not isinstance(model, LinearModel) or bool(entangled_headers(model))
 
 
 def _show_outline(report: Report, model: Model, cohort: Cohort | None) -> None:
@@ -76,17 +84,18 @@ def _show_outline(report: Report, model: Model, cohort: Cohort | None) -> None:
         report.say(f"It cannot use a record with a gap, so it has the {model.n:,} complete ones.")
     if lacking := cohort.lacking(model.name):
         report.say(
-            f"It does without {listing(lacking, 20)}, whose gaps would leave under half of the "
+            f"It does without {named_list(lacking, 20)}, whose gaps would leave under half of the "
             "records complete."
         )
 
 
 def _show_baseline(report: Report, model: LinearModel) -> None:
     """Give the odds ratios of the default's linear model. Its troubles are not the main model's."""
-    report.say(
-        "This is the usual model, with a straight line for each number and no shrinkage. It is "
-        "here for its odds ratios, and to show what the curves are worth."
-    )
+    with report.detail():
+        report.say(
+            "This is the usual model, with a straight line for each number and no shrinkage. It is "
+            "here for its odds ratios, and to show what the curves are worth."
+        )
     for note in model.notes:
         report.say(note)
     odds_ratios = odds_ratio_table(model)
@@ -99,7 +108,7 @@ def _show_notes(report: Report, model: Model) -> None:
     for note in model.notes:
         if isinstance(model, LinearModel) and code_of(note) == "separation":
             words = (
-                f"In {title(model)}, {listing(model.separating)} can tell the outcome without "
+                f"In {title(model)}, {named_list(model.separating)} can tell the outcome without "
                 "fail for some or all records (separation), so Firth's method was used. Check "
                 "that this is not a rare level, or something recorded after the outcome."
             )
@@ -145,24 +154,29 @@ def _show_equation(report: Report, model: LinearModel, *, folded: bool) -> None:
 def _show_selection(report: Report, model: SelectedModel, *, main: bool) -> None:
     kept = f"{len(model.terms)} of {format_count(len(model.candidates), 'candidate term')}"
     write = report.finding if main else report.say
-    write(f"Selection kept {kept}{': ' if model.terms else ''}{listing(model.terms)}.")
+    write(f"Selection kept {kept}{': ' if model.terms else ''}{named_list(model.terms)}.")
     report.say(model.stopped)
     if len(model.steps):
-        report.table(model.steps.dropna(axis=1, how="all"), "Steps of the selection.", name="steps")
+        with report.detail():
+            report.table(
+                model.steps.dropna(axis=1, how="all"), "Steps of the selection.", name="steps"
+            )
     if isinstance(model, ForwardModel) and len(model.steps):
-        report.figure(
-            model.plot_steps(),
-            "AUC by number of terms. The dashed line is the size that was chosen.",
-            alt="Training and cross-validated AUC against the number of terms.",
-            name="steps",
-        )
+        with report.detail():
+            report.figure(
+                model.plot_steps(),
+                "AUC by number of terms. The dashed line is the size that was chosen.",
+                alt="Training and cross-validated AUC against the number of terms.",
+                name="steps",
+            )
     for reason, rows in model.passed_over.groupby("reason", sort=False):
-        report.say(f"Passed over ({reason}): {listing(rows.index, 20)}.")
+        with report.detail():
+            report.say(f"Passed over ({reason}): {named_list(rows.index, 20)}.")
     passed = model.passed_over
     alone = passed[(passed["reason"] == REASONS[Status.SEPARATED]) & (passed["step"] <= 1)]
     if main and len(alone):
         report.worry(
-            f"Selection passed over {listing(alone.index)} for telling the outcome without fail in "
-            "some or all records, so the model lacks what may be its best predictor. Check that "
-            "this is not something recorded after the outcome."
+            f"Selection passed over {named_list(alone.index)} for telling the outcome without "
+            "fail in some or all records, so the model lacks what may be its best predictor. "
+            "Check that this is not something recorded after the outcome."
         )

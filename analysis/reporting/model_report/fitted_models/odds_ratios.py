@@ -86,12 +86,13 @@ def show_odds_ratios(report: Report, model: LinearModel, table: pd.DataFrame) ->
     if 1 < len(table) <= MOST_FOREST_ROWS and table["estimate"].notna().any():
         from analysis.plots.forest import draw_forest
 
-        report.figure(
-            draw_forest(table, 0.95),
-            f"Odds ratios of {title(model)}. To the right of 1, the event is more likely.",
-            alt=f"Forest plot of the {len(table)} rows of the table above.",
-            name=f"odds ratios {model.name}",
-        )
+        with report.detail():
+            report.figure(
+                draw_forest(table, 0.95),
+                f"Odds ratios of {title(model)}. To the right of 1, the event is more likely.",
+                alt=f"Forest plot of the {len(table)} rows of the table above.",
+                name=f"odds ratios {model.name}",
+            )
 
 
 def in_words(model: LinearModel, table: pd.DataFrame, label: str) -> str:

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from analysis.core.errors import listing
+from analysis.core.labels import named, named_list
 from analysis.models.rubin import PooledInference
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.fitted_models import reliability
@@ -35,26 +35,27 @@ def show_terms(
     elif math.isfinite(reference.df):
         statistic, method = "F", "robust Wald"
         table.insert(2, "denominator_df", table["df"].map(reference.denominator_df).astype("Int64"))
-    report.table(
-        table.rename(columns={"statistic": statistic}),
-        f"The terms of {title(model)}.",
-        note=sentences(
-            "Each term is tested whole, given the others but its own interactions "
-            f"({method} test).",
-            f"The clusters give {reference.df:,.0f} degrees of freedom, so a term with more than "
-            "that has no test."
-            if not reference.allows(table["df"].max())
-            else "",
-            "A non-linear part is Wald's test that the curve, with any interactions, is more than "
-            "a straight line."
-            if len(bends)
-            else "",
-            "VIF is how many times the other terms inflate the variance of each of its "
-            "coefficients.",
-            NOT_SELECTED if isinstance(model, SelectedModel) else "",
-        ),
-        name=f"terms {model.name}",
-    )
+    with report.detail():
+        report.table(
+            table.rename(columns={"statistic": statistic}),
+            f"The terms of {title(model)}.",
+            note=sentences(
+                "Each term is tested whole, given the others but its own interactions "
+                f"({method} test).",
+                f"The clusters give {reference.df:,.0f} degrees of freedom, so a term with more "
+                "than that has no test."
+                if not reference.allows(table["df"].max())
+                else "",
+                "A non-linear part is Wald's test that the curve, with any interactions, is more "
+                "than a straight line."
+                if len(bends)
+                else "",
+                "VIF is how many times the other terms inflate the variance of each of its "
+                "coefficients.",
+                NOT_SELECTED if isinstance(model, SelectedModel) else "",
+            ),
+            name=f"terms {model.name}",
+        )
     doubt = reliability.near_copies(model)
     if doubt and main:
         report.worry(f"In {title(model)}, read single odds ratios with care. {doubt}")
@@ -105,11 +106,11 @@ def _quote_clearest(
     clear = list(tests.index[tests["p_value"] < min(CLEAR_P, CLEAR_AMONG_ALL / len(tests))])
     if not clear:
         return
-    following = f", followed by {listing(clear[1:3])}" if len(clear) > 1 else ""
+    following = f", followed by {named_list(clear[1:3])}" if len(clear) > 1 else ""
     report.finding(
         sentences(
             f"In {title(model)}, given the other terms, the clearest association with the event "
-            f"is that of {clear[0]}{following}.",
+            f"is that of {named(clear[0])}{following}.",
             in_words(model, odds_ratios, clear[0]),
         )
     )

@@ -5,8 +5,8 @@ from typing import Any, Literal
 import pandas as pd
 from pydantic import Field
 
-from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_number
+from analysis.core.labels import named_list
 from analysis.models.model import Model
 from analysis.regularization.fitting import penalized
 from analysis.regularization.model import PenalizedModel
@@ -47,17 +47,18 @@ class Kind(Selection):
             "included."
         )
         if model.dropped:
-            report.say(f"It dropped {listing(model.dropped, 20)}.")
+            report.say(f"It dropped {named_list(model.dropped, 20)}.")
         caption = f"The terms of {title(model)} as the penalty weakens"
         recipe: Any = model.require_training("").recipe
         if recipe.strength is None:
             caption += ", and below them the deviance that chose its strength"
-        report.figure(
-            model.plot_path(),
-            f"{caption}. The vertical line is the strength that was used.",
-            alt="A line for each term's size against the strength of the penalty.",
-            name=f"path {model.name}",
-        )
+        with report.detail():
+            report.figure(
+                model.plot_path(),
+                f"{caption}. The vertical line is the strength that was used.",
+                alt="A line for each term's size against the strength of the penalty.",
+                name=f"path {model.name}",
+            )
         table = odds_ratio_table(model)
         if len(table) <= MOST_UNFOLDED:
             show_odds_ratios(report, model, table)

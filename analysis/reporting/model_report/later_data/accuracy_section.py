@@ -105,14 +105,15 @@ def _show_case_mix(report: Report, checked: Checked) -> None:
     figures = rate, mean_risk, result.auc.estimate, result.case_mix_auc
     rows[_start(checked.name)] = result.roc.n, result.roc.n_events, *figures
     columns = ["n", "events", "event_rate", "mean_risk", "auc", "Case-mix AUC"]
-    report.table(
-        pd.DataFrame(rows.values(), pd.Index(rows, name="rows"), columns),
-        f"The AUC of {checked.title}, beside what the mix of cases alone would give.",
-        note="The case-mix AUC is what these risks would reach if every one were right. It falls "
-        "where the records are more alike, which is no fault of the model. An AUC below it points "
-        "to overfitting, or to predictors that act differently here.",
-        name=f"{checked.prefix}case_mix",
-    )
+    with report.detail():
+        report.table(
+            pd.DataFrame(rows.values(), pd.Index(rows, name="rows"), columns),
+            f"The AUC of {checked.title}, beside what the mix of cases alone would give.",
+            note="The case-mix AUC is what these risks would reach if every one were right. It falls "
+            "where the records are more alike, which is no fault of the model. An AUC below it "
+            "points to overfitting, or to predictors that act differently here.",
+            name=f"{checked.prefix}case_mix",
+        )
 
 
 def show_calibration(report: Report, checked: Checked, others: Sequence[Checked] = ()) -> None:

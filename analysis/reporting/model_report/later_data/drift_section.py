@@ -82,7 +82,8 @@ def show_drift(report: Report, checked: Checked, *, is_finding: bool = True) -> 
             name=f"{checked.prefix}drift",
         )
     if drift.score and len(drift.score.before.shares) > 1 and _has_risks(checked):
-        _show_bands(report, checked, drift.score)
+        with report.detail():
+            _show_bands(report, checked, drift.score)
 
 
 def _has_risks(checked: Checked) -> bool:

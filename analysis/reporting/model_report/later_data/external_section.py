@@ -108,7 +108,7 @@ def _show_details(
     report.heading(f"Acting on the risks in {name}")
     before = Assessed.of_folds(refits.main, checked.model) if refits else None
     use_section.show_use(report, checked, others, before)
-    with report.folded(f"For a risk committee: {name}"):
+    with report.detail(), report.folded(f"For a risk committee: {name}"):
         committee.show_committee(report, checked.assessed, settings.cutoff, settings.thresholds)
     for column in settings.subgroup:
         if column in checked.data:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_interval
+from analysis.core.labels import named
 from analysis.models.model import Model
 from analysis.reporting.model_report.later_data import accuracy_section, drift_section, use_section
 from analysis.reporting.model_report.later_data.checked import Checked
@@ -31,7 +32,7 @@ def hold_out_latest(cohort: Cohort, main: Model) -> Checked:
     model = replace(model, name=f"{main.name} (fitted to the earlier periods)")
     return Checked(
         model,
-        f"the latest period ({settings.period} {label})",
+        f"the latest period ({named(settings.period)} {label})",
         rows,
         settings.sampling(),
         cohort.flow.used[latest] & ~np.isnan(model.score_rows(rows).log_odds),
@@ -71,7 +72,7 @@ def show_latest_period(report: Report, checked: Checked, main: Model) -> None:
 def show_sites(report: Report, folds: CrossValidation, sites: pd.Series) -> None:
     """Show how the main model did at each site, when it was fitted without that site."""
     column, least = sites.name, report.settings.min_cell
-    place = f"with each {column} held out in turn"
+    place = f"with each {named(column)} held out in turn"
     assessed = replace(Assessed.of_folds(folds), place=place, prefix="site_")
     area, spread = _pooled(folds, sites, least)
     start = f"{opening(place)}, {title(folds.name)} has a pooled AUC within sites of {area}."

@@ -29,11 +29,13 @@ def show_calibration(report: Report, refits: Resampled, measured: list[Calibrati
             report.say(note)
     test = main.hosmer_lemeshow
     if not math.isnan(test.p_value):
-        report.say(
-            f"For {title(main.name)}, the Hosmer-Lemeshow chi-square is {test.statistic:,.1f} on "
-            f"{test.df:g} degrees of freedom ({format_p(test.p_value, named=True)}). It misses "
-            "faults in small samples and finds trivial ones in large, so trust the picture more."
-        )
+        with report.detail():
+            report.say(
+                f"For {title(main.name)}, the Hosmer-Lemeshow chi-square is {test.statistic:,.1f} "
+                f"on {test.df:g} degrees of freedom ({format_p(test.p_value, named=True)}). It "
+                "misses faults in small samples and finds trivial ones in large, so trust the "
+                "picture more."
+            )
     if corrected and not math.isnan(corrected.slope.estimate):
         report.say(
             f"By the bootstrap, the optimism-corrected slope is {with_interval(corrected.slope)} "

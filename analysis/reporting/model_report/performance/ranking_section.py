@@ -78,12 +78,13 @@ def show_discrimination(
     selection = refits.main.selection
     if len(selection) and selection["share"].min() < 1 and selection["share"].max() > 0:
         chosen = selection[selection["share"] > 0].head(MOST_CHOSEN)
-        report.table(
-            chosen,
-            "How often selection chose each term, when repeated in each fold.",
-            name="selection_frequency",
-            decimals=2,
-        )
+        with report.detail():
+            report.table(
+                chosen,
+                "How often selection chose each term, when repeated in each fold.",
+                name="selection_frequency",
+                decimals=2,
+            )
     report.record(
         cross_validated_auc={name: result.auc for name, result in refits.folds.items()},
         apparent_auc={m.name: c.auc for m, c in zip(models, curves, strict=True)},
@@ -159,12 +160,13 @@ def show_comparison(report: Report, cohort: Cohort, models: list[Model], refits:
         same_columns = models[0].headers == models[1].headers
         report.finding(against_lines(refits.comparison.difference, models[0], where, same_columns))
         return
-    report.figure(
-        refits.comparison.plot(),
-        f"Each fold's AUC{where}, and their mean with its 95% interval.",
-        alt="The cross-validated AUC of each model.",
-        name="folds",
-    )
+    with report.detail():
+        report.figure(
+            refits.comparison.plot(),
+            f"Each fold's AUC{where}, and their mean with its 95% interval.",
+            alt="The cross-validated AUC of each model.",
+            name="folds",
+        )
     against_main = tests.iloc[: len(models) - 1]
     rival = against_main.loc[against_main["estimate"].idxmin()]
     gap = Estimate(label="", **rival[["estimate", "ci_low", "ci_high"]])
@@ -180,17 +182,22 @@ def show_comparison(report: Report, cohort: Cohort, models: list[Model], refits:
 
     fixed = [model for model in models if model.require_training("").recipe.prespecified]
     if len(fixed) > 1:
-        apparent = compare_models(*fixed)
-        report.table(
-            apparent.models.drop(columns="n"),
-            "Fit of the models whose terms were fixed beforehand.",
-            note="A lower AIC or BIC is better." if "aic" in apparent.models else "",
-            name="fit",
-        )
-        report.table(
-            apparent.tests.rename(columns={"statistic": "chi_square"}),
-            "Tests on the records that the models were fitted to.",
-            note="Where one model is a special case of the other, the test is of the extra terms; "
-            "DeLong's test of apparent AUCs is not valid there.",
-            name="tests",
-        )
+        with report.detail():
+            _show_fits(report, fixed)
+
+
+def _show_fits(report: Report, models: list[Model]) -> None:
+    apparent = compare_models(*models)
+    report.table(
+        apparent.models.drop(columns="n"),
+        "Fit of the models whose terms were fixed beforehand.",
+        note="A lower AIC or BIC is better." if "aic" in apparent.models else "",
+        name="fit",
+    )
+    report.table(
+        apparent.tests.rename(columns={"statistic": "chi_square"}),
+        "Tests on the records that the models were fitted to.",
+        note="Where one model is a special case of the other, the test is of the extra terms; "
+        "DeLong's test of apparent AUCs is not valid there.",
+        name="tests",
+    )

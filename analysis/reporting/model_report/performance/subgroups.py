@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_estimate
+from analysis.core.labels import named
 from analysis.reporting.grouping import FEWEST_PEOPLE, MERGED, show_equality
 from analysis.reporting.model_report.performance.assessed import Assessed
 from analysis.reporting.model_report.wording import opening, sentences
@@ -50,7 +51,7 @@ def _show_ranking(
     name = f"{assessed.prefix}subgroups {by}"
     report.table(
         table[RANKING],
-        f"AUC of {assessed.title} by {by}, {assessed.place}, with 95% intervals.",
+        f"AUC of {assessed.title} by {named(by)}, {assessed.place}, with 95% intervals.",
         note=sentences(MERGED, hidden, *found.notes),
         name=name,
     )
@@ -60,8 +61,8 @@ def _show_ranking(
         label = f"{opening(assessed.kind)} AUC (95% CI)"
         report.figure(
             draw_subgroups(table.dropna(subset="auc"), found.overall.estimate, label, None),
-            f"AUC by {by}, beside that of all records.",
-            alt=f"The AUC within each level of {by}.",
+            f"AUC by {named(by)}, beside that of all records.",
+            alt=f"The AUC within each level of {named(by)}.",
             name=name,
         )
     subject = f"{opening(assessed.place)}, the AUC of {assessed.title}"
@@ -79,10 +80,12 @@ def _show_calibration(
         hidden,
     ]
     if is_predictor and assessed.kind != "held-out":
-        notes.append(f"The model was fitted with {by}, so a ratio near 1 is no evidence here.")
+        notes.append(
+            f"The model was fitted with {named(by)}, so a ratio near 1 is no evidence here."
+        )
     report.table(
         table[[*RATIO, "slope", "verdict"]].rename(columns=dict(zip(RATIO, HEADINGS, strict=True))),
-        f"Calibration of {assessed.title} by {by}, {assessed.place}.",
+        f"Calibration of {assessed.title} by {named(by)}, {assessed.place}.",
         note=sentences(*notes),
         name=f"{assessed.prefix}subgroup calibration {by}",
     )
@@ -94,11 +97,13 @@ def _caution(
     """Name the groups whose risks are wrong, and quote the clearest."""
     by = table.index.name
     poor = sorted(poor, key=lambda label: -found.judgements[label].deciding["least_ratio"])
-    words = [f"{opening(assessed.place)}, {assessed.title} is poorly calibrated within {by}."]
+    words = [
+        f"{opening(assessed.place)}, {assessed.title} is poorly calibrated within {named(by)}."
+    ]
     for label in poor[:MOST_QUOTED]:
         ratio, low, high = table.loc[label, RATIO]
         judged = found.judgements[label]
-        words.append(f"Where {by} is {label}, {claim(judged, 'the risks')}.")
+        words.append(f"Where {named(by)} is {label}, {claim(judged, 'the risks')}.")
         if low > 1 or high < 1:
             words.append(f"Observed/expected is {format_estimate(ratio, low, high, 0.95, 2)}.")
         elif not math.isnan(ratio):
