@@ -16,6 +16,8 @@ NAMING_COLUMNS = (
     *("column", "predictor", "score", "term", "variable"),
     *("comparison", "first_test", "second_test", "profile", "stage"),
 )
+# These head our own rows, even if the data have a column of that name.
+OUR_ROW_HEADINGS = ("band", "criterion", "measure", "model", "rows", "statistic", "step")
 
 
 def entries_of(frame: pd.DataFrame) -> dict[str, Entry]:
@@ -37,7 +39,8 @@ def with_labels(grid: Grid, naming: Collection[str]) -> Grid:
     for column in grid.columns:
         if column.name in naming and not column.is_numeric:
             column = replace(column, cells=[named(cell, unit=True) for cell in column.cells])
-        elif " = " in column.name:  # A group, such as "died = yes".
+        elif " = " in column.name or (column.is_label and column.name not in OUR_ROW_HEADINGS):
+            # It is headed by a group, such as "died = yes", or lists one column's levels.
             column = replace(column, name=named(column.name))
         columns.append(column)
     return Grid(columns)

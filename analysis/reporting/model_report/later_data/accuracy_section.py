@@ -109,9 +109,9 @@ def _show_case_mix(report: Report, checked: Checked) -> None:
         report.table(
             pd.DataFrame(rows.values(), pd.Index(rows, name="rows"), columns),
             f"The AUC of {checked.title}, beside what the mix of cases alone would give.",
-            note="The case-mix AUC is what these risks would reach if every one were right. It falls "
-            "where the records are more alike, which is no fault of the model. An AUC below it "
-            "points to overfitting, or to predictors that act differently here.",
+            note="The case-mix AUC is what these risks would reach if every one were right. It "
+            "falls where the records are more alike, which is no fault of the model. An AUC below "
+            "it points to overfitting, or to predictors that act differently here.",
             name=f"{checked.prefix}case_mix",
         )
 
