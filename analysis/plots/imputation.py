@@ -22,7 +22,7 @@ def draw_imputed(shares: Mapping[str, pd.DataFrame]) -> Figure:
         Panel(
             named(column, unit=True),
             list(table.index),
-            KEYS if place == len(shares) else (),
+            KEYS if place == 1 else (),
             wide=True,
         )
         for place, (column, table) in enumerate(shares.items(), 1)

@@ -173,10 +173,11 @@ class ImputedModel(PooledModel, FillingModel):
         return draw_chains(traces[traces["column"].isin(self._require_drawable(fewest))])
 
     def drawable(self, fewest: int) -> list[str]:
-        """Name the predictors that have so many gaps, those with most first, as far as they fit."""
+        """Name the predictors to draw: the model's own before other candidates, by their gaps."""
         dataset, missing = self.drawn.imputer.dataset, self.gaps()["missing"]
         enough = missing.between(fewest, self.n - fewest) & missing.index.isin(dataset.headers)
-        return list(missing[enough].sort_values(ascending=False, kind="stable").index[:MOST_DRAWN])
+        ranked = sorted(missing.index[enough], key=lambda n: (n not in self.headers, -missing[n]))
+        return ranked[:MOST_DRAWN]
 
     def _require_drawable(self, fewest: int) -> list[str]:
         check_count("fewest", fewest)

@@ -6,7 +6,7 @@ from analysis.core.errors import AnalysisError
 from analysis.core.formatting import format_count, format_number, format_percent
 from analysis.core.labels import named, named_list
 from analysis.inputs.privacy.cells import is_small
-from analysis.pooled.imputed import FEWEST_TO_DRAW, ImputedModel
+from analysis.pooled.imputed import FEWEST_TO_DRAW, MOST_DRAWN, ImputedModel
 from analysis.pooled.summaries import gap_patterns
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.wording import sentences, title
@@ -102,7 +102,7 @@ def _draw_imputations(report: Report, model: ImputedModel, fewest: int) -> None:
         return
     others = ""
     if len(drawn) < len(model.gaps()):
-        others = f"The predictors with most gaps are drawn, and none with under {fewest}."
+        others = f"At most {MOST_DRAWN} predictors are drawn, and none with under {fewest} gaps."
     report.figure(
         model.plot_imputed(fewest),
         sentences(
