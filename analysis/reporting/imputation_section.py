@@ -16,18 +16,27 @@ from analysis.reporting.small_cells import blanked
 MOST_PATTERNS = 8
 
 
-def show_imputation(report: Report, model: ImputedModel) -> None:
-    """Show the gaps, what was put in them, and the complete cases' estimates beside the pooled."""
+def show_imputation(report: Report, model: ImputedModel) -> LinearModel | None:
+    """Show the gaps, what was put in them, and the complete cases' estimates beside the pooled.
+
+    Give the model of the complete cases, if they can be fitted.
+    """
     least = report.settings.min_cell or 0
     patterns = gap_patterns(model.drawn.imputer.dataset)
     _state_extent(report, model, patterns)
     _show_patterns(report, patterns, least)
     _show_columns(report, model, least)
     _draw_imputations(report, model, max(FEWEST_TO_DRAW, least))
-    _show_complete_cases(report, model)
+    try:
+        complete = model.complete_cases()
+    except AnalysisError:
+        complete = None
+        report.say("The complete cases are too few, or too alike, to be fitted alone.")
+    _show_coefficients(report, model, complete)
+    return complete
 
 
-def can_count_complete(model: ImputedModel, least: int | None) -> bool:
+def _can_count_complete(model: ImputedModel, least: int | None) -> bool:
     """Tell whether the complete records may be counted without giving away a small count."""
     patterns = gap_patterns(model.drawn.imputer.dataset)
     sides = patterns.groupby(patterns["missing"].map(bool))[["n", "events"]].sum()
@@ -38,7 +47,7 @@ def _state_extent(report: Report, model: ImputedModel, patterns: pd.DataFrame) -
     incomplete = patterns[patterns["missing"].map(bool)]
     columns = dict.fromkeys(name for names in incomplete["missing"] for name in names)
     who = "Some records"
-    if can_count_complete(model, report.settings.min_cell):
+    if _can_count_complete(model, report.settings.min_cell):
         count = int(incomplete["n"].sum())
         who = f"{format_count(count, 'record')} ({format_percent(count / model.n)})"
         report.record(incomplete=count)
@@ -124,17 +133,17 @@ def _draw_imputations(report: Report, model: ImputedModel, fewest: int) -> None:
         )
 
 
-def _show_complete_cases(report: Report, model: ImputedModel) -> None:
+def _show_coefficients(report: Report, model: ImputedModel, complete: LinearModel | None) -> None:
     pooled = model.coefficients().iloc[1:]
     if pooled.empty:
         return
     table = pooled[["estimate", "std_error"]].rename(columns={"estimate": "pooled"})
-    complete, whose = complete_cases_of(report, model), ""
+    whose = ""
     if complete is not None:
         own = complete.coefficients("wald").iloc[1:]
         table["complete_cases"] = own["estimate"].to_numpy()
         table["their_std_error"] = own["std_error"].to_numpy()
-        if can_count_complete(model, report.settings.min_cell):
+        if _can_count_complete(model, report.settings.min_cell):
             whose = (
                 f"The complete cases are {format_count(complete.n, 'record')} with "
                 f"{format_count(complete.events, 'event')}."
@@ -152,15 +161,6 @@ def _show_complete_cases(report: Report, model: ImputedModel) -> None:
     )
     if complete is not None:
         _state_difference(report, table.dropna())
-
-
-def complete_cases_of(report: Report, model: ImputedModel) -> LinearModel | None:
-    """Fit the complete cases, or say why they cannot be."""
-    try:
-        return model.complete_cases()
-    except AnalysisError:
-        report.say("The complete cases are too few, or too alike, to be fitted alone.")
-        return None
 
 
 def _state_difference(report: Report, table: pd.DataFrame) -> None:

@@ -25,8 +25,9 @@ from analysis.reporting.report import Report
 Models = Mapping[str, LinearModel]
 FIGURES = ["estimate", "ci_low", "ci_high", "p_value"]
 MOST_NAMED, MOST_FINDINGS = 6, 3
-CURVE_POINTS, CURVE_TAIL = 25, 0.025
+CURVE_POINTS, CURVE_TAIL = 26, 0.025
 FEW_EVENTS_A_PARAMETER = 10
+SAID_ELSEWHERE = ("missing_at_random", "nothing_imputed")
 
 
 def figures(found: Estimate) -> dict[str, float]:
@@ -68,7 +69,7 @@ def show_models(report: Report, study: Study, models: Models) -> None:
     """List the models, with whatever makes their figures doubtful."""
     for name, model in models.items():
         report.verbatim(f"{name}: {model.formula}")
-        for note in model.notes:
+        for note in (note for note in model.notes if code_of(note) not in SAID_ELSEWHERE):
             report.note(prefixed(f"{name}: ", note) if is_caution(note) else note)
     main = models[study.main]
     if any(code_of(note) == "separation" for note in main.notes):
@@ -194,16 +195,19 @@ def show_dose_response(report: Report, study: Study, model: LinearModel) -> None
     """Draw the standardized risk across the exposure's range, and test whether its line bends."""
     dataset, exposure = model.require_training("").dataset, study.exposure
     numbers = as_numbers(dataset.column(exposure, "exposure"))
-    low, high = quantiles(numbers, dataset.counts, [CURVE_TAIL, 1 - CURVE_TAIL])
+    known = ~np.isnan(numbers)
+    numbers = numbers[known]
+    low, high = quantiles(numbers, dataset.counts[known], [CURVE_TAIL, 1 - CURVE_TAIL])
     grid = np.linspace(
         *((low, high) if low < high else (numbers.min(), numbers.max())), CURVE_POINTS
     )
     try:
-        risks = [standardized(model, Change(exposure, x, x), "difference").risks for x in grid]
+        pairs = (Change(exposure, *pair) for pair in grid.reshape(-1, 2))
+        risks = [standardized(model, pair, "difference").risks for pair in pairs]
     except DataError as error:
         report.say(f"No curve can be drawn. {error}")
         return
-    curve = pd.DataFrame([own.iloc[0] for own in risks]).reset_index(drop=True)
+    curve = pd.concat(risks, ignore_index=True)
     axes = draw_effect(curve.assign(dose=grid), "dose", None, "Standardized risk")
     label_x(axes, named(exposure, unit=True))
     report.figure(

@@ -3,9 +3,12 @@
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count
 from analysis.core.labels import named, named_list
+from analysis.pooled.imputed import ImputedModel
 from analysis.reporting.citations import Methods
 from analysis.reporting.exposure_report.association import Models
+from analysis.reporting.exposure_report.imputed import imputed_model
 from analysis.reporting.exposure_report.study import CRUDE, Study
+from analysis.reporting.model_report.wording import title
 
 
 def write_methods(study: Study, models: Models) -> Methods:
@@ -17,7 +20,15 @@ def write_methods(study: Study, models: Models) -> Methods:
         f"was estimated by logistic regression in {format_count(main.n, 'record')} with "
         f"{format_count(main.events, 'event')}."
     ]
-    if not cohort.flow.used.all():
+    if imputed := imputed_model(study, models):
+        sentences += imputed.describe_imputation(title(imputed), methods.cite)
+        if sum(isinstance(model, ImputedModel) for model in models.values()) > 1:
+            sentences.append("Each other model had imputations of its own, from the same columns.")
+        if not cohort.flow.used.all():
+            sentences.append(
+                "Records that lacked the outcome or could not be counted were left out."
+            )
+    elif not cohort.flow.used.all():
         sentences.append("Only complete records were used, the same for every model.")
     for name in list(models)[1:]:
         covariates = study.covariates(name)
@@ -47,6 +58,8 @@ def write_methods(study: Study, models: Models) -> Methods:
             "of the exposure in turn and averaging the predictions."
         )
     sentences.append("Intervals for risks, their difference and their ratio use the delta method.")
+    if imputed:
+        sentences.append("These were found within each completed data set, and then pooled.")
     if settings.subgroup:
         sentences.append(
             f"Modification by {named_list(settings.subgroup, 20)} was tested by adding one "

@@ -55,7 +55,8 @@ def _show_subgroup(report: Report, study: Study, name: str) -> None:
         table,
         f"The association with {named(study.exposure)}, by {named(name)}.",
         note="95% intervals. An empty row lacks records at one of the two values. A difference "
-        "between subgroups is judged by the tests below, not by their own p-values.",
+        "between subgroups is judged by the tests below, not by their own p-values. A record in no "
+        "subgroup is left out.",
         name=f"modification {name}",
     )
     odds = table[(table["measure"] == ODDS_RATIO) & table["estimate"].notna()]
@@ -89,7 +90,8 @@ def _fit_both(study: Study, name: str) -> tuple[LinearModel, LinearModel, str]:
     groups = groups.where(people.groupby(groups).transform("sum") >= FEWEST_PEOPLE)
     if groups.nunique() < 2:
         raise DataError(f"It has fewer than two subgroups of {FEWEST_PEOPLE} records.")
-    rows = study.rows.assign(**{group: groups})
+    # A record in no subgroup is left out, also where other gaps are imputed.
+    rows = study.rows.assign(**{group: groups})[groups.notna()]
     both = {study.exposure, name}
     same = [term for term in study.terms[study.main] if not both <= set(columns_of(term))]
     same = list(dict.fromkeys([*same, *study.terms[CRUDE], (quote(group),)]))

@@ -54,7 +54,13 @@ class Study:
     @property
     def options(self) -> dict[str, Any]:
         """The keywords of ``logistic``."""
-        return self.cohort.options | {"firth": FIRTH[self.cohort.settings.firth]}
+        settings = self.cohort.settings
+        options = self.cohort.options | {"firth": FIRTH[settings.firth]}
+        if not settings.impute:
+            return options
+        # The crude model's gaps are filled from all that the adjusted one knows.
+        auxiliary = [*self.cohort.predictors, *settings.auxiliary]
+        return options | {"impute": settings.impute, "auxiliary": auxiliary, "seed": settings.seed}
 
     @property
     def formulas(self) -> dict[str, str]:
@@ -119,8 +125,9 @@ def check_exposure_study(settings: Settings) -> None:
     """Raise an AnalysisError for the first thing that would stop the report."""
     study = read_exposure_study(settings)
     study.cohort.flow.check_cells(settings.min_cell)
+    kind = study.cohort.entries[0].specification
     for formula in study.formulas.values():
-        check_dataset(build_design(formula, study.rows, **study.cohort.options))
+        check_dataset(kind.prepare(formula, study.rows, **study.cohort.options))
     for name in settings.subgroup:
         subgroups_of(study.cohort, name)
 

@@ -10,7 +10,7 @@ from analysis.reporting.parameters.study import StudySettings
 
 APPLY = {
     *StudySettings.model_fields,
-    *("exposure", "compare", "model", "subgroup", "firth"),
+    *("exposure", "compare", "model", "subgroup", "firth", "impute", "auxiliary"),
     *("exclude", "include", "categories", "reference", "pool_rare_levels"),
 }
 
