@@ -1,50 +1,20 @@
 """Imputation as a step of a recipe, so that validation does it again in each resample."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from analysis.core.arrays import Floats
-from analysis.core.errors import FitError
 from analysis.imputation.chained.imputer import Imputer
 from analysis.imputation.incomplete import IncompleteDesign
 from analysis.imputation.new_rows.fit import FillingFit, with_filler
 from analysis.inputs.design import Design
 from analysis.models.recipe import Cite, Recipe
-from analysis.regression.fit import Firth, LinearFit, fit_cost, fit_terms
+from analysis.regression.fit import LinearFit, fit_cost
 
 # Averaging over the resamples does what more imputations in each of them would.
 IMPUTATIONS_IN_RESAMPLE = 5
-# One pass over one column with gaps costs about this many fits.
-COLUMN_COST = 1
-
-
-@dataclass(frozen=True)
-class FixedTerms:
-    """Fit the same terms to every completed design, and average the coefficients."""
-
-    terms: tuple[int, ...]
-    firth: Firth = "auto"
-
-    def __call__(self, designs: Sequence[Design]) -> LinearFit:
-        """Give the pooled estimate."""
-        return average_fits([fit_terms(d, d.counts, self.terms, firth=self.firth) for d in designs])
-
-
-def average_fits(fits: Sequence[LinearFit]) -> LinearFit:
-    """Give the mean of the coefficients of fits with the same terms."""
-    if any(not np.array_equal(fit.free, fits[0].free) for fit in fits):
-        raise FitError(
-            "Some coefficients can be estimated in one imputation and not in another. Merge rare "
-            "levels, or drop their interactions."
-        )
-    return replace(
-        fits[0],
-        coefficients=np.mean([fit.coefficients for fit in fits], axis=0),
-        firth=any(fit.firth for fit in fits),
-        intercept_shift=float(np.mean([fit.intercept_shift for fit in fits])),
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,13 +50,13 @@ class ImputingRecipe(Recipe[IncompleteDesign]):
     def cost(self, dataset: IncompleteDesign, fitted: LinearFit) -> float:
         """Count one refit's multiplications."""
         imputer = Imputer(dataset)
-        passes = imputer.iterations * len(imputer.layout.incomplete) * COLUMN_COST
+        passes = imputer.iterations * len(imputer.layout.incomplete)
         return fit_cost(dataset, fitted) * (1 + passes) * IMPUTATIONS_IN_RESAMPLE
 
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentence for a report's methods."""
         return (
             f"In validating {title}, the gaps were imputed again in each resample from its own "
-            "rows. A row with a gap was then scored without its outcome, by its mean risk over "
-            "the values that its other predictors suggested."
+            "rows. A row with a gap was then scored without its outcome or any auxiliary "
+            "column, by its mean risk over the values that its other predictors suggested."
         )

@@ -160,6 +160,13 @@ def test_sampling_weights_give_the_populations_estimates():
     assert pooled == pytest.approx(expected, abs=0.1)
 
 
+def test_weights_that_follow_the_outcome_leave_an_interaction():
+    whole, gapped = study(6000, lambda x, z: 0.8 * x * z)
+    weights = np.where(whole["y"], 1, 3)
+    pooled = estimates("y ~ x * z", gapped, weights=weights, impute=5)
+    assert pooled == pytest.approx(estimates("y ~ x * z", whole, weights=weights), abs=0.12)
+
+
 def test_a_column_with_one_value_to_a_cluster_keeps_one():
     random, patient = np.random.default_rng(0), np.repeat(np.arange(80), 4)
     height = random.normal(size=80)[patient]
@@ -175,7 +182,7 @@ def test_a_column_with_one_value_to_a_cluster_keeps_one():
 
 def test_replicate_weights_are_refused_by_name():
     data = study(100, lambda x, z: x)[1].assign(w=1.0, r1=[2, 0] * 50, r2=[0, 2] * 50)
-    survey = an.Survey(replicates=["r1", "r2"], replicate_type="brr")
+    survey = an.Survey(replicates=["r1", "r2"], scale=0.5)
     with pytest.raises(an.AnalysisError, match="cannot honour replicate weights"):
         read_incomplete("y ~ x", data, weights="w", survey=survey)
 

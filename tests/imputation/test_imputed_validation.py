@@ -24,11 +24,19 @@ def test_a_predictor_looks_no_better_than_its_observed_part_allows():
     figures = [
         model.roc().auc,
         an.cross_validate(model, folds=5, repeats=1).auc.estimate,
-        an.optimism(model, replicates=10).auc.estimate,
+        an.optimism(model, n_boot=10).auc.estimate,
     ]
     assert figures == pytest.approx([allowed] * 3, abs=0.025)
     # Completions that knew the outcome would flatter it.
     assert model.completed_model(0).roc().auc > allowed + 0.15
+
+
+def test_an_auxiliary_column_from_after_the_outcome_does_not_give_it_away():
+    data = mostly_missing(1000, 0)
+    data["stay"] = 5 * data["y"] + data["noise"]
+    model = an.logistic("y ~ x", data, impute=5, auxiliary=["stay"])
+    figures = [model.roc().auc, an.cross_validate(model, folds=5, repeats=1).auc.estimate]
+    assert figures == pytest.approx([an.auc(data["y"], data["x"].fillna(0))] * 2, abs=0.025)
 
 
 @pytest.mark.parametrize("formula", ["y ~ x + noise", "y ~ x * noise"])
@@ -58,5 +66,5 @@ def test_it_is_compared_calibrated_and_validated_on_every_row():
     paired = an.compare_cross_validated(model, an.logistic("y ~ noise", data), folds=5, repeats=1)
     assert paired.difference.ci_low > 0
     checked = an.validate(model, new)
-    assert checked.n == 3000
+    assert checked.roc.n == 3000
     assert checked.calibration.slope.ci_low < 1 < checked.calibration.slope.ci_high

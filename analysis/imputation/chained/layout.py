@@ -93,23 +93,14 @@ class Variable:
 class Layout:
     """The regressors of the imputation models.
 
-    They are the intercept, the outcome, the logarithm of any sampling weights, the formula's curves
-    and interactions of complete columns, and then every column.
-
-    Attributes
-    ----------
-    xt
-        Their matrix, whose gaps are still to be filled.
-    weight_rows
-        The sampling weights' place in it, if there are any.
+    They are the intercept, the outcome, the formula's curves and interactions of complete columns,
+    and then every column. The gaps of their matrix, ``xt``, are still to be filled.
     """
 
     def __init__(self, people: People) -> None:
-        self.people, dataset, weights = people, people.dataset, people.sampling.scaled_weights
-        log_weights = [] if weights is None else [np.log(weights)]
+        self.people, dataset = people, people.dataset
         curves = dataset.xt[dataset.complete_curves].take(people.source, axis=1)
-        fixed = standardized(np.vstack([people.events, *log_weights, curves]), people.mass)
-        self.weight_rows = OUTCOME + 1 + np.arange(len(log_weights))
+        fixed = standardized(np.vstack([people.events, curves]), people.mass)
         self.variables: dict[str, Variable] = {}
         size = 1 + len(fixed)
         for name, column in dataset.coded.items():

@@ -21,7 +21,7 @@ class OutcomeModel:
             design[term.place] = np.nan_to_num(term.derive(codes))
         spread = design.std(axis=1)
         self.spread = np.where(spread > 0, spread, 1)
-        blocks = [design / self.spread[:, None], layout.xt[layout.weight_rows]]
+        blocks = [design / self.spread[:, None]]
         self.auxiliary_places = {}
         for name in dataset.auxiliary:
             table = layout.variables[name].table

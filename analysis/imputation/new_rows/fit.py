@@ -8,7 +8,6 @@ import pandas as pd
 
 from analysis.core.arrays import Bools, Floats
 from analysis.imputation.chained.imputer import Imputation, Imputer
-from analysis.imputation.incomplete import IncompleteDesign
 from analysis.imputation.new_rows.filler import DRAWS, GapFiller
 from analysis.imputation.new_rows.learning import learn_filler
 from analysis.inputs.dataset import Dataset
@@ -54,9 +53,10 @@ class FillingFit(LinearFit):
         return replace(FillingFit.of(moved, self.filler), line=line)
 
     def log_odds_of(self, dataset: Dataset) -> Floats:
-        """Score the rows of a data set as if they were new."""
-        if isinstance(dataset, IncompleteDesign):
-            return self.log_odds(dataset.cells)
+        """Score the rows of a data set as if they were new, from the formula's columns alone.
+
+        An auxiliary column may have been recorded after the outcome, and would give it away.
+        """
         return self.log_odds(dataset.predictors)
 
     def score(self, columns: pd.DataFrame, inference: Inference | None = None) -> Scores:
