@@ -10,9 +10,13 @@ import sys
 
 import numpy as np
 
-from benchmarks.contests import CONTESTS, Contest
+from benchmarks import contests
+from benchmarks.contests import Contest
+from benchmarks.imputation_contest import IMPUTATION_CONTESTS
 from benchmarks.r_peers import MissingPeerError
 from benchmarks.timing import best_of, describe_machine, format_seconds
+
+CONTESTS = contests.CONTESTS | IMPUTATION_CONTESTS
 
 
 def run(name: str, contest: Contest) -> bool:

@@ -32,6 +32,15 @@ bootstrap <- function() {
   best_of(function() ci.auc(curve(data$first), method = "bootstrap", boot.n = 2000)[c(1, 3)])
 }
 
+imputation <- function() {
+  need("mice")
+  formula <- paste("y ~", paste(setdiff(columns, "y"), collapse = " + "))
+  best_of(function() {
+    imputed <- mice(data, m = 20, printFlag = FALSE)
+    pool(with(imputed, glm(as.formula(formula), binomial)))$pooled$estimate[-1]
+  })
+}
+
 optimism <- function() {
   need("rms")
   fit <- lrm(reformulate(setdiff(columns, "y"), "y"), data, x = TRUE, y = TRUE)

@@ -67,4 +67,4 @@ def test_it_is_compared_calibrated_and_validated_on_every_row():
     assert paired.difference.ci_low > 0
     checked = an.validate(model, new)
     assert checked.roc.n == 3000
-    assert checked.calibration.slope.ci_low < 1 < checked.calibration.slope.ci_high
+    assert checked.measured.slope.ci_low < 1 < checked.measured.slope.ci_high
