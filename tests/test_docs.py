@@ -60,7 +60,8 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("name", an.__all__)
-def test_a_public_name_is_documented_and_its_examples_hold(name):
+def test_a_public_name_is_documented_and_its_examples_hold(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     public = getattr(an, name)
     assert f"`{name}`" in (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     text = inspect.getdoc(public)

@@ -18,6 +18,12 @@ def format_number(value: float, decimals: int = 3) -> str:
     Returns
     -------
     str
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.format_number(0.69284)
+    '0.693'
     """
     if math.isnan(value):
         return MISSING
@@ -41,6 +47,12 @@ def format_p(value: float, *, named: bool = False) -> str:
     Returns
     -------
     str
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.format_p(0.0234), an.format_p(0.00001)
+    ('0.0234', '< 0.0001')
     """
     if value < 1e-4:
         return "p < 0.0001" if named else "< 0.0001"
@@ -59,6 +71,12 @@ def format_interval(low: float, high: float, decimals: int = 3) -> str:
     Returns
     -------
     str
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.format_interval(0.7302, 0.7563)
+    '0.730 to 0.756'
     """
     if math.isnan(low) and math.isnan(high):
         return "not available"

@@ -115,6 +115,13 @@ def concordance(
     Returns
     -------
     Concordance
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> round(an.concordance("admit", "gpa", data).c, 3)
+    0.619
     """
     sample = read_sample(
         outcome, score, data, event, direction, frequency=frequency, weights=weights
@@ -184,6 +191,13 @@ def rank_sum_auc(
     Returns
     -------
     RankSum
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> round(an.rank_sum_auc("admit", "gpa", data).auc, 3)
+    0.619
     """
     sample = read_sample(
         outcome, score, data, event, direction, frequency=frequency, weights=weights

@@ -82,6 +82,13 @@ def multiclass_auc(
     -------
     MulticlassAuc
         With an interval from DeLong's placement values, on the logit scale.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> len(an.multiclass_auc("rank", "gre", data, direction="lower").pairs)
+    6
     """
     check_choice("direction", direction, SIGNS)
     check_fraction("level", level)

@@ -96,6 +96,12 @@ def power_auc(
     Returns
     -------
     Power
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> round(an.power_auc(0.73, n_events=41, ratio=72 / 41).power, 2)
+    0.99
     """
     pilot = None
     if isinstance(auc, RocCurve):
@@ -161,6 +167,13 @@ def power_compare_auc(
     Returns
     -------
     Power
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> plan = an.power_compare_auc(0.80, 0.75, correlation=0.6, power=0.8)
+    >>> plan.n_events > 100
+    True
     """
     pilot, whole = None, specificity is None and sensitivity is None
     span = PartialArea.read((0, 1) if whole else specificity, sensitivity, standardize=False)

@@ -218,6 +218,14 @@ class MaxAucClassifier(ModelClassifier):
     model_ : RankingModel
     classes_ : array
         The second is the event.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> classifier = an.MaxAucClassifier().fit(data[["gre", "gpa"]], data["admit"])
+    >>> classifier.predict_proba(data[["gre", "gpa"]]).shape
+    (400, 2)
     """
 
     def __init__(
@@ -259,6 +267,14 @@ class AdditiveClassifier(ModelClassifier):
         The fitted model, with its curves.
     classes_ : array
         The second is the event.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> classifier = an.AdditiveClassifier().fit(data[["gre", "gpa"]], data["admit"])
+    >>> classifier.predict_proba(data[["gre", "gpa"]]).shape
+    (400, 2)
     """
 
     def __init__(

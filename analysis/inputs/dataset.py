@@ -371,6 +371,13 @@ def common_rows(formulas: Sequence[str], data: pd.DataFrame) -> pd.DataFrame:
     -------
     DataFrame
         The rows with no gap in any column that a formula reads.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("smoking")
+    >>> len(an.common_rows(["mscd ~ lastage", "mscd ~ eversmk"], data))
+    11684
     """
     data = with_text_headers(data)
     texts = [formulas] if isinstance(formulas, str) else formulas

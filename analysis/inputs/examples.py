@@ -20,6 +20,12 @@ def load_example(name: str) -> pd.DataFrame:
     -------
     DataFrame
         One row for each applicant, person, customer or message.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.load_example("admissions").shape
+    (400, 4)
     """
     check_choice("example", name, EXAMPLES)
     if name == "smoking":

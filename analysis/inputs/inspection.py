@@ -83,6 +83,13 @@ def inspect_data(path: str | Path, **options: object) -> Inspection:
     Returns
     -------
     Inspection
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.load_example("admissions").to_csv("applicants.csv", index=False)
+    >>> an.inspect_data("applicants.csv").codebook["gpa"].type
+    'number'
     """
     file = read_file(path, **options)
     data = file.data

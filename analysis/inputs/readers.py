@@ -85,6 +85,14 @@ def read_data(path: str | Path, **options: object) -> pd.DataFrame:
     AnalysisWarning
         If totals or footnotes were left out, columns were renamed, a code page was assumed, or
         a code such as 999 was taken for a gap.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> from pathlib import Path
+    >>> _ = Path("cohort.csv").write_text("age;bmi\\n54;27,4\\n-99;31,0\\n")
+    >>> an.read_data("cohort.csv", missing=-99).to_dict("list")
+    {'age': [54.0, nan], 'bmi': [27.4, 31.0]}
     """
     file = read_file(path, **options)
     if file.notes:

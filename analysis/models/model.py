@@ -928,6 +928,21 @@ def from_recipe(
     Returns
     -------
     Model
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> import numpy as np
+    >>> class Rate(an.Predictor):
+    ...     def __init__(self, odds): self.odds = odds
+    ...     def log_odds(self, columns): return np.full(len(columns), np.log(self.odds))
+    >>> class Overall(an.Recipe):
+    ...     def fit(self, dataset, counts):
+    ...         _, events, weights = dataset.counted(counts)
+    ...         return Rate(weights[events].sum() / weights[~events].sum())
+    >>> model = an.from_recipe(Overall(), "admit ~ gpa", an.load_example("admissions"))
+    >>> round(float(model.predict()["estimate"].iloc[0]), 4)
+    0.3175
     """
     if not isinstance(recipe, Recipe):
         raise SettingError(f"from_recipe needs an instance of a Recipe, not {recipe!r}.")

@@ -71,6 +71,13 @@ def compare_models(*models: Model) -> ModelComparison:
     Returns
     -------
     ModelComparison
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> full = an.logistic("admit ~ gre + gpa + factor(rank)", data)
+    >>> table = an.compare_models(full, an.logistic("admit ~ gre + gpa", data)).to_frame()
     """
     if len(models) < 2 or not all(isinstance(model, Model) for model in models):
         raise SettingError("compare_models takes two or more fitted models: compare_models(a, b).")

@@ -64,6 +64,13 @@ def load_model(path: str | Path) -> Model:
     -------
     Model
         It predicts and scores. What needs the training rows, such as cross-validation, it refuses.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> an.logistic("admit ~ gre + gpa", an.load_example("admissions")).save("model.json")
+    >>> an.load_model("model.json").terms
+    ['gre', 'gpa']
     """
     path = Path(path).expanduser()
     if path.suffix.lower() in (".yml", ".yaml"):

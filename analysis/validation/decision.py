@@ -133,6 +133,14 @@ def decision_curve(
     Returns
     -------
     DecisionCurve
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> train, test = an.split(an.load_example("admissions"), "admit", test_size=0.5)
+    >>> risk = an.logistic("admit ~ gre + gpa", train).predict(test)
+    >>> curve = an.decision_curve("admit", {"Model": risk}, test, thresholds=[0.2, 0.3, 0.4])
+    >>> axes = curve.plot()
     """
     if isinstance(risk, list | tuple) and all(isinstance(name, str) for name in risk):
         risk = {name: name for name in risk}

@@ -121,6 +121,14 @@ def by_subgroup(
     Returns
     -------
     Subgroups
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> train, test = an.split(an.load_example("admissions"), "admit", test_size=0.5)
+    >>> risk = an.logistic("admit ~ gre + gpa", train).predict(test)
+    >>> len(an.by_subgroup("admit", risk, "rank", test).to_frame())
+    4
     """
     risks = read_risks(
         outcome,

@@ -140,6 +140,14 @@ def compare_auc(
     Comparison
         For two curves, the first minus the second with a signed z or t. For more, a chi-square for
         "all are equal", with every two in ``.pairs``.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> test = an.compare_auc(an.roc("admit", "gpa", data), an.roc("admit", "gre", data))
+    >>> test.paired, round(test.p_value, 2)
+    (True, 0.8)
     """
     curves = gather_curves([first] if second is None else [first, second, *more], least=2)
     quantity = read_quantity(specificity, sensitivity, standardize)
@@ -248,6 +256,13 @@ def auc_covariance(
     -------
     DataFrame
         A row and a column for each curve.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> an.auc_covariance(an.roc("admit", "gpa", data), an.roc("admit", "gre", data)).shape
+    (2, 2)
     """
     gathered = gather_curves(curves, least=1)
     quantity = read_quantity(specificity, sensitivity, standardize)

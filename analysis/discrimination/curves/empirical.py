@@ -378,6 +378,14 @@ def roc(
     Returns
     -------
     RocCurve
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> curve = an.roc("admit", "rank", data, direction="lower")
+    >>> round(curve.auc, 3)
+    0.644
     """
     if kind is not None:
         check_choice("kind", kind, KINDS)

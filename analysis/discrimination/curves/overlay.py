@@ -28,6 +28,12 @@ def plot_roc(*curves: Any, level: float = 0.95, ax: Axes | None = None) -> Axes:
     Returns
     -------
     Axes
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> axes = an.plot_roc(an.roc("admit", "gpa", data), an.roc("admit", "gre", data))
     """
     return draw_curves(gather_curves(curves, least=1), level, ax)
 

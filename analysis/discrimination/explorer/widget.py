@@ -145,6 +145,12 @@ def explore_cutoffs(
     -------
     CutoffExplorer
         Show it on a cell's last line, or with ``display``.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> curve = an.roc("admit", "gpa", an.load_example("admissions"))
+    >>> explorer = an.explore_cutoffs(curve, 3.5)
     """
     if not isinstance(curve, RocCurve):
         raise SettingError("explore_cutoffs takes a curve from an.roc(...) or model.roc().")

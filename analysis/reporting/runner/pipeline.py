@@ -40,6 +40,13 @@ def run_report(
     -------
     ReportFiles
         The paths ``document`` (or ``html``), ``notebook``, ``json`` and ``side_files``.
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> files = an.run_report(  # doctest: +SKIP
+    ...     "model_report", "trial.html", file="trial.csv", outcome="died"
+    ... )
     """
     job = Job.plan(Source.open(notebook), Path(out), settings)
     for _, error in run_jobs([job], scheduler):

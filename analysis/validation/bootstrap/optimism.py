@@ -143,6 +143,13 @@ def optimism(
     Returns
     -------
     Optimism
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> model = an.logistic("admit ~ gre + gpa + factor(rank)", an.load_example("admissions"))
+    >>> an.optimism(model, n_boot=100).auc.estimate < model.roc().auc
+    True
     """
     training = training_of(model, "Bootstrap validation")
     dataset = with_groups(training.dataset, groups)

@@ -193,6 +193,14 @@ def calibration(
     Returns
     -------
     Calibration
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> train, test = an.split(an.load_example("admissions"), "admit", test_size=0.5)
+    >>> risk = an.logistic("admit ~ gre + gpa", train).predict(test)
+    >>> an.calibration("admit", risk, test).verdict
+    'unclear'
     """
     risks = read_risks(
         outcome,

@@ -126,6 +126,15 @@ def compare_cross_validated(
     Returns
     -------
     CrossValidatedComparison
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> full = an.logistic("admit ~ gre + gpa + factor(rank)", data)
+    >>> both = an.compare_cross_validated(full, an.logistic("admit ~ gre", data))
+    >>> both.difference.estimate > 0
+    True
     """
     if len(models) < 2:
         raise SettingError("compare_cross_validated takes two or more fitted models.")
