@@ -43,6 +43,8 @@ ACRONYMS = {
 }
 # On a phone, a label up to this long needs no room kept for it. CSS cannot tell it from a long one.
 SHORT_LABEL = 12
+# A cell with a longer word may break it, so that the table stays on the page.
+LONG_WORD = 14
 
 
 def escape(text: object) -> str:
@@ -98,6 +100,14 @@ def _cells(column: pd.Series, decimals: int, rough: list[bool]) -> list[str]:
     ]
 
 
+def _cell_html(start: str, text: str, end: str, *, is_short: bool = False) -> str:
+    if is_short:
+        return f'<{start} class="short">{escape(text)}</{end}>'
+    if max(map(len, text.split()), default=0) > LONG_WORD:
+        return f'<{start} class="long">{escape(text).replace("_", "_<wbr>")}</{end}>'
+    return f"<{start}>{escape(text)}</{end}>"
+
+
 @dataclass(frozen=True)
 class Column:
     """A table's column as it is printed, under the name that code uses."""
@@ -110,8 +120,8 @@ class Column:
     def cell_html(self, cell: str) -> str:
         """Write one of the column's cells."""
         start, end = ('th scope="row"', "th") if self.is_label else ("td", "td")
-        short = ' class="short"' if len(cell) <= SHORT_LABEL and not self.is_numeric else ""
-        return f"<{start} {self.style()}{short}>{escape(cell)}</{end}>"
+        is_short = len(cell) <= SHORT_LABEL and not self.is_numeric
+        return _cell_html(f"{start} {self.style()}", cell, end, is_short=is_short)
 
     def style(self) -> str:
         """Align the column inline, since JupyterLab has no style sheet of ours."""
@@ -147,7 +157,7 @@ class Grid:
     def html(self) -> str:
         """Lay the table out as HTML, with every cell escaped."""
         head = "".join(
-            f'<th scope="col" {column.style()}>{escape(heading(column.name))}</th>'
+            _cell_html(f'th scope="col" {column.style()}', heading(column.name), "th")
             for column in self.columns
         )
         columns = [map(column.cell_html, column.cells) for column in self.columns]

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import matplotlib
+from matplotlib.figure import Figure
 from matplotlib.font_manager import findSystemFonts, fontManager
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.text import Text
@@ -45,6 +46,16 @@ def text_height(text: str) -> float:
     return LINE_HEIGHT * (text.count("\n") + 1) if text else 0.0
 
 
+def needs_other_fonts(figure: Figure) -> bool:
+    """Tell whether a figure has letters that matplotlib's own font lacks."""
+    return any(map(_is_lacking, "".join(text.get_text() for text in figure.findobj(Text))))
+
+
+def _is_lacking(character: str) -> bool:
+    is_drawn = unicodedata.category(character) not in ("Cf", "Cc")
+    return is_drawn and not _own_font().get_char_index(ord(character))
+
+
 def offer_fonts(texts: Iterable[Text]) -> None:
     """Add installed fonts to each text that has letters which matplotlib's own font lacks."""
     for text in texts:
@@ -56,10 +67,7 @@ def offer_fonts(texts: Iterable[Text]) -> None:
 
 @cache
 def _family_with(character: str) -> str | None:
-    if _own_font().get_char_index(ord(character)) or unicodedata.category(character) in (
-        "Cf",
-        "Cc",
-    ):
+    if not _is_lacking(character):
         return None
     for family, path in _installed_fonts():
         if ord(character) in _characters_in(path):

@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from analysis.core.display import Result
 from analysis.reporting.document import blocks as b
+from analysis.reporting.document.images import picture_of
 from analysis.reporting.notebook.files import Notebook
 from analysis.reporting.notebook.protocol import BLOCK_TYPE, BLOCKS_VARIABLE
 from analysis.reporting.writers.html import write_html
@@ -27,6 +28,9 @@ def show(block: b.Block) -> None:
 
 def send_results_as_blocks(formatter: Any) -> None:
     """Have IPython's display formatter add a block to every result that a cell shows."""
+    from matplotlib.figure import Figure
+
+    formatter.mimebundle_formatter.for_type(Figure, _with_real_text)
     formatter.mimebundle_formatter.for_type(Result, lambda result: _as_data(_block_of(result)))
 
 
@@ -50,6 +54,18 @@ def _block_of(result: Result) -> b.Block:
     printout = b.Printout(str(summary.title), facts, summary.grids(), [*map(str, summary.notes)])
     is_widget = type(result)._repr_html_ is not Result._repr_html_
     return b.Html(result._repr_html_(), [printout]) if is_widget else printout
+
+
+def _with_real_text(figure: Any) -> dict[str, Any]:
+    """Give the page a cell's own figure as SVG, if its pixels could lack some of its letters."""
+    from analysis.plots.fonts import needs_other_fonts
+
+    if not needs_other_fonts(figure):
+        return {}
+    # A notebook crops its picture to what was drawn, where an SVG needs a layout.
+    if figure.get_layout_engine() is None:
+        figure.set_layout_engine("tight")
+    return _as_data(b.Figure(picture_of(figure, "A figure drawn by the code above")))
 
 
 def _as_data(block: b.Block) -> dict[str, Any]:

@@ -89,6 +89,8 @@ def main() -> None:
         # A cell's own plot is drawn as for a retina screen, at twice this.
         matplotlib.rcParams["figure.dpi"] = PRINT_DPI / 2
     warnings.formatwarning = plain_warning
+    # The page keeps a figure's text as text, so the reader's fonts supply what matplotlib lacks.
+    warnings.filterwarnings("ignore", "Glyph .* missing from")
     with _cluster():
         app.start()
 

@@ -48,9 +48,9 @@ def _html(block: b.Block | b.Inline) -> str:
             return maths_html(block)
         case b.Picture(source, alt, width):
             size = f' width="{width}"' if width else ""
+            style = f"max-width:100%;--width:{width}px" if width else "max-width:100%"
             return (
-                f'<img alt="{html.escape(alt)}"{size} style="max-width:100%" '
-                f'src="{html.escape(source)}">'
+                f'<img alt="{html.escape(alt)}"{size} style="{style}" src="{html.escape(source)}">'
             )
         case b.Html(markup, fallback):
             # An author's own tag may open in one block and close in another.
