@@ -32,7 +32,7 @@ reports: $(INSTALLED)
 # The variable makes this environment's kernel win over any other that is called python3.
 # In a container the only user is often root.
 lab: $(INSTALLED)
-	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/python -m jupyterlab --allow-root notebooks
+	PATH="$(abspath $(BIN)):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/python -m jupyterlab --allow-root notebooks
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest

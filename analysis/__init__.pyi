@@ -1,3 +1,5 @@
+from . import ranking as ranking
+from . import teaching as teaching
 from .additive_model.model import AdditiveModel as AdditiveModel
 from .additive_model.model import additive as additive
 from .core.errors import AnalysisError as AnalysisError

@@ -45,6 +45,11 @@ ACRONYMS = {
 SHORT_LABEL = 12
 # A cell with a longer word may break it, so that the table stays on the page.
 LONG_WORD = 14
+FACT_LIST = "<dl>{}</dl>", "<dt>{}</dt><dd>{}</dd>"
+FACT_TABLE = (
+    "<table>{}</table>",
+    '<tr><th style="text-align:left">{}</th><td style="text-align:left">{}</td></tr>',
+)
 
 
 def escape(text: object) -> str:
@@ -197,14 +202,14 @@ class Summary:
         lines += [textwrap.fill(f"Note: {note}", 100) for note in self.notes]
         return "\n".join(lines)
 
-    def html(self) -> str:
-        """Lay the summary out for a notebook or a report."""
-        facts = "".join(
-            f"<dt>{escape(name)}</dt><dd>{escape(fact)}</dd>" for name, fact in self.facts.items()
-        )
+    def html(self, *, has_style_sheet: bool = True) -> str:
+        """Lay the summary out for a report, or for a notebook, which lacks our style sheet."""
+        # JupyterLab floats a list's labels, so a long one takes its neighbour's value.
+        whole, row = FACT_LIST if has_style_sheet else FACT_TABLE
+        facts = "".join(row.format(escape(name), escape(fact)) for name, fact in self.facts.items())
         parts = [
             f'<p class="title"><strong>{escape(self.title)}</strong></p>',
-            f"<dl>{facts}</dl>" if facts else "",
+            whole.format(facts) if facts else "",
             *(grid.html() for grid in self.grids()),
             *(f'<p class="note">{escape(note)}</p>' for note in self.notes),
         ]
@@ -226,4 +231,4 @@ class Result:
         return self.summary().text()
 
     def _repr_html_(self) -> str:
-        return self.summary().html()
+        return self.summary().html(has_style_sheet=False)

@@ -1,11 +1,19 @@
 """Errors that the user can mend, and the phrases that they share."""
 
 import difflib
+import traceback
 from collections.abc import Iterable
 
 
 class AnalysisError(Exception):
     """Base of every error that the user can mend."""
+
+    def _render_traceback_(self) -> list[str]:
+        """Have IPython show the user's own lines and the message, without the package's frames."""
+        steps = traceback.walk_tb(self.__traceback__)
+        own = [step for step in steps if step[0].f_globals.get("__name__") == "__main__"]
+        lines = [f"Line {step.lineno}: {step.line}" for step in traceback.StackSummary.extract(own)]
+        return [*lines, f"\x1b[31m{type(self).__name__}\x1b[0m: {self}"]
 
 
 class DataError(AnalysisError):

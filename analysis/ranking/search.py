@@ -4,12 +4,15 @@ Every budget is a count, so the seed fixes the answer whatever the load or the n
 """
 
 import heapq
+from collections.abc import Callable
 from itertools import count, pairwise
 
 import numpy as np
 
 from analysis.core.arrays import Floats
 from analysis.core.errors import SettingError
+from analysis.core.progress import progress_bar
+from analysis.kernels.threads import inside_loop
 from analysis.ranking.ascent import ascend
 from analysis.ranking.pairs import Pairs
 from analysis.ranking.region import Region
@@ -101,10 +104,15 @@ class Search:
 
     def explore(self, effort: int) -> None:
         """Alternate walks on the exact objective with restarts of the smooth climb."""
+        with progress_bar(None, "Rounds of the search", quiet=inside_loop()) as bar:
+            self._explore(effort, bar.update)
+
+    def _explore(self, effort: int, count_round: Callable[[], object]) -> None:
         # Few pairs make a rough objective, and cheap rounds.
         extra = min(max((30_000 / self.pairs.count) ** 0.5, 1), 2.5)
         level, last_gain = self.record, 0
         for turn in count():
+            count_round()
             self.polish(self.nudge(self.best) if turn % 2 else self.best, (1, 4, 0.25)[turn % 3])
             if self.record > level + SLIGHT_GAIN:
                 level, last_gain = self.record, turn

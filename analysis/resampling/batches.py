@@ -7,15 +7,13 @@ from typing import TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
-from tqdm import tqdm
 
 from analysis.core.audience import is_watched
+from analysis.core.progress import progress_bar
 from analysis.kernels.threads import inside_loop, map_threads
 
 T = TypeVar("T")
 
-# Work that ends sooner than this shows no progress bar.
-PATIENCE_SECONDS = 1
 # Each batch carries the data, so that any worker can redo a lost one. Hence they are few.
 BATCHES_PER_WORKER = 4
 # A fit to a smaller matrix spends its time in Python, so threads would only queue for the GIL.
@@ -39,7 +37,7 @@ def run_resamples(
     batches = [range(count)[first : first + size] for first in range(0, count, size)]
     pool = Parallel(n_jobs or -1, return_as="generator", batch_size=1, max_nbytes=None)
     results: list[T] = []
-    with _progress_bar(count, label) as bar:
+    with progress_bar(count, label) as bar:
         for batch in pool(delayed(map_threads)(task, numbers, threads=1) for numbers in batches):
             results += batch
             bar.update(len(batch))
@@ -54,10 +52,5 @@ def run_locally(
     run = partial(map_threads, task, range(count), threads=threads)
     if inside_loop() or not is_watched():
         return run()
-    with _progress_bar(count, label) as bar:
+    with progress_bar(count, label) as bar:
         return run(progress=lambda done: bar.update(done - bar.n))
-
-
-def _progress_bar(count: int, label: str) -> tqdm:
-    quiet = not is_watched()
-    return tqdm(total=count, desc=label, delay=PATIENCE_SECONDS, leave=False, disable=quiet)

@@ -16,7 +16,6 @@ from threadpoolctl import threadpool_limits
 import analysis as an
 from analysis.core.audience import QUIET_VARIABLE
 from analysis.kernels.threads import map_threads
-from analysis.resampling import batches
 from analysis.resampling.batches import run_resamples
 
 # Only a failing test waits this long.
@@ -144,7 +143,7 @@ def test_the_bar_shows_in_a_terminal_only(monkeypatch, terminal, report, shown):
     stream.isatty = lambda: terminal
     monkeypatch.setattr("sys.stderr", stream)
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
-    monkeypatch.setattr(batches, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("analysis.core.progress.PATIENCE_SECONDS", 0)
     if report:
         monkeypatch.setenv(QUIET_VARIABLE, "1")
     run_resamples(lambda _: run_resamples(str, 3, "Inner"), 5, "Outer")
@@ -154,7 +153,7 @@ def test_the_bar_shows_in_a_terminal_only(monkeypatch, terminal, report, shown):
 
 LOOP = """
 from analysis.resampling import batches
-batches.PATIENCE_SECONDS = 0
+progress.PATIENCE_SECONDS = 0
 print(sum(batches.run_resamples(int, 10, "Counting")))
 """
 

@@ -70,7 +70,7 @@ def test_the_command_resamples_on_its_scheduler_and_shows_no_bar(client, tmp_pat
     source = """
 import os
 from analysis.resampling import batches
-batches.PATIENCE_SECONDS = 0
+progress.PATIENCE_SECONDS = 0
 print(batches.run_resamples(lambda _: os.getpid(), 8, "Count" + "ing"))
 """
     notebook, out = tmp_path / "mine.ipynb", tmp_path / "out" / "page.html"
