@@ -44,9 +44,12 @@ from .regression.model import LinearModel as LinearModel
 from .regression.published import from_coefficients as from_coefficients
 from .regularization.fitting import penalized as penalized
 from .regularization.model import PenalizedModel as PenalizedModel
+from .reporting.exposure_report.sections import ExposureReport as ExposureReport
+from .reporting.markers.sections import MarkerReport as MarkerReport
 from .reporting.model_report.sections import ModelReport as ModelReport
 from .reporting.report import Report as Report
 from .reporting.runner.pipeline import run_report as run_report
+from .reporting.validation_report.sections import ValidationReport as ValidationReport
 from .saved.loading import load_model as load_model
 from .scorecards.fitting import scorecard as scorecard
 from .scorecards.model import Scorecard as Scorecard

@@ -163,6 +163,7 @@ def drift(
     cluster: Column = None,
     strata: Column = None,
     survey: Survey | None = None,
+    min_cell: int | None = None,
 ) -> Drift:
     """Compare later data with a model's development data. No outcome is needed.
 
@@ -174,6 +175,8 @@ def drift(
         With the predictors.
     frequency, weights, cluster, strata, survey : optional
         By default the model's own, where ``data`` has columns of those names.
+    min_cell : int, optional
+        Give no count under this in the alarms.
 
     Returns
     -------
@@ -197,7 +200,7 @@ def drift(
         "survey": survey,
     }
     data, sampling, _ = model.as_population(with_text_headers(data), given)
-    return measure_drift(model, data, model.score_rows(data).log_odds, sampling)
+    return measure_drift(model, data, model.score_rows(data).log_odds, sampling, min_cell)
 
 
 def measure_drift(

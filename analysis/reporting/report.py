@@ -207,8 +207,10 @@ class Report:
             yield
 
     @contextmanager
-    def attempt(self, otherwise: str) -> Iterator[None]:
-        """Carry on after an ``AnalysisError``, with a caution that starts with ``otherwise``.
+    def attempt(self, otherwise: str, *, is_caution: bool = True) -> Iterator[None]:
+        """Carry on after an ``AnalysisError``, with a paragraph that starts with ``otherwise``.
+
+        Unless ``is_caution`` is false, it is repeated among the cautions at the top.
 
         Examples
         --------
@@ -218,7 +220,7 @@ class Report:
         try:
             yield
         except AnalysisError as error:
-            self.worry(f"{otherwise} {error}")
+            (self.worry if is_caution else self.say)(f"{otherwise} {error}")
 
     def checklist(self, *, develops: bool) -> None:
         """Have the finished report list the TRIPOD+AI items that it covers, and the rest.

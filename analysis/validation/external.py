@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.display import Result, Summary
+from analysis.core.errors import SettingError
 from analysis.core.estimate import Estimate
 from analysis.core.formatting import format_count, format_level, format_percent
 from analysis.core.notes import Note
@@ -160,6 +161,7 @@ def validate(
     strata: Column = None,
     survey: Survey | None = None,
     level: float = 0.95,
+    drift: Drift | None = None,
 ) -> Validation:
     """Measure the discrimination and calibration of a model on other rows. Nothing is refitted.
 
@@ -175,6 +177,8 @@ def validate(
         For rows that were drawn by outcome, the population's rate, to which they are weighted. The
         default is the model's own, if their rate is nearer that of its sample. False: never.
     level : float
+    drift : Drift, optional
+        The model's drift in these rows, or in all the rows of their file, if you have it already.
 
     Returns
     -------
@@ -190,6 +194,10 @@ def validate(
     }
     data, given = model.written_out(data, given)
     sampling = model.sampling_in(data, given)
+    if drift is not None:
+        if drift.model is not model:
+            raise SettingError("The drift is that of another model.")
+        return validate_after(drift, data, sampling, level, prevalence)
     reweighting = None
     if model.prevalence or prevalence:
         reweighting = model.roc(data, prevalence=prevalence, **sampling).sample.reweighting

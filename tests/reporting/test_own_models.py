@@ -169,3 +169,57 @@ def test_a_frame_from_elsewhere_is_not_recorded_as_the_file(given, from_template
 def test_what_is_no_model_is_refused(given, run_template):
     with pytest.raises(an.AnalysisError, match="from_estimator"):
         run_template(given, edits={FIT: "models = [object()]"})
+
+
+def test_an_exposure_report_follows_an_own_model(data, given, from_template):
+    fit = 'models = [an.logistic("admit ~ gpa + gre", data[data["rank"] < 4], name="Mine")]'
+    given = {"file": given["file"], "outcome": "admit", "exposure": "gpa", "compare": [3, 4]}
+    out = from_template(
+        given | {"subgroup": ["year"]}, edits={FIT: fit}, template="exposure_report"
+    )
+    used = data[data["rank"] < 4].dropna()
+    expected = [
+        an.logistic(formula, used).odds_ratios().loc["gpa", "estimate"]
+        for formula in ("admit ~ gpa", "admit ~ gpa + gre")
+    ]
+    table = out["tables"]["odds_ratios"]
+    assert table["model"].tolist() == ["Crude", "Mine"]
+    assert table["estimate"].tolist() == pytest.approx(expected)
+    assert stages(out)["Analysed"] == len(used) and "adjusted for gre." in out["text"]
+    assert "modification-year" in out["tables"] and "No model was written" not in out["text"]
+
+
+def test_an_own_exposure_model_names_no_rare_level(data, given, from_template):
+    data.loc[[30, 31], ["site", "admit"]] = [["Zanzibar", 0], ["Zanzibar", 1]]
+    data.to_csv(given["file"], index=False)
+    given = {"file": given["file"], "outcome": "admit", "exposure": "site"}
+    edits = {FIT: 'models = an.logistic("admit ~ site + gpa", data)'}
+    out = from_template(given, edits=edits, template="exposure_report")
+    assert "Zanzibar" not in out["text"] and len(out["tables"]["odds_ratios"]) == 8
+
+
+def test_a_marker_report_follows_an_own_curve(data, given, from_template):
+    fit = 'curves = [an.roc("admit", data["gpa"] * data["gre"], data, name="Product")]'
+    given = {"file": given["file"], "outcome": "admit", "n_boot": 20}
+    out = from_template(given, edits={FIT: fit}, template="marker_report")
+    used = data.dropna()
+    (auc,) = out["tables"]["auc"]["estimate"]
+    assert auc == pytest.approx(roc_auc_score(used["admit"], used["gpa"] * used["gre"]))
+    assert stages(out)["Left out: Product is missing"] == 20
+    assert out["settings"]["score"] == ["Product"] and "Product" in out["values"]["methods"][0]
+    with pytest.raises(an.AnalysisError, match="differ in their cluster"):
+        from_template(given | {"cluster": "site"}, edits={FIT: fit}, template="marker_report")
+
+
+def test_a_validation_report_follows_a_model_fitted_in_it(data, given, from_template):
+    edits = {
+        "an.load_model": 'saved = an.logistic("admit ~ gpa", an.read_data(file).head(280))',
+        READ: 'data = an.read_data(file, **report.reading_for(saved)).query("year == 2021")',
+    }
+    out = from_template({"file": given["file"]}, edits=edits, template="validation_report")
+    late = data.tail(120)
+    assert out["tables"]["auc"]["auc"].item() == pytest.approx(
+        roc_auc_score(late["admit"], late["gpa"])
+    )
+    assert [entry["name"] for entry in out["data"]] == ["a.csv"] and "model" not in out["settings"]
+    assert stages(out)["Left out: dropped by the notebook's code"] == 280

@@ -13,7 +13,6 @@ from sklearn.metrics import roc_auc_score
 import analysis as an
 from analysis.cli import main
 from analysis.core.yaml_text import to_yaml
-from analysis.reporting.notebook.files import find_notebook, read_notebook
 
 FORMULA = "y ~ age + creatinine + ward"
 
@@ -38,11 +37,8 @@ MODEL = an.logistic(FORMULA, OLD, name="A")
 
 
 @pytest.fixture
-def validate(written, tmp_path, monkeypatch):
+def validate(from_template, tmp_path):
     """Run the template's cells without a kernel, and give its record."""
-    cells = read_notebook(find_notebook("validation_report"))["cells"]
-    code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
-    source = "\n".join(code[1:-1]).replace('an.Report(globals(), "validation_report")', "report")
 
     def run(data, model=MODEL, **given):
         data.to_csv(tmp_path / "later.csv", index=False)
@@ -50,11 +46,7 @@ def validate(written, tmp_path, monkeypatch):
             model.save(tmp_path / "model.json")
             model = tmp_path / "model.json"
         given = {"file": tmp_path / "later.csv", "model": model, "outcome": None} | given
-
-        def cells(report):
-            exec(source, {"report": report, **dict(report.settings)})
-
-        record = written(cells, "validation_report", **given)
+        record = from_template(given, template="validation_report")
         return record | {"top": " ".join(record["findings"] + record["worries"])}
 
     return run

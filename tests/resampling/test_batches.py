@@ -152,6 +152,7 @@ def test_the_bar_shows_in_a_terminal_only(monkeypatch, terminal, report, shown):
 
 
 LOOP = """
+from analysis.core import progress
 from analysis.resampling import batches
 progress.PATIENCE_SECONDS = 0
 print(sum(batches.run_resamples(int, 10, "Counting")))
@@ -167,7 +168,10 @@ def test_the_bar_shows_in_an_open_notebook(tmp_path):
         client.start_channels()
         client.wait_for_ready(60)
         client.execute_interactive(
-            LOOP, output_hook=lambda output: written.append(output["content"].get("text", ""))
+            LOOP,
+            output_hook=lambda output: written.append(
+                str(output["content"].get("data") or output["content"].get("text", ""))
+            ),
         )
     finally:
         client.stop_channels()

@@ -69,6 +69,7 @@ def test_the_command_resamples_on_its_scheduler_and_shows_no_bar(client, tmp_pat
     monkeypatch.setattr("warnings.formatwarning", None)
     source = """
 import os
+from analysis.core import progress
 from analysis.resampling import batches
 progress.PATIENCE_SECONDS = 0
 print(batches.run_resamples(lambda _: os.getpid(), 8, "Count" + "ing"))

@@ -23,6 +23,8 @@ from analysis.reporting.model_report.wording import with_interval
 from analysis.reporting.report import Report
 
 Models = Mapping[str, LinearModel]
+# The risk difference and the risk ratio, by change and model.
+Effects = Mapping[tuple[Change, str], tuple[AverageEffect, AverageEffect]]
 FIGURES = ["estimate", "ci_low", "ci_high", "p_value"]
 MOST_NAMED, MOST_FINDINGS = 6, 3
 CURVE_POINTS, CURVE_TAIL = 26, 0.025
@@ -89,13 +91,10 @@ def show_models(report: Report, study: Study, models: Models) -> None:
         )
 
 
-def show_odds_ratios(report: Report, study: Study, models: Models) -> None:
+def show_odds_ratios(
+    report: Report, study: Study, found: Mapping[tuple[Change, str], Estimate]
+) -> None:
     """Show each comparison under each model, and lead with the main model's."""
-    found = {
-        (change, name): model.contrast(change.column, change.first, change.second)
-        for change in study.changes
-        for name, model in models.items()
-    }
     rows = [
         {"comparison": f"{change}{_held(own)}", "model": name, **figures(own)}
         for (change, name), own in found.items()
@@ -135,24 +134,15 @@ def _held(found: Estimate) -> str:
     return f", at {found.facts['At']}" if "At" in found.facts else ""
 
 
-def show_risks(report: Report, study: Study, models: Models) -> None:
+def show_risks(report: Report, study: Study, effects: Effects) -> None:
     """Show the standardized risks, with their difference and ratio."""
-    rows, effects = [], {}
-    for change in study.changes:
-        for name, model in models.items():
-            try:
-                difference, ratio = (
-                    standardized(model, change, s) for s in ("difference", "ratio")
-                )
-            except DataError as error:
-                report.worry(f"{name}: {error}")
-                continue
-            effects[change, name] = difference, ratio
-            where = {"comparison": str(change), "model": name}
-            for value, risk in difference.risks.iterrows():
-                rows.append({**where, "measure": f"Risk at {value}", **risk.drop("std_error")})
-            rows.append({**where, "measure": "Risk difference", **figures(difference)})
-            rows.append({**where, "measure": "Risk ratio", **figures(ratio)})
+    rows = []
+    for (change, name), (difference, ratio) in effects.items():
+        where = {"comparison": str(change), "model": name}
+        for value, risk in difference.risks.iterrows():
+            rows.append({**where, "measure": f"Risk at {value}", **risk.drop("std_error")})
+        rows.append({**where, "measure": "Risk difference", **figures(difference)})
+        rows.append({**where, "measure": "Risk ratio", **figures(ratio)})
     if not rows:
         return
     report.table(

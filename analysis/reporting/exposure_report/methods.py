@@ -20,6 +20,8 @@ def write_methods(study: Study, models: Models) -> Methods:
         f"was estimated by logistic regression in {format_count(main.n, 'record')} with "
         f"{format_count(main.events, 'event')}."
     ]
+    if cohort.flow.source.dropped:
+        sentences.append("The notebook's code first dropped some rows of the file.")
     if imputed := imputed_model(study, models):
         sentences += imputed.describe_imputation(title(imputed), methods.cite)
         if sum(isinstance(model, ImputedModel) for model in models.values()) > 1:

@@ -1,6 +1,6 @@
 """What the settings amount to: the rows, the crude and adjusted formulas, and the comparisons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,12 @@ from analysis.inputs.design import Design, build_design
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.factors import Factor
 from analysis.inputs.formulas.parsing import Term, write_formula
+from analysis.inputs.readers import DataFile
 from analysis.inputs.summaries import quantiles
 from analysis.models.contrasts import Change
 from analysis.reporting.model_report.kinds.logistic import FIRTH
 from analysis.reporting.model_report.planning.checks import check_dataset
-from analysis.reporting.model_report.planning.cohort import Cohort, read_cohort
+from analysis.reporting.model_report.planning.cohort import Cohort, cohort_in
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.subgroups import subgroups_of
 
@@ -38,6 +39,8 @@ class Study:
         The comparisons: each level against the reference, or one pair of amounts.
     is_amount
         Whether the exposure is a number with more than two values.
+    asked, survey
+        The settings that were planned for, or else the design of a user's own model.
     """
 
     cohort: Cohort
@@ -45,6 +48,8 @@ class Study:
     terms: dict[str, list[Term]]
     changes: list[Change]
     is_amount: bool
+    asked: Settings | None = None
+    survey: Any = None
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -56,6 +61,8 @@ class Study:
         """The keywords of ``logistic``."""
         settings = self.cohort.settings
         options = self.cohort.options | {"firth": FIRTH[settings.firth]}
+        if self.survey is not None:
+            options["survey"] = self.survey
         if not settings.impute:
             return options
         # The crude model's gaps are filled from all that the adjusted one knows.
@@ -81,6 +88,11 @@ class Study:
         names = (name for term in self.terms[model] for name in columns_of(term))
         return [name for name in dict.fromkeys(names) if name != self.exposure]
 
+    def by_subgroups(self, columns: list[str]) -> "Study":
+        """Give the study with these columns as its subgroups."""
+        settings = self.cohort.settings.model_copy(update={"subgroup": columns})
+        return replace(self, cohort=replace(self.cohort, settings=settings))
+
     def groups(self) -> pd.Series:
         """Give each row's level of the exposure, or its quarter."""
         return subgroups_of(self.cohort, self.exposure)
@@ -92,14 +104,21 @@ def columns_of(term: Term) -> list[str]:
 
 
 def read_exposure_study(settings: Settings) -> Study:
-    """Read the file, and put the exposure into every model that does not name it."""
+    """Read the study's file, and make it ready."""
+    return study_in(settings.read(), settings)
+
+
+def study_in(source: DataFile, settings: Settings) -> Study:
+    """Put the exposure into every model that does not name it, and find the rows."""
     exposure = str(settings.exposure)
     texts = settings.model or [f". + {quote(exposure)}"]
-    cohort = _read(settings, texts)
+    cohort = _cohort(source, settings, texts)
     lacking = [exposure not in entry.formula.columns for entry in cohort.entries]
     if any(lacking):
         added = (f" + {quote(exposure)}" if lacks else "" for lacks in lacking)
-        cohort = _read(settings, [text + more for text, more in zip(texts, added, strict=True)])
+        cohort = _cohort(
+            source, settings, [text + more for text, more in zip(texts, added, strict=True)]
+        )
 
     terms = {entry.name: list(entry.formula.terms) for entry in cohort.entries}
     if not settings.model and _can_bear_a_curve(cohort, exposure):
@@ -109,16 +128,26 @@ def read_exposure_study(settings: Settings) -> Study:
             for name, own in terms.items()
         }
     first = next(iter(terms.values()))
-    crude = [term for term in first if columns_of(term) == [exposure]] or [(quote(exposure),)]
+    crude = crude_terms(first, exposure)
     if len(terms) == 1:
         terms = {ADJUSTED: first} if first != crude else {}
     if CRUDE in terms:
         raise SettingError(f"The report adds the model called {CRUDE!r} itself. Use another label.")
     design = build_design(write_formula(cohort.outcome.name, crude), cohort.rows, **cohort.options)
+    changes, is_amount = changes_of(design, exposure, settings.compare)
+    return Study(cohort, exposure, {CRUDE: crude, **terms}, changes, is_amount, settings)
+
+
+def crude_terms(terms: list[Term], exposure: str) -> list[Term]:
+    """Keep a model's terms in the exposure alone."""
+    return [term for term in terms if columns_of(term) == [exposure]] or [(quote(exposure),)]
+
+
+def changes_of(design: Design, exposure: str, given: list[str]) -> tuple[list[Change], bool]:
+    """Give the comparisons, and whether the exposure is an amount."""
     values = design.column(exposure, "exposure")
     is_amount = not design.is_category(exposure) and values.nunique() > 2
-    changes = _changes(design, exposure, settings.compare, is_amount=is_amount)
-    return Study(cohort, exposure, {CRUDE: crude, **terms}, changes, is_amount)
+    return _changes(design, exposure, given, is_amount=is_amount), is_amount
 
 
 def check_exposure_study(settings: Settings) -> None:
@@ -132,8 +161,8 @@ def check_exposure_study(settings: Settings) -> None:
         subgroups_of(study.cohort, name)
 
 
-def _read(settings: Settings, texts: list[str]) -> Cohort:
-    return read_cohort(settings.model_copy(update={"model": texts}))
+def _cohort(source: DataFile, settings: Settings, texts: list[str]) -> Cohort:
+    return cohort_in(source, settings.model_copy(update={"model": texts}))
 
 
 def _can_bear_a_curve(cohort: Cohort, exposure: str) -> bool:

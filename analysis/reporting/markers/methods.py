@@ -58,7 +58,10 @@ def write_methods(
             variance += (
                 f", as extended to clusters ({named(settings.cluster)}) {cite('obuchowski')},"
             )
-        said.append(f"Its {level} confidence interval used {variance} on the logit scale.")
+        how = f"used {variance} on the logit scale"
+        if panel.other_interval:
+            how = f"was found by this method: {panel.other_interval}"
+        said.append(f"Its {level} confidence interval {how}.")
         if any(auc.method == SCORE_INTERVAL for auc in panel.aucs.values()):
             said.append(f"For an AUC of 0 or 1 it was a score interval {cite('newcombe')}.")
     if comparison is not None and len(comparison.curves) == 2:

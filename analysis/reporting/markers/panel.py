@@ -1,5 +1,6 @@
 """The scores of a marker report as ROC curves on one set of rows."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
@@ -20,6 +21,7 @@ from analysis.inputs.columns import get_column
 from analysis.inputs.outcome import PLAIN_PAIRS, meaning_of, value_label
 from analysis.inputs.privacy.disguise import find_disguise
 from analysis.inputs.readers import DataFile
+from analysis.inputs.sampling import Sampling
 from analysis.reporting.flow import Flow
 from analysis.reporting.markers.settings import Settings
 from analysis.reporting.screening import holders_of, with_whole_key
@@ -44,6 +46,8 @@ class Panel:
         The cut-offs that were fixed beforehand, as numbers or grades.
     flow : Flow
         Every row of the file, and why some cannot be used.
+    measured, other_interval
+        The AUCs that the notebook gave, and their method if it is not the usual one.
     """
 
     settings: Settings
@@ -51,6 +55,8 @@ class Panel:
     unpaired: dict[str, RocCurve]
     stated: dict[str, list[Any]]
     flow: Flow
+    measured: Mapping[str, Estimate] | None = None
+    other_interval: str = ""
 
     @property
     def sample(self) -> Sample:
@@ -95,8 +101,18 @@ class Panel:
     @cached_property
     def aucs(self) -> dict[str, Estimate]:
         """Each score's AUC with its interval, the highest first."""
-        found = {name: c.auc_ci(level=self.settings.level) for name, c in self.curves.items()}
+        level = self.settings.level
+        found = self.measured or {name: c.auc_ci(level=level) for name, c in self.curves.items()}
         return dict(sorted(found.items(), key=lambda item: -item[1].estimate))
+
+    def with_aucs(self, aucs: Mapping[str, Estimate]) -> "Panel":
+        """Take the notebook's own estimates of the AUCs."""
+        levels = {auc.level for auc in aucs.values()}
+        if aucs.keys() != self.curves.keys() or levels != {self.settings.level}:
+            raise SettingError("Give an AUC for each adopted curve, at the parameters' level.")
+        usual = replace(self, measured=None).aucs if self.measured else self.aucs
+        other = [auc.method for name, auc in aucs.items() if auc.method != usual[name].method]
+        return replace(self, measured=aucs, other_interval=listing(dict.fromkeys(other)))
 
     @property
     def best(self) -> str:
@@ -115,23 +131,81 @@ def n_values(curve: RocCurve) -> int:
     return len(curve.sample.ranking.levels)
 
 
-def read_panel(source: DataFile, settings: Settings) -> Panel:
-    """Build every score's curve, and keep the rows that all of them can use."""
-    asked, settings = settings.cluster, settings.with_subjects(source.data, settings.score)
+@dataclass(frozen=True, eq=False)
+class ScorePlan:
+    """One score's ``values``, as numbers or ordered grades, and the ``options`` of ``roc``."""
+
+    values: pd.Series
+    options: dict[str, Any]
+
+
+def _with_subjects(data: pd.DataFrame, settings: Settings) -> tuple[pd.DataFrame, Settings]:
+    asked, settings = settings.cluster, settings.with_subjects(data, settings.score)
     if settings.cluster and not asked:
-        source = replace(source, data=with_whole_key(source.data, settings.cluster))
-    design: dict[str, Any] = {"event": settings.event, **settings.sampling()}
-    data, orders, unpaired = source.data, settings.orders(), {}
+        data = with_whole_key(data, settings.cluster)
+    return data, settings
+
+
+def plan_scores(data: pd.DataFrame, settings: Settings) -> list[ScorePlan]:
+    """Make each score of the settings ready for its curve."""
+    data, settings = _with_subjects(data, settings)
+    design = {"data": data, "event": settings.event, "kind": "apparent", **settings.sampling()}
+    plans, orders = [], settings.orders()
     for name, direction in settings.directions().items():
         values = _ordered(get_column(name, data, "score"), orders.get(name))
-        values = _disguised(values, data, settings)
-        unpaired[name] = roc(
-            settings.outcome, values, data, direction=direction, kind="apparent", **design
+        plans.append(
+            ScorePlan(_disguised(values, data, settings), design | {"direction": direction})
         )
+    return plans
 
-    gaps = {f"{name} is missing": data[name].isna().to_numpy() for name in unpaired}
-    outcome = next(iter(unpaired.values())).sample.outcome
-    flow = Flow(source, outcome, settings.sampling(), gaps)
+
+def read_panel(source: DataFile, settings: Settings) -> Panel:
+    """Build every score's curve, and keep the rows that all of them can use."""
+    plans = plan_scores(source.data, settings)
+    curves = [roc(settings.outcome, plan.values, **plan.options) for plan in plans]
+    return panel_of(curves, source, settings)
+
+
+def _flow_of(curves: Sequence[RocCurve], source: DataFile, settings: Settings) -> Flow:
+    """Account for the rows, refusing curves of other rows or of another design."""
+    data, outcome = source.data, curves[0].sample.outcome
+    if outcome.name not in data or any(len(c.sample.used) != len(data) for c in curves):
+        raise SettingError(
+            "Each curve must be of the frame that is given, and of its outcome column."
+        )
+    flow = Flow(source, outcome, settings.sampling(), {})
+    design, gaps = Sampling.read(len(data), data, **settings.sampling()), {}
+    for curve in curves:
+        if role := curve.sample.sampling.difference(design.take(curve.sample.used)):
+            given = listing(f"{name}={column!r}" for name, column in settings.sampling().items())
+            raise SettingError(
+                f"The curve of {curve.name!r} and the report differ in their {role}. The report "
+                f"has {given or 'independent rows'}. Give the same to roc and in the parameters."
+            )
+        lacking = ~curve.sample.used & flow.used
+        if curve.name in data:
+            lacking |= data[curve.name].isna().to_numpy() & ~curve.sample.used
+        gaps[f"{curve.name} is missing"] = lacking
+    return replace(flow, gaps=gaps)
+
+
+def panel_of(curves: Sequence[RocCurve], source: DataFile, settings: Settings) -> Panel:
+    """Keep the rows that all of some curves can use. The settings follow the curves."""
+    if (
+        not isinstance(curves, Sequence)
+        or not curves
+        or not all(isinstance(c, RocCurve) for c in curves)
+    ):
+        raise SettingError('curves must be a list such as [an.roc("ill", "crp", data)].')
+    unpaired = {curve.name: replace(curve, kind=curve.kind or "apparent") for curve in curves}
+    if len(unpaired) < len(curves):
+        raise SettingError("Two curves have the same name. Give each its own, with name=.")
+    thresholds, outcome = settings.thresholds(), curves[0].sample.outcome
+    used: dict[str, Any] = {"score": list(unpaired), "outcome": outcome.name}
+    if outcome.name != settings.outcome:
+        used["event"] = str(outcome.event)
+    data, settings = _with_subjects(source.data, settings.model_copy(update=used))
+    flow = _flow_of(curves, replace(source, data=data), settings)
     kept = flow.used
     if len(np.unique(flow.events[kept])) < 2:
         raise DataError(
@@ -141,12 +215,13 @@ def read_panel(source: DataFile, settings: Settings) -> Panel:
 
     flow.check_cells(settings.min_cell)
     paired = pair_curves(list(unpaired.values()), True).curves
-    curves = {curve.name: cast(RocCurve, curve) for curve in paired}
+    shared = {curve.name: cast(RocCurve, curve) for curve in paired}
     stated = {
-        name: [_threshold(text, curves[name].sample) for text in texts]
-        for name, texts in settings.thresholds().items()
+        name: [_threshold(text, shared[name].sample) for text in texts]
+        for name, texts in thresholds.items()
+        if name in shared
     }
-    return Panel(settings, curves, unpaired, stated, flow)
+    return Panel(settings, shared, unpaired, stated, flow)
 
 
 def _disguised(values: pd.Series, data: pd.DataFrame, settings: Settings) -> pd.Series:

@@ -20,9 +20,7 @@ def state_question(report: Report, later: LaterFile) -> None:
     checked, flow, settings = later.checked, later.flow, later.settings
     model, outcome = checked.model, checked.model.outcome
     report.title(settings.title or f"Checking the model of {named(outcome.name)}")
-    report.data(later.source.data, settings.file)
-    report.model_file(settings.model)
-    file_name = settings.shareable()["model"]
+    file_name = settings.shareable()["model"] if later.is_saved else "from the notebook"
     question = (
         f"The question: does {checked.title} ({file_name}), which predicts {named(outcome.name)} = "
         f"{outcome.event}, hold in {checked.name}?"
@@ -46,7 +44,8 @@ def state_question(report: Report, later: LaterFile) -> None:
     fitted = f", on {model.n:,} records with {model.events:,} events" if model.n else ""
     report.say(
         f"The model reads {named_list(model.headers, MOST_NAMED) or 'no predictor'}. Its method "
-        f"was “{model.method}”{fitted}. It is applied here exactly as it was saved."
+        f"was “{model.method}”{fitted}. It is applied here exactly as it "
+        f"was {'saved' if later.is_saved else 'fitted'}."
     )
     for note in filter(is_caution, model.notes):
         show_note(report, model, note)

@@ -1,6 +1,8 @@
 """What the settings amount to: a model, and a file read as that model knows its columns."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,7 @@ from analysis.models.model import Model
 from analysis.reporting.flow import Flow
 from analysis.reporting.grouping import subgroups_of
 from analysis.reporting.model_report.later_data.checked import Checked
+from analysis.reporting.parameters.base import expand_home
 from analysis.reporting.screening import with_whole_key
 from analysis.reporting.validation_report.settings import Settings
 from analysis.saved.loading import load_model
@@ -34,6 +37,8 @@ class LaterFile:
         Which rows have an outcome and a risk, or None if the model cannot be validated.
     why_not
         In that case, the reason, as a clause about the file.
+    is_saved
+        Whether the model is the one in the settings' file, and not the notebook's own.
     """
 
     settings: Settings
@@ -41,6 +46,7 @@ class LaterFile:
     checked: Checked
     flow: Flow | None
     why_not: str
+    is_saved: bool = True
 
     def subgroups(self, name: str) -> pd.Series:
         """Give each analysed row's subgroup."""
@@ -53,12 +59,23 @@ class LaterFile:
 def read_later_file(settings: Settings) -> LaterFile:
     """Open the model and the file, refusing whatever would stop the report."""
     model = load_model(settings.model)
+    return later_file_of(model, read_file(settings.file, **reading_for(model, settings)), settings)
+
+
+def is_in_file(model: Model, path: Path) -> bool:
+    """Tell whether a model is the one that a file holds."""
+    if model.training is not None or not model.can_be_saved or not expand_home(path).is_file():
+        return False
+    return load_model(path).to_saved().model_dump_json() == model.to_saved().model_dump_json()
+
+
+def later_file_of(model: Model, source: DataFile, settings: Settings) -> LaterFile:
+    """Make a model and its later rows ready."""
     is_recoded = settings.event is not None
-    model = _with_outcome_called(model, settings.outcome or model.outcome.name, is_recoded)
-    source = _read(settings, model)
+    model = _with_outcome_called(model, settings)
     if model.has_counts(source.data):
         rows = model.written_out(source.data, dict(settings.sampling()))[0]
-        source = replace(source, data=rows.reset_index(drop=True))
+        source = replace(source, data=rows.reset_index(drop=True), shape=None)
     data = source.data
     named = [settings.outcome, settings.period, *settings.subgroup, *settings.sampling().values()]
     for name in filter(None, named):
@@ -79,7 +96,7 @@ def read_later_file(settings: Settings) -> LaterFile:
     flow = None if why_not else flow
     checked = Checked(
         model,
-        settings.shareable()["file"],
+        settings.shareable()["file"] if source.path else "the later data",
         source.data,
         settings.sampling(),
         None if flow is None else flow.used,
@@ -105,7 +122,8 @@ def check_later_file(settings: Settings) -> None:
         later.subgroups(name)
 
 
-def _with_outcome_called(model: Model, name: str, is_recoded: bool) -> Model:
+def _with_outcome_called(model: Model, settings: Settings) -> Model:
+    name, is_recoded = settings.outcome or model.outcome.name, settings.event is not None
     if name in model.headers:
         raise SettingError(f"{name!r} is one of the model's predictors, so it is no outcome.")
     entries = dict(model.codebook.columns)
@@ -116,12 +134,12 @@ def _with_outcome_called(model: Model, name: str, is_recoded: bool) -> Model:
     )
 
 
-def _read(settings: Settings, model: Model) -> DataFile:
+def reading_for(model: Model, settings: Settings) -> dict[str, Any]:
     """Read the model's columns through its codebook, unless the user's says otherwise."""
-    entries = dict(model.codebook.columns)
+    entries = dict(_with_outcome_called(model, settings).codebook.columns)
     for name, stated in Codebook.load(settings.codebook or {}).columns.items():
         entries[name] = entries[name].overlaid(stated) if name in entries else stated
-    return read_file(settings.file, **settings.reading() | {"codebook": Codebook(columns=entries)})
+    return settings.reading() | {"codebook": Codebook(columns=entries)}
 
 
 def _with_sampling(settings: Settings, model: Model, data: pd.DataFrame) -> Settings:

@@ -1,12 +1,11 @@
 """Whether the later rows call for an update, and the updated model as a side file."""
 
 from dataclasses import replace
-from typing import Any
 
-from analysis.core.errors import AnalysisError
 from analysis.core.labels import named_list
 from analysis.inputs.dataset import LeftOut
 from analysis.models.closed_test import ClosedTest
+from analysis.models.model import Model
 from analysis.reporting.model_report.later_data.checked import Checked
 from analysis.reporting.model_report.wording import sentences
 from analysis.reporting.report import Report
@@ -22,31 +21,25 @@ FULLEST = {"slope": "a new intercept and slope", "refit": "a full refit"}
 FILE_NAME = "models/updated.json"
 
 
-def show_update(report: Report, checked: Checked) -> ClosedTest | None:
-    """Show the closed test, and attach the model that it calls for."""
+def obstacle(checked: Checked) -> str:
+    """Say why these rows cannot call for an update, if they cannot."""
     if checked.broken:
-        report.say(
+        return (
             f"No update is offered while {named_list(checked.broken)} may be broken, since it "
             "would build the fault into the model. Mend the data first. If the change is real, "
             "model.update makes the update in Python."
         )
-        return None
     if checked.is_apparent:
-        report.say("The model was fitted to these records, so they cannot call for an update.")
-        return None
+        return "The model was fitted to these records, so they cannot call for an update."
     if checked.validation.roc.sample.reweighting is not None:
-        report.say("These records were drawn by outcome, so they cannot set a model's intercept.")
-        return None
-    model, rows = checked.model, checked.data
-    sampling: dict[str, Any] = dict(checked.sampling)
-    try:
-        test = model.closed_test(rows, **sampling)
-        updated = model.update(rows, test.choice, **sampling)
-    except AnalysisError as error:
-        report.say(f"No update could be tested. {error}")
-        return None
+        return "These records were drawn by outcome, so they cannot set a model's intercept."
+    return ""
+
+
+def show_update(report: Report, checked: Checked, test: ClosedTest, updated: Model) -> None:
+    """Show the closed test, and attach the model that it calls for."""
     words = f"In {checked.name}, a closed test {CHOICES[test.choice].format(checked.title)}."
-    if test.choice != "none" and report.settings.side_files:
+    if test.choice != "none" and report.settings.side_files and updated.can_be_saved:
         if checked.min_cell and updated.baseline:
             baseline = updated.baseline.without_small_counts(checked.min_cell, updated.n)
             updated = replace(updated, saved_baseline=baseline, left_out=LeftOut(0, {}))
@@ -69,4 +62,3 @@ def show_update(report: Report, checked: Checked) -> ClosedTest | None:
         name="closed_test",
     )
     report.record(update=test.choice)
-    return test

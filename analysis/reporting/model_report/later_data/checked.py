@@ -46,8 +46,8 @@ class Checked:
         The event rate of the population, if the rows were drawn by outcome.
     flow, held_out_by
         The account of a second file's rows, or the column whose latest period these are.
-    result
-        What ``validate`` gave for ``rows`` and ``design``.
+    measured_drift, result
+        What ``drift`` gave for ``data``, and ``validate`` for ``rows``.
     """
 
     model: Model
@@ -62,6 +62,7 @@ class Checked:
     prevalence: float | None = field(default=None, kw_only=True)
     flow: Flow | None = field(default=None, kw_only=True, repr=False)
     held_out_by: str | None = field(default=None, kw_only=True)
+    measured_drift: Drift | None = field(default=None, kw_only=True, repr=False)
     result: Validation | None = field(default=None, kw_only=True, repr=False)
 
     @property
@@ -79,6 +80,17 @@ class Checked:
         """The rows on which the model is validated."""
         return self.data if self.used is None or self.used.all() else self.data[self.used]
 
+    @property
+    def has_outcomes(self) -> bool:
+        """Whether the model can be validated."""
+        return self.used is not None
+
+    @property
+    def population(self) -> dict[str, Any]:
+        """The keywords of ``drift``. Rows that were drawn by outcome are weighted."""
+        sampling = population_sampling(self.model, self.data, {**self.sampling}, self._reweighting)
+        return sampling | {"min_cell": self.min_cell}
+
     def with_result(self, result: Validation) -> Self:
         """Take a model's validation on these rows."""
         if len(result.data) != len(self.rows):
@@ -89,6 +101,8 @@ class Checked:
     @cached_property
     def drift(self) -> Drift:
         """How all the rows differ from the development data."""
+        if self.measured_drift:
+            return self.measured_drift
         if self.result and not self.min_cell and len(self.rows) == len(self.data):
             return self.result.drift
         return self._drift_of(self.data, 1)
@@ -128,21 +142,18 @@ class Checked:
 
     @cached_property
     def design(self) -> dict[str, Any]:
-        """The sampling keywords of the rows used. The others still count in a survey's design."""
+        """The keywords of ``validate``. The rows not used still count in a survey's design."""
         assert self.used is not None
         survey = Sampling.read(len(self.data), self.data, **self.sampling).survey
-        return (
-            {**self.sampling}
-            if survey is None
-            else {**self.sampling, "survey": survey.take(self.used)}
-        )
+        design: dict[str, Any] = {**self.sampling, "prevalence": self.prevalence}
+        return design if survey is None else design | {"survey": survey.take(self.used)}
 
     @cached_property
     def validation(self) -> Validation:
         """The model's performance."""
         result = self.result
         if result is None:
-            result = validate(self.model, self.rows, prevalence=self.prevalence, **self.design)
+            result = validate(self.model, self.rows, **self.design)
         # The alarms that count are those of all the rows, which another section gives.
         alarms = [alarm.note for alarm in result.drift.alarms.values()]
         result = replace(result, notes=tuple(n for n in result.notes if n not in alarms))

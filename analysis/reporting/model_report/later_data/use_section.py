@@ -30,10 +30,15 @@ def show_use(
     report: Report, checked: Checked, others: Sequence[Checked] = (), before: Assessed | None = None
 ) -> None:
     """Show the decision curves and the cut-offs, the stated ones beside the figures ``before``."""
-    stated, thresholds = report.settings.cutoff, report.settings.thresholds
     n = checked.validation.roc.n
     alike = [one.assessed for one in others if one.validation.roc.n == n]
-    net_benefit.show_net_benefit(report, checked.assessed, thresholds, alike)
+    net_benefit.show_net_benefit(report, checked.assessed, report.settings.thresholds, alike)
+    show_cutoffs(report, checked, before)
+
+
+def show_cutoffs(report: Report, checked: Checked, before: Assessed | None = None) -> None:
+    """Show the measures at some cut-offs, and the net benefit at those that were stated."""
+    stated, thresholds = report.settings.cutoff, report.settings.thresholds
     cutoffs.show_cutoffs(report, checked.assessed, stated, thresholds, explorer=False)
     sides = [checked.assessed] if before is None else [before, checked.assessed]
     for side in sides:

@@ -103,12 +103,20 @@ def _entry_of(model: Model, planned: Cohort | None) -> Entry:
 
 def _follows(model: Model, entry: Entry, planned: Cohort) -> bool:
     """Tell whether a model has the kind, formula, rows and design that were planned for it."""
-    dataset, rows = dataset_of(model), planned.rows_for(entry)
-    columns = [dataset.outcome.name, *dataset.headers]
+    formula = dataset_of(model).formula
     return (
         entry.specification.could_have_fitted(model)
-        and write_formula(dataset.formula.outcome, dataset.formula.terms) == entry.text
-        and dataset.outcome.event == planned.outcome.event
+        and write_formula(formula.outcome, formula.terms) == entry.text
+        and has_rows_of(model, planned.rows_for(entry), planned)
+    )
+
+
+def has_rows_of(model: Model, rows: pd.DataFrame, planned: Cohort) -> bool:
+    """Tell whether a model was fitted to these rows, with a cohort's event and design."""
+    dataset = dataset_of(model)
+    columns = [dataset.outcome.name, *dataset.headers]
+    return (
+        dataset.outcome.event == planned.outcome.event
         and _named_roles(dataset) == planned.settings.sampling()
         and model.prevalence == planned.settings.prevalence
         and dataset.data[columns].equals(rows[columns])
@@ -133,7 +141,10 @@ def _cohort_around(main: Model, settings: Settings) -> Cohort:
         source = replace(source, shape=None)
     flow = Flow(source, dataset.outcome, sampling, gaps)
     flow = replace(flow, gaps=gaps | {NOT_USABLE: flow.used & ~used})
-    true_to_model = dict.fromkeys(ROLES) | sampling | {"prevalence": main.prevalence}
+    true_to_model: dict[str, Any] = (
+        dict.fromkeys(ROLES) | sampling | {"prevalence": main.prevalence}
+    )
+    true_to_model["reference"] = dict(dataset.reference)
     if dataset.outcome.name != settings.outcome or settings.event is not None:
         true_to_model["event"] = str(dataset.outcome.event)
     settings = settings.model_copy(update=true_to_model | {"outcome": dataset.outcome.name})
