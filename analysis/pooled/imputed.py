@@ -241,7 +241,11 @@ class ImputedModel(PooledModel, FillingModel):
 
     def describe(self, title: str, cite: Cite) -> list[str]:
         """Write how it was fitted, for a report's methods."""
-        return [*super().describe(title, cite), *self.describe_imputation(title, cite)]
+        return [
+            *super().describe(title, cite),
+            *self.describe_imputation(title, cite),
+            self._recipe.describe_validation(title, cite),
+        ]
 
     def describe_imputation(self, title: str, cite: Cite) -> list[str]:
         """Write how the gaps were filled and the fits pooled."""
@@ -252,9 +256,9 @@ class ImputedModel(PooledModel, FillingModel):
             f"For {title}, missing values were taken to be missing at random, and imputed "
             f"{self.imputations:,} times (seed {self._recipe.seed}){rule}.",
             self.drawn.imputer.describe(cite),
-            f"Estimates were pooled by Rubin's rules {cite('rubin')}, with Barnard and Rubin's "
-            f"degrees of freedom {cite('barnard')}, and joint tests used the statistic D1 "
-            f"{cite('li')}.",
+            f"Estimates were pooled by Rubin's rules {cite('rubin')}, with Wald intervals on "
+            f"Barnard and Rubin's degrees of freedom {cite('barnard')}, and terms were tested by "
+            f"the pooled Wald statistic D1 {cite('li')}.",
         ]
 
     def facts(self) -> dict[str, str]:

@@ -59,3 +59,7 @@ class PoolingRecipe(ImputingRecipe):
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentence for a report's methods."""
         return f"The terms of {title} were fixed beforehand and fitted by logistic regression."
+
+    def describe_validation(self, title: str, cite: Cite) -> str:
+        """Write what became of the gaps in each resample."""
+        return super().describe(title, cite)

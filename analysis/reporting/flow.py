@@ -1,7 +1,7 @@
 """The account of a file's rows that both templates give: which were used, and why not the rest."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,12 +18,12 @@ from analysis.inputs.readers import DataFile
 from analysis.inputs.roles.dependence import keys_beside, signs_beyond, subject_groups
 from analysis.inputs.sampling import Sampling
 from analysis.inputs.survey_design import WholeSample
+from analysis.pooled.keywords import MANY_LOST
 from analysis.reporting.small_cells import blanked
 
 if TYPE_CHECKING:
     from analysis.reporting.report import Report
 
-MANY_LOST = 0.05
 FEWEST_FOR_A_RATE = 10
 DROPPED = "Left out: dropped by the notebook's code"
 WITHOUT = {
@@ -158,10 +158,11 @@ class Flow:
             words += f" The event is found in {theirs} of them and {others} of the rest."
         yield f"{words} The results may not hold for those left out."
 
-    def show(self, report: "Report", file_name: str = "", name: str = "") -> None:
+    def show(self, report: "Report", file_name: str = "", name: str = "", remedy: str = "") -> None:
         """Say what the reader left out or renamed, and then what the analysis did.
 
-        ``file_name`` is for a file other than the report's main one.
+        ``file_name`` is for a file other than the report's main one. ``remedy`` is a sentence on
+        how to keep the rows with gaps.
         """
         of_file = f" of {file_name}" if file_name else ""
         for note in self.source.notes:
@@ -177,8 +178,10 @@ class Flow:
             table = blanked(table, np.arange(len(table)) < len(table) - 1, list(table.columns[1:]))
             notes.append(suppression_note(least))
         report.table(table, f"Flow of rows{of_file}.", note=" ".join(notes), name=name)
+        lost_to_gaps = self.people[replace(self, gaps={}).used & ~self.used].sum()
+        is_remedied = remedy and lost_to_gaps >= MANY_LOST * self.people.sum()
         for caution in self.cautions(of_file, least):
-            report.worry(caution)
+            report.worry(f"{caution} {remedy}" if is_remedied else caution)
         if not file_name and (subject := self.sampling.get("cluster")) != report.settings.cluster:
             data = self.source.data
             keys = keys_beside(data, outcome=self.outcome.name)

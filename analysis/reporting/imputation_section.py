@@ -9,7 +9,7 @@ from analysis.inputs.privacy.cells import is_small
 from analysis.pooled.imputed import FEWEST_TO_DRAW, MOST_DRAWN, ImputedModel
 from analysis.pooled.summaries import gap_patterns
 from analysis.regression.model import LinearModel
-from analysis.reporting.model_report.wording import sentences, title
+from analysis.reporting.model_report.wording import sentences
 from analysis.reporting.report import Report
 from analysis.reporting.small_cells import blanked
 
@@ -142,7 +142,7 @@ def _show_coefficients(report: Report, model: ImputedModel, complete: LinearMode
     if complete is not None:
         own = complete.coefficients("wald").iloc[1:]
         table["complete_cases"] = own["estimate"].to_numpy()
-        table["their_std_error"] = own["std_error"].to_numpy()
+        table["complete_cases_std_error"] = own["std_error"].to_numpy()
         if _can_count_complete(model, report.settings.min_cell):
             whose = (
                 f"The complete cases are {format_count(complete.n, 'record')} with "
@@ -150,7 +150,7 @@ def _show_coefficients(report: Report, model: ImputedModel, complete: LinearMode
             )
     report.table(
         table.join(pooled[["missing_information", "monte_carlo_error"]]),
-        f"Coefficients of {title(model)}: pooled, and from the complete cases.",
+        "The pooled coefficients, and those of the complete cases.",
         note=sentences(
             "On the log-odds scale.",
             whose,

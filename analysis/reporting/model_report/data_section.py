@@ -12,6 +12,7 @@ from analysis.inputs.roles.default_predictors import INFINITE, STRAY_WORDS
 from analysis.inputs.roles.dependence import dependence_signs, signs_of_copies
 from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.settings import Settings
+from analysis.reporting.model_report.specification import ImputingSpecification
 from analysis.reporting.report import Report
 from analysis.reporting.small_cells import hide_gaps
 
@@ -47,7 +48,9 @@ def state_question(report: Report, cohort: Cohort) -> None:
 def show_flow(report: Report, cohort: Cohort) -> None:
     """Show which rows were used, and worry if they may not be independent."""
     settings = cohort.settings
-    cohort.flow.show(report)
+    can_impute = isinstance(cohort.entries[0].specification, ImputingSpecification)
+    remedy = "To keep the records with gaps, give impute (--impute)." if can_impute else ""
+    cohort.flow.show(report, remedy=remedy)
     if settings.cluster or settings.frequency:
         return
     rows, outcome = cohort.rows.drop(columns=cohort.copies or []), settings.outcome

@@ -9,6 +9,7 @@ from analysis.core.formatting import format_count, format_level
 from analysis.core.labels import named, named_list
 from analysis.models.model import Model
 from analysis.models.recipe import Cite
+from analysis.pooled.imputed import ImputedModel
 from analysis.regression.model import LinearModel
 from analysis.reporting.citations import Methods
 from analysis.reporting.model_report.fitted_models.contrast_rows import entangled_headers
@@ -94,17 +95,20 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
             f"standard errors {cite('obuchowski')} and kept together in resampling."
         )
     independent = main.require_training("").dataset.independent
-    intervals = {model.practical_ci for model in linear if model.inference}
-    tested = any(model.inference and not cohort.entry(model.name).is_baseline for model in linear)
+    # An imputed model describes its own intervals and tests.
+    unpooled = [model for model in linear if not isinstance(model, ImputedModel)]
+    intervals = {model.practical_ci for model in unpooled if model.inference}
+    tested = any(model.inference and not cohort.entry(model.name).is_baseline for model in unpooled)
+    ratios = "Odds ratios" if len(unpooled) == len(linear) else "Without imputation, odds ratios"
     if intervals and independent:
         kinds = " or ".join(INTERVALS[kind] for kind in sorted(intervals))
         tests = ", and terms were tested by likelihood ratio" if tested else ""
-        sentences.append(f"Odds ratios have {kinds} intervals{tests}.")
+        sentences.append(f"{ratios} have {kinds} intervals{tests}.")
         if "profile" in intervals and any(map(entangled_headers, linear)):
             sentences.append("Odds ratios between stated values have Wald intervals.")
     elif intervals:
         tests = " and tests of terms" if tested else ""
-        sentences.append(f"Odds ratios{tests} use sandwich standard errors.")
+        sentences.append(f"{ratios}{tests} use sandwich standard errors.")
     if judged := judged_by_riley(models):
         whose = "" if judged is main else f" for {title(judged)}"
         sentences.append(
@@ -117,19 +121,21 @@ def _fitting(cohort: Cohort, models: list[Model], cite: Cite) -> list[str]:
 def _left_out(cohort: Cohort, models: list[Model]) -> list[str]:
     main, lost = models[0], int(cohort.flow.people[~cohort.flow.used].sum())
     sentences, least = [], cohort.settings.min_cell
+    imputes = any(isinstance(model, ImputedModel) for model in models)
+    unimputed = "" if imputes else "; nothing was imputed"
     if dropped := cohort.flow.source.dropped:
         rows = "some rows" if cohort.flow.has_small_loss(least) else format_count(dropped, "row")
         sentences.append(f"The notebook's code first dropped {rows} of the file.")
     if lost and cohort.flow.has_small_loss(cohort.settings.min_cell):
-        sentences.append("Records that could not be used were left out; nothing was imputed.")
+        sentences.append(f"Records that could not be used were left out{unimputed}.")
     elif lost and cohort.entries[0].specification.takes_gaps:
         sentences.append(
             f"Records that lacked the outcome or could not be counted were left out ({lost:,})."
         )
     elif lost:
         sentences.append(
-            f"Only complete records were used, which left out {format_count(lost, 'record')}; "
-            "nothing was imputed."
+            f"Only complete records were used, which left out {format_count(lost, 'record')}"
+            f"{unimputed}."
         )
     if not cohort.is_planned:
         sentences += [

@@ -163,10 +163,8 @@ class Settings(StudySettings):
             raise SettingError("Selection fits by maximum likelihood, so firth cannot be always.")
         if self.auxiliary and not self.impute:
             raise SettingError("auxiliary columns only help to fill gaps. Give impute too.")
-        if self.impute and (self.select == "auc" or self.criterion != "p"):
-            raise SettingError(
-                "Under impute, terms are selected by p-value, and not by AUC, AIC or BIC."
-            )
+        if self.impute and self.select == "auc":
+            raise SettingError("Under impute, terms are selected by p-value, and not by AUC.")
         if self.validation_reading and not self.validation:
             raise SettingError("validation_reading has no effect without a validation file.")
         return self
