@@ -19,6 +19,7 @@ _BEFORE_COLUMN = (
     r"(?:^|(?<=[\w)][(:])|(?<=\(\()|(?<=\w[*/+^-])|(?<=[,×*/+] )|(?<= - )"
     r"|(?<=, at )|(?<= and )|(?<= where )|(?<=^Left out: )|(?<=^No risk: ))"
 )
+_NUMBER = r"-?[\d.,e+-]*\d"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,8 @@ class Labels:
         choice = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
         return re.compile(
             rf"{_BEFORE_COLUMN}(?P<category>(?:C|factor)\()?(?P<quote>`?)(?P<header>{choice})"
-            r"(?P=quote)(?(category)\))(?![\w(]|\.\w)(?P<step> \(per [\d.,e+-]+\))?"
+            r"(?P=quote)(?(category)\))(?![\w(]|\.\w)"
+            rf"(?:(?P<step> \(per {_NUMBER}\))|(?P<change> {_NUMBER} against {_NUMBER}(?=, |$)))?"
         )
 
     def named(self, term: str, *, unit: bool) -> str:
@@ -61,8 +63,10 @@ class Labels:
             return term
 
         def rename(match: re.Match[str]) -> str:
-            header, step = match["header"], match["step"] or ""
+            header, step = match["header"], match["step"] or match["change"] or ""
             name, own_unit = self.names.get(header, header), self.units.get(header, "")
+            if own_unit and match["change"]:
+                return f"{name}{step} {own_unit}"
             if own_unit and step:
                 return f"{name}{step.removesuffix(')')} {own_unit})"
             if own_unit and unit and match[0] == term and not name.endswith(f"({own_unit})"):

@@ -17,7 +17,7 @@ from analysis.core.labels import Labels, in_units, named, use_labels
         ("log(`blood sugar`)", "log(Glucose)"),
         ("rank: age (reference)", "Prestige: age (reference)"),
         ("rank[age]", "Prestige[age]"),
-        ("age 70 against 50, at rank = age", "Age at entry 70 against 50, at Prestige = age"),
+        ("age 70 against 50, at rank = age", "Age at entry 70 against 50 years, at Prestige = age"),
         ("Left out: age is missing", "Left out: Age at entry is missing"),
     ],
 )

@@ -13,6 +13,7 @@ import pandas as pd
 from analysis.core.display import Result, Summary, escape, table_html
 from analysis.core.errors import SettingError
 from analysis.core.formatting import format_count, format_number, format_percent
+from analysis.core.labels import named
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.cutoffs import measures
 from analysis.discrimination.cutoffs.measures import CELLS
@@ -190,8 +191,8 @@ def explore_cutoffs(
     return CutoffExplorer(
         table.rename(columns={"threshold": "rule"}),
         start,
-        label,
-        str(outcome.name),
+        named(label),
+        named(outcome.name),
         str(outcome.event),
         str(outcome.non_event),
         tuple(notes),

@@ -21,14 +21,15 @@ def with_joined_intervals(grid: Grid, described_by: str) -> Grid:
     interval = f"{levels.pop()}{NO_BREAK}CI" if len(levels) == 1 else "CI"
     columns: list[Column] = []
     for column in map(_with_minus_signs, grid.columns):
-        stem = column.name.removesuffix("_high")
-        if not (column.is_numeric and columns and columns[-1].name == f"{stem}_low"):
+        stem = re.sub("[_ ]high$", "", column.name)
+        lower_ends = (f"{stem}_low", f"{stem} low")
+        if not (column.is_numeric and columns and columns[-1].name in lower_ends):
             columns.append(column)
             continue
         ends = [_interval(*pair) for pair in zip(columns.pop().cells, column.cells, strict=True)]
         place = _estimate_place(columns, stem)
         if place is None:
-            name = interval if stem == "ci" else f"{heading(stem)}: low to high"
+            name = interval if stem.lower() == "ci" else f"{heading(stem)}: low to high"
             columns.append(replace(column, name=name, cells=[end or MISSING for end in ends]))
             continue
         estimate = columns[place]
@@ -55,7 +56,7 @@ def _interval(low: str, high: str) -> str:
 
 def _estimate_place(columns: list[Column], stem: str) -> int | None:
     names = [column.name for column in columns]
-    if stem != "ci":
+    if stem.lower() != "ci":
         return names.index(stem) if stem in names else None
     for name in ("estimate", "odds_ratio"):
         if name in names:

@@ -32,6 +32,8 @@ from analysis.reporting.writers.word.elements import (
 POINTS_PER_INCH = 72
 # It leaves room on the page for a caption.
 TALLEST_PICTURE = PAGE_HEIGHT - 2 * MARGIN - 110
+# A plot's lettering is sized for a screen. At this scale it is that of the tables.
+PRINT_SCALE = 0.82
 LIST_INDENT_TWIPS = 360
 LONGEST_PROPERTY = 255
 # Parts of python-docx's blank file that would describe some other document.
@@ -103,7 +105,9 @@ class Package:
             return None
         key, image = self._file.part.get_or_add_image(io.BytesIO(content))
         inches = image.px_width / max(pixels_per_inch, image.horz_dpi)
-        if picture.width and image.horz_dpi < PRINT_DPI:
+        if image.horz_dpi >= PRINT_DPI:
+            inches *= PRINT_SCALE
+        elif picture.width:
             inches = picture.width / PIXELS_PER_INCH
         shape = image.px_height / image.px_width
         width = min(inches * POINTS_PER_INCH, TEXT_WIDTH, TALLEST_PICTURE / shape)
