@@ -37,11 +37,10 @@ def with_labels(grid: Grid, naming: Collection[str]) -> Grid:
     """Put labels and units in the place of the headers that the ``naming`` columns list."""
     columns = []
     for column in grid.columns:
-        if column.name.lower() in naming and not column.is_numeric:
+        heading = column.name.lower()
+        if heading in naming and not column.is_numeric:
             column = replace(column, cells=[named(cell, unit=True) for cell in column.cells])
-        elif " = " in column.name or (
-            column.is_label and column.name.lower() not in OUR_ROW_HEADINGS
-        ):
+        elif " = " in column.name or (column.is_label and heading not in OUR_ROW_HEADINGS):
             # It is headed by a group, such as "died = yes", or lists one column's levels.
             column = replace(column, name=named(column.name))
         columns.append(column)

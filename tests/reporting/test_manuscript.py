@@ -46,19 +46,20 @@ def test_the_users_own_texts_and_the_verb_are_left_alone():
     word = RecordWord.read("patient", ["record", "Records", "the medical records", "age", 3])
     ours = (
         "Each record of records.csv: record, record_id and Records were recorded. Where source "
-        "is the medical records, the records differ."
+        "is the medical records, the records differ. It does not record why."
     )
     theirs = ours.replace("Each record", "Each patient").replace("the records", "the patients")
     assert word.in_text(ours) == theirs
 
 
-def test_our_wording_never_has_record_as_a_verb():
+def test_no_verb_in_our_wording_is_taken_for_the_noun():
     verb = re.compile(r"\b(?:to|not|can|may|must|will|it|we|they|which) records?\b", re.IGNORECASE)
     for path in Path(an.__file__).parent.rglob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
         texts = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings]
-        assert not [text for text in texts if isinstance(text, str) and verb.search(text)], path
+        for phrase in verb.findall("|".join(text for text in texts if isinstance(text, str))):
+            assert RecordWord.read("patient").in_text(phrase) == phrase, path
 
 
 def test_a_brief_report_keeps_every_caution_and_closes_the_gaps_in_its_numbers():

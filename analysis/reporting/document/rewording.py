@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 from analysis.core.display import Column, Grid, heading
 from analysis.reporting.document import blocks as b
 
-# Our words for a record. We have "record" only as this noun; for the verb we have "recorded".
-NOUN = re.compile(r"(?<![\w-])(?:[Rr]ecords?|[Pp]erson|[Pp]eople)(?![\w-]|\.\w)")
+# Our words for a record. In "does not record" and "to record" it is the verb.
+NOUN = re.compile(
+    r"(?<![\w-])(?:(?<!not )(?<!\bto )[Rr]ecord|[Rr]ecords|[Pp]erson|[Pp]eople)(?![\w-]|\.\w)"
+)
 # We put these before the noun, and never before the name of a column or a level.
 _DETERMINER = re.compile(
     r"(?:\b(?:a|all|complete|each|earlier|every|few|its|new|no|one|other|per|ranks|same|such|that"
