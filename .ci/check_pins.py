@@ -1,4 +1,4 @@
-"""Fail unless the pins resolve, from wheels alone, on every supported Python and kind of machine."""
+"""Fail unless the pins resolve, from wheels alone, for every supported Python and machine."""
 
 import subprocess
 import sys

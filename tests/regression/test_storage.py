@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pandas as pd
+import pyreadstat
 import pytest
 from numpy.testing import assert_allclose
 
@@ -37,6 +38,15 @@ def test_a_version_1_file_still_gives_the_figures_of_r():
     assert_allclose(
         row.iloc[0, :3].astype(float), [0.1738218845, 0.1616270331, 0.186731907], atol=1e-9
     )
+
+
+def test_a_version_1_file_is_given_stored_times_in_the_units_that_it_learnt(tmp_path):
+    row = pd.DataFrame({"eversmk": [1], "lastage": [65.0]})
+    pyreadstat.write_dta(row, tmp_path / "months.dta", variable_format={"lastage": "%tm"})
+    row.assign(lastage=pd.Timedelta(days=65)).to_parquet(tmp_path / "days.parquet")
+    for name in ("months.dta", "days.parquet"):
+        risk = an.load_model(VERSION_1).predict(an.read_data(tmp_path / name))["estimate"]
+        assert_allclose(risk, 0.1738218845, atol=1e-9)
 
 
 def factor(content):

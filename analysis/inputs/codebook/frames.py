@@ -59,8 +59,13 @@ def read_values(entry: Entry, values: pd.Series) -> Reading:
 
     If the frame is from a file, whose own reading guessed otherwise, go back to the file's cells.
     """
-    # Nothing records how the dates of an amount were written, so the frame's own reading stands.
-    source = None if entry.type == "amount" and values.dtype.kind == "M" else source_of(values)
+    source = source_of(values)
+    if entry.type == "amount" and source is not None:
+        if (earlier := _as_first_read(values, source)) is not None:
+            return read_column(entry, earlier)
+        if values.dtype.kind == "M":
+            # Nothing records how its dates were written, so the frame's own reading stands.
+            source = None
     if source is None:
         return _at_face_value(entry, values, from_file=False)
     entry = _overruled(entry, source)
@@ -72,6 +77,16 @@ def read_values(entry: Entry, values: pd.Series) -> Reading:
     if rows is not None:
         return read_column(entry, source.cells.iloc[rows], source.labels, from_file=True)
     return _read_by_value(entry, values, source)
+
+
+def _as_first_read(values: pd.Series, source: SourceColumn) -> pd.Series | None:
+    """Give stored dates or times in the units that a model of format version 1 learnt."""
+    if source.first_reading is None:
+        return None
+    if pd.api.types.infer_dtype(earlier := source.first_reading()) not in NUMBER_OBJECTS:
+        return None
+    by_value = dict(zip(source.values, earlier, strict=True))
+    return values.map(by_value).astype(np.float64).reset_index(drop=True)
 
 
 def _at_face_value(entry: Entry, values: pd.Series, *, from_file: bool) -> Reading:

@@ -7,7 +7,7 @@ an entry is believed only while its column still holds the values that were read
 from __future__ import annotations
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,8 @@ class SourceColumn:
         Whether the user said that every number in it is an amount.
     in_workbook
         Whether the file is one that stores 90% as 0.9.
+    first_reading
+        For stored dates and times, what a model of format version 1 was given for them.
     """
 
     entry: Entry
@@ -49,6 +51,7 @@ class SourceColumn:
     labels: Mapping[str, str]
     as_numbers: bool
     in_workbook: bool
+    first_reading: Callable[[], pd.Series] | None = None
 
     def rows_of(self, values: pd.Series) -> Ints | None:
         """Give the position in the file of each of a column's rows, if all of them can be found."""

@@ -67,7 +67,7 @@ def type_table(table: Table, options: ReadOptions, given: Mapping[str, Entry]) -
         entry = entry.but(label=entry.label or table.titles.get(position) or None)
         cells = column.cells if _could_read_otherwise(column, entry, reading) else None
         read = data[column.name]
-        sources[column.name] = _source(table, column, entry, read, cells)
+        sources[column.name] = _source(table, position, column, entry, read, cells)
         notes += _column_notes(read, entry, reading)
     remember(data, sources)
     remarks = {column.name: " ".join(filter(None, column.remarks)) for column in columns}
@@ -79,18 +79,30 @@ def untyped_frame(table: Table, options: ReadOptions, given: Mapping[str, Entry]
     columns = _stated_columns(table, options, given)
     data = pd.DataFrame({column.name: column.cells for column in columns}, copy=False)
     data = data.set_axis(table.rows)
-    remember(data, {c.name: _source(table, c, Entry(), data[c.name], c.cells) for c in columns})
+    sources = {
+        column.name: _source(table, position, column, Entry(), data[column.name], column.cells)
+        for position, column in enumerate(columns)
+    }
+    remember(data, sources)
     return data
 
 
 def _source(
-    table: Table, column: Column, entry: Entry, read: pd.Series, cells: pd.Series | None
+    table: Table,
+    position: int,
+    column: Column,
+    entry: Entry,
+    read: pd.Series,
+    cells: pd.Series | None,
 ) -> SourceColumn:
     stated = column.stated
     if column.decimal:
         stated = stated.but(decimal=column.decimal, thousands=OTHER_MARK[column.decimal])
     in_workbook = "Sheet" in table.facts
-    return SourceColumn(entry, stated, read, cells, column.labels, column.as_numbers, in_workbook)
+    first = table.first_reading.get(position)
+    return SourceColumn(
+        entry, stated, read, cells, column.labels, column.as_numbers, in_workbook, first
+    )
 
 
 def _stated_columns(table: Table, options: ReadOptions, given: Mapping[str, Entry]) -> list[Column]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis.inputs.files.stored_dates import DAY
 from analysis.inputs.files.table import Table, check_size
 from analysis.inputs.read_options import ReadOptions
 
@@ -58,7 +61,14 @@ def _as_table(stored: pa.Table, options: ReadOptions, rows_before: int = 0) -> T
     columns = [_plain(cells, options.encoding or "utf-8") for cells in stored.columns]
     table = Table.numbered(stored.column_names, columns, "Parquet", options.skip_rows, rows_before)
     table.note_seconds([field.name for field in stored.schema if _is_time(field.type)])
+    for position, field in enumerate(stored.schema):
+        if pa.types.is_duration(field.type):
+            table.first_reading[position] = partial(_in_days, table.columns[position])
     return table
+
+
+def _in_days(seconds: pa.ChunkedArray) -> pd.Series:
+    return seconds.to_pandas() / DAY
 
 
 def _example_row(file: Any, size: int, options: ReadOptions) -> list[pa.ChunkedArray]:

@@ -2,9 +2,11 @@
 
 import io
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from analysis.core.errors import DataError
@@ -48,6 +50,12 @@ def read_statistical(path: Path, options: ReadOptions) -> Table:
         uses = {name: format_name(form) for name, form in uses.items()}
         table.facts["Value labels"] = catalog.name
 
+    def as_first_read(name: str) -> pd.Series:
+        """The library by itself knows fewer formats, and leaves the others as stored numbers."""
+        again = io.BytesIO(source.getvalue()) if isinstance(source, io.BytesIO) else source
+        own = _readstat(reader, again, f"{name!r} cannot be read", usecols=[name], **encoding)[0]
+        return own[name].iloc[table.rows - 1]
+
     times = []
     for position, name in enumerate(table.names):
         if labels := label_sets.get(uses.get(name)):
@@ -61,8 +69,10 @@ def read_statistical(path: Path, options: ReadOptions) -> Table:
         if (seconds := as_seconds(values, form, program)) is not None:
             table.columns[position] = pa.chunked_array([pa.array(seconds, from_pandas=True)])
             times.append(name)
+            table.first_reading[position] = partial(as_first_read, name)
         elif (dates := as_dates(values, form, program)) is not None:
             _put_dates(table, position, dates)
+            table.first_reading[position] = partial(as_first_read, name)
         elif about.readstat_variable_types[name] == "float":
             # Stata's single-precision 27.3 should not become 27.299999237060547.
             single = table.columns[position].cast(pa.float32())

@@ -1,6 +1,6 @@
 """A file's table before its columns are given types."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -40,6 +40,8 @@ class Table:
         The rows between the header and the last one that hold nothing, and were left out.
     example : list of pyarrow.ChunkedArray
         In a part of a file, the cell of the whole file that decides how each column is copied.
+    first_reading : dict of int to callable
+        For a column of dates or times, its values as models of format version 1 were given them.
     """
 
     names: list[str]
@@ -52,6 +54,7 @@ class Table:
     delimiter: str = ""
     empty_rows: tuple[int, ...] = ()
     example: list[pa.ChunkedArray] = field(default_factory=list)
+    first_reading: dict[int, Callable[[], pd.Series]] = field(default_factory=dict)
 
     @classmethod
     def numbered(
