@@ -17,7 +17,7 @@ dependencies:
   - lazy-loader>=0.4
   - lxml>=5.2
   - markupsafe>=2.1
-  - matplotlib-base>=3.10
+  - matplotlib-base>=3.10.7
   - mistune>=3.0
   - nbclient>=0.10
   - nbformat>=5.10
@@ -36,7 +36,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.14
   - sqlglot>=30
-  - statsmodels>=0.14.5
+  - statsmodels>=0.14.6
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - xlrd>=2.0

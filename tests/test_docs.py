@@ -79,7 +79,7 @@ def test_conda_supplies_every_dependency_but_the_file_readers():
     pip = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     conda = {str(line).replace("-base", "").replace("_", "-") for line in listed}
-    left_to_pip = {line.split(">")[0] for line in set(pip) - conda}
+    left_to_pip = {line.split(">")[0] for line in set(pip) - conda if ";" not in line}
     assert left_to_pip == {"chardet", "clevercsv", "python-calamine"}
 
 

@@ -188,3 +188,10 @@ def test_the_sample_needed_is_rileys(model):
     # Riley's formula takes the expected count as fixed, and so asks for a little more.
     assert 0.8 < needed["Observed/expected"] / ((1 - rate) / rate / error**2) < 1
     assert result.case_mix_auc == pytest.approx(result.auc.estimate, abs=0.02)
+
+
+def test_rows_without_the_models_weights_are_said_to_count_once(admissions):
+    weighted = admissions.assign(w=1 + admissions["rank"])
+    model = an.logistic("admit ~ gre + gpa", weighted, weights="w")
+    assert [note.code for note in an.drift(model, admissions).notes] == ["unweighted"]
+    assert not an.drift(model, weighted).notes
