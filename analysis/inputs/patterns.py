@@ -15,7 +15,7 @@ from analysis.kernels.sparse_logistic import Places, list_departures
 SAMPLE_ROWS = 4096
 WORTHWHILE_SHARE = 0.7
 # A product of two listed cells costs about this many of those that the vector units make.
-LISTED_COST = 16
+LISTED_COST = 20
 # A smaller fit is over too soon to repay listing its cells.
 FEWEST_LISTED_COLUMNS, FEWEST_LISTED_ROWS = 24, 1_000
 USUAL_ROWS = 255

@@ -9,11 +9,13 @@ from analysis.kernels.jit import kernel, summing_kernel
 
 # Rows handled at a time, so that a block of every column stays in cache.
 BLOCK = 512
+# Rows of scratch that lay a whole page apart would compete for the same lines of cache.
+PADDED = BLOCK + 24
 # A column is redundant when what the others leave of it is within rounding error of this size.
 REDUNDANT = 1e-14
 
 _LN2 = math.log(2)
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(14))
 
 
 @kernel
@@ -30,32 +32,40 @@ def add_columns(xt: Floats, coefficients: Floats, out: Floats) -> None:
 
 
 @summing_kernel
+def _odds_against(log_odds: float) -> float:
+    """Give exp(-|x|) as 2**k times a series: numba's own exp does not use the vector units."""
+    exponent = max(-abs(log_odds), -700.0)
+    k = np.rint(exponent * (1 / _LN2))
+    rest = exponent - k * _LN2
+    # The even and odd terms are summed apart, so that neither waits for the other.
+    square, terms = rest * rest, _EXP_SERIES
+    even = terms[8] + square * (terms[10] + square * terms[12])
+    even = terms[0] + square * (terms[2] + square * (terms[4] + square * (terms[6] + square * even)))
+    odd = terms[9] + square * (terms[11] + square * terms[13])
+    odd = terms[1] + square * (terms[3] + square * (terms[5] + square * (terms[7] + square * odd)))
+    power = np.int64((np.int64(np.int32(k)) + 1023) << 52).view(np.float64)
+    return (even + rest * odd) * power
+
+
+@summing_kernel
 def weigh_rows(outcome: Floats, weight: Floats, old: Floats, moved: Floats, work: Floats) -> None:
     """From a block's new log-odds in ``work[0]``, put its residuals and variances in the next two.
 
     Also replace the ``old`` log-odds, and say how far each counted row moved towards its outcome.
     """
-    new, residual, variance, scaled, power = work[0], work[1], work[2], work[3], work[4]
-    size, power_bits = len(outcome), power.view(np.int64)
-    # exp(-|x|) as 2**k times a series: numba's own exp does not use the vector units.
-    for i in range(size):
-        exponent = max(-abs(new[i]), -700.0)
-        k = np.rint(exponent / _LN2)
-        scaled[i] = exponent - k * _LN2
-        power_bits[i] = (np.int64(np.int32(k)) + 1023) << 52
-    for i in range(size):
-        series = 0.0
-        for term in _EXP_SERIES:
-            series = series * scaled[i] + term
-        odds = series * power[i]
-        large = 1 / (1 + odds)
-        small = odds * large
+    new, residual, variance = work[0], work[1], work[2]
+    for i in range(len(outcome)):
+        variance[i] = _odds_against(new[i])
+    # Every value is loaded before it is chosen, as vector units are slow to load on a condition.
+    for i in range(len(outcome)):
+        y, mass, step = outcome[i], weight[i], new[i] - old[i]
+        large = 1 / (1 + variance[i])
+        small = variance[i] * large
         risk, no_risk = (large, small) if new[i] > 0 else (small, large)
-        residual[i] = weight[i] * (no_risk if outcome[i] == 1 else outcome[i] - risk)
-        variance[i] = weight[i] * large * small
-    for i in range(size):
-        step = new[i] - old[i]
-        moved[i] = (step if outcome[i] > 0.5 else -step) if weight[i] > 0 else 0.0
+        residual[i] = mass * (no_risk if y == 1 else y - risk)
+        variance[i] = mass * large * small
+        moved[i] = (step if y > 0.5 else -step) if mass > 0 else 0.0
+    for i in range(len(outcome)):
         old[i] = new[i]
 
 
@@ -78,14 +88,21 @@ def sweep(
     Overwrites ``log_odds``, and ``change`` with how far each counted row moved towards its outcome.
     Adds to ``score``, and to the lower triangle of ``information`` unless that is empty.
     """
-    rows, work = np.empty((5, BLOCK)), np.empty((4, BLOCK))
+    rows, work = np.empty((3, PADDED)), np.empty((3, PADDED))
     new, residual, variance = rows[0], rows[1], rows[2]
     for low in range(first, last, BLOCK):
         high = min(low + BLOCK, last)
         size = high - low
         for i in range(size):
             new[i] = 0.0
-        for j in columns:
+        # Two columns at a time halve the stores.
+        paired = len(columns) // 2 * 2
+        for a in range(0, paired, 2):
+            x0, x1 = xt[columns[a], low:high], xt[columns[a + 1], low:high]
+            c0, c1 = coefficients[columns[a]], coefficients[columns[a + 1]]
+            for i in range(size):
+                new[i] += c0 * x0[i] + c1 * x1[i]
+        for j in columns[paired:]:
             column, coefficient = xt[j, low:high], coefficients[j]
             for i in range(size):
                 new[i] += coefficient * column[i]
@@ -99,29 +116,27 @@ def sweep(
                 total += residual[i] * column[i]
             score[a] += total
 
-        # Sixteen sums at once share their loads. Past the last column, that one is repeated.
+        # Nine sums at once share their loads, and more would not fit in sixteen registers.
+        # Past the last column, that one is repeated.
         top = len(information) - 1
-        for a in range(0, top + 1, 4):
-            for c in range(4):
+        for a in range(0, top + 1, 3):
+            for c in range(3):
                 column, weighted = xt[columns[min(a + c, top)], low:high], work[c]
                 for i in range(size):
                     weighted[i] = variance[i] * column[i]
-            for b in range(0, a + 1, 4):
+            for b in range(0, a + 1, 3):
                 x0, x1 = xt[columns[b], low:high], xt[columns[min(b + 1, top)], low:high]
                 x2 = xt[columns[min(b + 2, top)], low:high]
-                x3 = xt[columns[min(b + 3, top)], low:high]
-                s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = 0.0
-                u0 = u1 = u2 = u3 = v0 = v1 = v2 = v3 = 0.0
+                s0 = s1 = s2 = t0 = t1 = t2 = u0 = u1 = u2 = 0.0
                 for i in range(size):
-                    s, t, u, v = work[0, i], work[1, i], work[2, i], work[3, i]
-                    s0, t0, u0, v0 = s0 + s * x0[i], t0 + t * x0[i], u0 + u * x0[i], v0 + v * x0[i]
-                    s1, t1, u1, v1 = s1 + s * x1[i], t1 + t * x1[i], u1 + u * x1[i], v1 + v * x1[i]
-                    s2, t2, u2, v2 = s2 + s * x2[i], t2 + t * x2[i], u2 + u * x2[i], v2 + v * x2[i]
-                    s3, t3, u3, v3 = s3 + s * x3[i], t3 + t * x3[i], u3 + u * x3[i], v3 + v * x3[i]
-                sums = (s0, s1, s2, s3, t0, t1, t2, t3, u0, u1, u2, u3, v0, v1, v2, v3)
-                for row in range(a, min(a + 4, top + 1)):
-                    for c in range(b, min(b + 4, row + 1)):
-                        information[row, c] += sums[4 * (row - a) + c - b]
+                    s, t, u = work[0, i], work[1, i], work[2, i]
+                    s0, t0, u0 = s0 + s * x0[i], t0 + t * x0[i], u0 + u * x0[i]
+                    s1, t1, u1 = s1 + s * x1[i], t1 + t * x1[i], u1 + u * x1[i]
+                    s2, t2, u2 = s2 + s * x2[i], t2 + t * x2[i], u2 + u * x2[i]
+                sums = (s0, s1, s2, t0, t1, t2, u0, u1, u2)
+                for row in range(a, min(a + 3, top + 1)):
+                    for c in range(b, min(b + 3, row + 1)):
+                        information[row, c] += sums[3 * (row - a) + c - b]
 
 
 @summing_kernel

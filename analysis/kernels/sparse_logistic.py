@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.core.arrays import Floats, Ints
 from analysis.kernels.jit import kernel, summing_kernel
-from analysis.kernels.logistic import BLOCK, weigh_rows
+from analysis.kernels.logistic import BLOCK, PADDED, weigh_rows
 
 # Unsigned, so that indexing by one needs no check for a place counted from the end.
 Places = NDArray[np.uint32]
@@ -60,7 +60,7 @@ def sparse_sweep(
     # The last row holds the products with a column of ones.
     shape = (size + 1, size + 1) if len(information) else (0, 0)
     products, recent = np.zeros(shape), np.zeros(shape)
-    work, total = np.empty((5, BLOCK)), 0.0
+    work, total = np.empty((3, PADDED)), 0.0
     new, residual, variance = work[0], work[1], work[2]
     for low in range(first, last, BLOCK):
         high = min(low + BLOCK, last)
