@@ -16,6 +16,8 @@ CHUNK_CELLS = 2**20
 FEWEST_COLUMNS_FOR_TABLES = 4
 # From twice this many rows, a rough X'WX is estimated from about this many.
 THINNED_ROWS = 50_000
+# Up to this size, the checks of a sparse matrix cost more than multiplying by its zeros.
+DENSE_BASIS_CELLS = 20_000
 
 
 class Hats:
@@ -93,9 +95,13 @@ class ModelMatrix:
         shifts = np.repeat(self.column_starts, heights) - self._starts[:-1]
         self._columns = np.arange(self._starts[-1]) + np.repeat(shifts, lengths)
         self._values = np.concatenate([basis.ravel() for basis in bases])
-        self.basis = sparse.csr_array(
-            (self._values, self._columns, self._starts), shape=(hats.n_nodes, self.n_columns)
-        )
+        shape = hats.n_nodes, self.n_columns
+        self.basis: Floats | sparse.csr_array
+        if hats.n_nodes * self.n_columns > DENSE_BASIS_CELLS:
+            self.basis = sparse.csr_array((self._values, self._columns, self._starts), shape=shape)
+        else:
+            self.basis = np.zeros(shape)
+            self.basis[np.arange(hats.n_nodes).repeat(lengths), self._columns] = self._values
 
     def __len__(self) -> int:
         return len(self.hats)
@@ -142,5 +148,5 @@ class ModelMatrix:
         return self.rows(np.arange(len(self)))
 
     @cached_property
-    def _transposed_basis(self) -> sparse.csc_array:
+    def _transposed_basis(self) -> Floats | sparse.csc_array:
         return self.basis.T

@@ -64,6 +64,10 @@ class AdditiveRecipe(Recipe[AdditiveDataset]):
         n_hats = sum(2 ** len(effect.axes) for effect in fitted.effects)
         return len(dataset) * n_hats * min(n_hats, len(dataset)) + TERM_COST * len(fitted.effects)
 
+    def refit_cells(self, dataset: AdditiveDataset) -> float:
+        """Count the cells of the predictors, since the matrix is never stored."""
+        return len(dataset) * len(dataset.headers)
+
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentences for a report's methods."""
         settings = self.settings

@@ -11,7 +11,13 @@ from analysis.core.limits import EXACT_WHOLE
 from analysis.discrimination.sample import read_sample
 from analysis.discrimination.tally import Ranking, tally_area
 from analysis.inputs.columns import Column
-from analysis.kernels.ranks import count_half_wins, frozen, part_classes, repeat_classes
+from analysis.kernels.ranks import (
+    count_half_wins,
+    count_small,
+    frozen,
+    part_classes,
+    repeat_classes,
+)
 from analysis.kernels.sorting import NEIGHBOURS
 from analysis.kernels.threads import map_threads
 
@@ -112,7 +118,8 @@ def area(events: Bools, scores: Floats, weights: Floats | None = None) -> float:
         if counted is None:
             return _weighted_area(events, scores, weights)
     elif len(scores) < THREADED_SCORES:
-        counted = _count_side(events, scores, -math.inf, True)
+        n_events, half_wins = count_small(events, scores)
+        counted = None if n_events < 0 else (n_events, len(scores) - n_events, half_wins)
     else:
         counted = _count_both_sides(events, scores)
     if counted is None:

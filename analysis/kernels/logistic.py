@@ -38,11 +38,11 @@ def _odds_against(log_odds: float) -> float:
     k = np.rint(exponent * (1 / _LN2))
     rest = exponent - k * _LN2
     # The even and odd terms are summed apart, so that neither waits for the other.
-    square, terms = rest * rest, _EXP_SERIES
-    even = terms[8] + square * (terms[10] + square * terms[12])
-    even = terms[0] + square * (terms[2] + square * (terms[4] + square * (terms[6] + square * even)))
-    odd = terms[9] + square * (terms[11] + square * terms[13])
-    odd = terms[1] + square * (terms[3] + square * (terms[5] + square * (terms[7] + square * odd)))
+    x, terms = rest * rest, _EXP_SERIES
+    even = terms[8] + x * (terms[10] + x * terms[12])
+    even = terms[0] + x * (terms[2] + x * (terms[4] + x * (terms[6] + x * even)))
+    odd = terms[9] + x * (terms[11] + x * terms[13])
+    odd = terms[1] + x * (terms[3] + x * (terms[5] + x * (terms[7] + x * odd)))
     power = np.int64((np.int64(np.int32(k)) + 1023) << 52).view(np.float64)
     return (even + rest * odd) * power
 

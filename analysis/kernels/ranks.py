@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.kernels.jit import kernel
-from analysis.kernels.sorting import sort_rows
+from analysis.kernels.sorting import NEIGHBOURS, sort_rows
 
 # 1 - 0.9 is not 0.1 in floating point, yet a specificity of 9 in 10 must count as reaching 0.9.
 ROUNDING = 1e-13
@@ -27,14 +27,10 @@ def part_classes(events: Bools, scores: Floats, pivot: float, upper: bool, parte
     The events' scores go first and the rest last. Gives where the events end and the rest begin,
     or -1 on a NaN.
     """
-    gaps = 0
-    for row in range(len(scores)):
-        gaps += scores[row] != scores[row]
-    if gaps:
-        return -1, -1
-    front, back, flags = 0, len(scores) - 1, events.view(np.uint8)
+    front, back, flags, has_gap = 0, len(scores) - 1, events.view(np.uint8), False
     for row in range(len(scores)):
         score = scores[row]
+        has_gap |= score != score
         taken = np.int64(score >= pivot) ^ np.int64(not upper)
         event = taken & np.int64(flags[row])
         # Writing to both ends avoids a branch that no processor can predict.
@@ -42,7 +38,7 @@ def part_classes(events: Bools, scores: Floats, pivot: float, upper: bool, parte
         parted[np.uint64(back)] = score
         front += int(event)
         back += int(event - taken)
-    return front, back + 1
+    return (-1, -1) if has_gap else (front, back + 1)
 
 
 @kernel
@@ -67,6 +63,16 @@ def repeat_classes(events: Bools, scores: Floats, weights: Floats, parted: Float
         front += copies * events[row]
         back -= copies * (1 - events[row])
     return front, back
+
+
+@kernel
+def count_small(events: Bools, scores: Floats) -> tuple[int, int]:
+    """Give the number of events, or -1 on a NaN, and the half-pairs won, all in one call."""
+    parted = np.empty(len(scores))
+    front, back = part_classes(events, scores, -np.inf, True, parted)
+    if front < 0:
+        return -1, 0
+    return front, count_half_wins(parted, front, back, np.empty(len(scores) + 2 * NEIGHBOURS))
 
 
 @kernel

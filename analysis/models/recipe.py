@@ -11,6 +11,7 @@ import pandas as pd
 
 from analysis.core.arrays import Bools, Floats
 from analysis.inputs.dataset import Dataset
+from analysis.inputs.design import Design
 
 # Takes a reference, or its key in reporting/citations.py, and gives its mark in the text.
 Cite = Callable[[str], str]
@@ -105,6 +106,10 @@ class Recipe(ABC, Generic[Rows]):
     def cost(self, dataset: Rows, fitted: Any) -> float:
         """Count one refit's multiplications, roughly. A report resamples less where it is high."""
         return math.inf
+
+    def refit_cells(self, dataset: Rows) -> float:
+        """Give the size of a refit's matrix. Small refits take turns, as threads would queue."""
+        return dataset.xt.size if isinstance(dataset, Design) else math.inf
 
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentence for a report's methods. ``title`` reads like "model A"."""

@@ -12,7 +12,7 @@ from analysis.core.errors import FitError, SeparationError
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
 from analysis.inputs.formulas.encoding import Encoding
-from analysis.inputs.patterns import linear_score
+from analysis.inputs.patterns import Patterns, linear_score
 from analysis.kernels.blas import one_thread
 from analysis.models.inference import Inference
 from analysis.models.linear_predictor import Gradient, LinearPredictor
@@ -27,6 +27,7 @@ SEPARATED = "the predictors separated the outcomes, and Firth's estimates were u
 UNSEEN_COMBINATION = "the training rows had no such combination of values"
 # A fit by Firth's method takes about this many times as long.
 FIRTH_COST = 20
+MOST_COPIED_SHARE, MOST_COPIED_CELLS = 0.75, 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +176,7 @@ def fit_terms(
     weights = design.pattern_weights(counts)
     if not 0 < np.einsum("i,i", weights, patterns.y) < weights.sum() * (1 - 1e-14):
         raise FitError("The rows hold only one of the two outcomes.")
+    patterns, weights = _without_idle_rows(patterns, weights, len(columns))
     penalized = as_if_separated or (firth != "auto" and bool(firth))
     if not penalized:
         solution = solve(patterns, weights, columns, start, tolerance=tolerance)
@@ -190,7 +192,8 @@ def fit_terms(
         )
     unidentified = solution.unidentified
     if len(unidentified):
-        unidentified = unidentified / (np.abs(unidentified) @ patterns.column_sizes)[:, None]
+        sizes = np.abs(unidentified) @ design.patterns.column_sizes
+        unidentified = unidentified / sizes[:, None]
     coefficients, shift = solution.coefficients.copy(), 0.0
     if penalized and firth == "auto":
         # The penalty pulls the mean risk towards one half (Puhr and others 2017).
@@ -202,6 +205,21 @@ def fit_terms(
     return LinearFit(
         design.encoding, tuple(terms), coefficients, solution.free, unidentified, penalized, shift
     )
+
+
+def _without_idle_rows(
+    patterns: Patterns, weights: Floats, n_columns: int
+) -> tuple[Patterns, Floats]:
+    """Leave out the rows that a bootstrap did not draw, where the copy repays itself."""
+    uses_every_cell = n_columns == len(patterns.xt) and not patterns.sparse_rows(n_columns)
+    if not uses_every_cell or patterns.xt.size > MOST_COPIED_CELLS:
+        return patterns, weights
+    is_counted = weights > 0
+    if np.count_nonzero(is_counted) > MOST_COPIED_SHARE * len(weights):
+        return patterns, weights
+    rows = np.flatnonzero(is_counted)
+    counted = Patterns(patterns.xt.take(rows, axis=1), patterns.y[rows], offsets=patterns.offsets)
+    return counted, weights[rows]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from analysis.core.arrays import Bools, Floats
 from analysis.discrimination.intervals.delong import cell_placements
 from analysis.discrimination.tally import Ranking
 from analysis.inputs.patterns import Patterns
+from analysis.kernels.calibration_line import easy_slope
 from analysis.regression.solver.newton import Status, solve
 
 INTERCEPT_AND_SLOPE = np.arange(2)
@@ -52,6 +53,9 @@ def line_slope(line: Patterns, mass: Floats) -> float:
     """Give the slope of that regression, or NaN where it has no finite one."""
     if not mass.any():
         return math.nan
+    slope = easy_slope(line.xt[1], line.y, np.require(mass, np.float64, ["C", "W"]), LINE_TOLERANCE)
+    if not math.isnan(slope):
+        return slope
     solution = solve(line, mass, INTERCEPT_AND_SLOPE, PERFECT_LINE, tolerance=LINE_TOLERANCE)
     found = solution.status is Status.CONVERGED and len(solution.free) == 2
     return float(solution.coefficients[1]) if found else math.nan

@@ -1,6 +1,5 @@
 """The one loop of validation: rerun a recipe on each resample, score the rows, and measure."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ import pandas as pd
 from analysis.core.arrays import Floats
 from analysis.core.errors import FitError, SettingError, listing
 from analysis.inputs.dataset import Dataset
-from analysis.inputs.design import Design
 from analysis.models.model import Model
 from analysis.models.recipe import Predictor, Recipe, Training
 from analysis.resampling.batches import run_resamples
@@ -130,7 +128,7 @@ def run_refits(
     dataset: Dataset, recipe: Recipe[Any], scheme: Scheme[T], count: int, label: str
 ) -> Refits[T]:
     """Run ``count`` resamples. It is an error if fewer than two can be fitted and measured."""
-    cells = dataset.xt.size if isinstance(dataset, Design) else math.inf
+    cells = recipe.refit_cells(dataset)
     results = run_resamples(_Task(dataset.for_refits(), recipe, scheme), count, label, cells)
     done = [result for result in results if isinstance(result, Refit)]
     failures = Counter(result for result in results if isinstance(result, str))
