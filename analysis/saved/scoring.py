@@ -87,8 +87,8 @@ class _Scorer:
 
     def score(self, part: Table) -> pd.DataFrame:
         """Read each cell through the model's codebook, unless the user's says otherwise."""
-        predictions = self.model.predict(untyped_frame(part, self.options, self.stated))
-        predictions, cells = predictions[list(ADDED)].rename(columns=ADDED), part.to_frame()
+        frame, cells = untyped_frame(part, self.options, self.stated), part.to_frame()
+        predictions = self.model.predict(frame)[list(ADDED)].rename(columns=ADDED)
         if part.empty_rows and len(cells.columns) == len(self.model.headers):
             # In a file of predictors alone, an empty row is somebody whose values are all missing.
             rows = cells.index.union(part.empty_rows)

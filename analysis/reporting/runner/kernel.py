@@ -75,7 +75,8 @@ def main() -> None:
     if not job:  # The command has ended.
         return
     os.environ.update(json.loads(job))
-    start_helper()
+    if SCHEDULER_VARIABLE not in os.environ:  # The helper could not reach the cluster.
+        start_helper()
     app = IPKernelApp.instance()
     app.initialize()
     assert app.shell is not None

@@ -1,6 +1,7 @@
 """Gradient boosting on the main model's folds: is anything left on the table?"""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.additive_model.variables import Labels, as_variable
-from analysis.core.arrays import Floats
+from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import AnalysisError
 from analysis.core.estimate import Estimate
 from analysis.inputs.codebook.gaps import gap_codes
@@ -19,7 +20,9 @@ from analysis.models.model import Model
 from analysis.reporting.model_report.fitting import MANY_ROWS, Resampled
 from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.wording import title, with_interval
+from analysis.reporting.notebook.background import begin
 from analysis.reporting.report import Report
+from analysis.validation.cross_validation.folds import with_groups
 from analysis.validation.cross_validation.paired import paired_difference
 from analysis.validation.cross_validation.single import CrossValidation, cross_validate
 
@@ -44,13 +47,17 @@ class Challenge:
 
 
 def show_challenger(
-    report: Report, settings: Settings, model: Model, refits: Resampled
+    report: Report,
+    settings: Settings,
+    model: Model,
+    refits: Resampled,
+    begun: "Boosting | None" = None,
 ) -> Challenge | None:
     """Try boosting where the settings ask for it, and give its verdict as a finding."""
     if not settings.has_challenger or not model.headers:
         return None
     try:
-        result = challenge(settings, model, refits.main)
+        result = challenge(settings, model, refits.main, begun)
     except AnalysisError as error:
         report.say(f"Gradient boosting could not be tried as a challenger. {error}")
         return None
@@ -87,42 +94,62 @@ def verdict(gain: Estimate, main: str) -> str:
     )
 
 
-def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challenge:
+class Boosting:
+    """The cross-validation of boosted trees on a model's columns and rows, begun in the background.
+
+    ``groups`` numbers the subjects or copies that the folds keep whole, in the rows used.
+    """
+
+    def __init__(self, settings: Settings, model: Model, groups: Ints | None) -> None:
+        dataset = model.require_training("A challenger").dataset
+        self.scheme, self.groups = _scheme(settings), groups
+        sampling: dict[str, Any] = settings.sampling()
+        rows = dataset.used_rows[[dataset.outcome.name, *sampling.values()]]
+        numbers = {name: _as_numbers(dataset, name) for name in dataset.headers if name not in rows}
+        trees = tree_settings(dataset) | {
+            "categorical_features": [name for name in dataset.headers if dataset.is_category(name)],
+            # Its own test rows would cut through clusters.
+            "early_stopping": False,
+        }
+        fitting = sampling | {
+            "formula": write_formula(dataset.outcome.name, [(quote(n),) for n in dataset.headers]),
+            "data": pd.concat([rows, pd.DataFrame(numbers, index=rows.index)], axis=1),
+            "event": dataset.outcome.event,
+            "survey": dataset.sampling.survey,
+            "seed": settings.seed,
+        }
+        work = partial(_cross_validate_trees, trees, fitting, model.prevalence, self.scheme, groups)
+        # A large table's refits keep every core busy, and a copy of it would only take memory.
+        self.result = work if len(dataset) > MANY_ROWS else begin(work)
+
+    def suits(self, settings: Settings, groups: Ints | None) -> bool:
+        """Tell whether these are the folds that it was begun on."""
+        if groups is None or self.groups is None:
+            return self.scheme == _scheme(settings) and groups is self.groups
+        return self.scheme == _scheme(settings) and np.array_equal(groups, self.groups)
+
+
+def begin_boosting(settings: Settings, model: Model, groups: Any) -> Boosting | None:
+    """Start on the folds that ``cross_validate`` will draw with these ``groups``."""
+    if not settings.has_challenger or not model.headers:
+        return None
+    try:
+        dataset = with_groups(model.require_training("A challenger").dataset, groups)
+        return Boosting(settings, model, _kept_whole(dataset))
+    except AnalysisError:  # The challenger's own section will meet it again, and say so.
+        return None
+
+
+def challenge(
+    settings: Settings, model: Model, main: CrossValidation, begun: Boosting | None = None
+) -> Challenge:
     """Cross-validate boosted trees on the main model's columns, rows and folds."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    from analysis.estimators.model import from_estimator
-
-    dataset = model.require_training("A challenger").dataset
-    size = tree_settings(dataset)
-    estimator = HistGradientBoostingClassifier(
-        **size,
-        categorical_features=[name for name in dataset.headers if dataset.is_category(name)],
-        # Its own test rows would cut through clusters.
-        early_stopping=False,
-    )
-    sampling: dict[str, Any] = settings.sampling()
-    rows = dataset.used_rows[[dataset.outcome.name, *sampling.values()]]
-    sampling["survey"] = dataset.sampling.survey
-    numbers = {name: _as_numbers(dataset, name) for name in dataset.headers if name not in rows}
-    # Its threads spin while they wait, which on a busy machine costs far more than they save.
-    with threadpool_limits(1, "openmp"):
-        boosted = from_estimator(
-            estimator,
-            write_formula(dataset.outcome.name, [(quote(name),) for name in dataset.headers]),
-            pd.concat([rows, pd.DataFrame(numbers, index=rows.index)], axis=1),
-            event=dataset.outcome.event,
-            seed=settings.seed,
-            name=NAME,
-            groups=False,
-            **sampling,
-        ).with_prevalence(model.prevalence)
-    # Boosting is slow, so it gets the first repeat alone unless more were asked for.
-    repeats = settings.repeats or 1
-    scheme: dict[str, Any] = {"repeats": repeats, "groups": False, "seed": settings.seed}
-    if main.repeats != repeats:
-        main = cross_validate(model, settings.folds, **scheme | _groups_of(main, model))
-    folds = cross_validate(boosted, settings.folds, **scheme | _groups_of(main, boosted))
+    groups = _kept_whole(main.dataset)
+    if begun is None or not begun.suits(settings, groups):
+        begun = Boosting(settings, model, groups)
+    if main.repeats != begun.scheme["repeats"]:
+        main = _cross_validate(model, begun.scheme, groups)
+    folds, size = begun.result(), tree_settings(model.require_training("").dataset)
     trees = (
         f"{size['max_iter']} trees of up to {size['max_leaf_nodes']} leaves, at a learning rate "
         f"of {size['learning_rate']}"
@@ -130,14 +157,40 @@ def challenge(settings: Settings, model: Model, main: CrossValidation) -> Challe
     return Challenge(folds, main, paired_difference(folds, main), trees)
 
 
-def _groups_of(main: CrossValidation, model: Model) -> dict[str, Any]:
-    """Give the subjects or copies that the main model's folds kept whole, for a model's frame."""
-    if main.dataset.groups is None or main.dataset.sampling.cluster is not None:
-        return {}
+def _scheme(settings: Settings) -> dict[str, Any]:
+    # Boosting is slow, so it gets the first repeat alone unless more were asked for.
+    return {"folds": settings.folds, "repeats": settings.repeats or 1, "seed": settings.seed}
+
+
+def _kept_whole(dataset: Dataset) -> Ints | None:
+    return dataset.groups if dataset.sampling.cluster is None else None
+
+
+def _cross_validate_trees(
+    trees: dict[str, Any],
+    fitting: dict[str, Any],
+    prevalence: float | None,
+    scheme: dict[str, Any],
+    groups: Ints | None,
+) -> CrossValidation:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    from analysis.estimators.model import from_estimator
+
+    estimator = HistGradientBoostingClassifier(**trees)
+    # Its threads spin while they wait, which on a busy machine costs far more than they save.
+    with threadpool_limits(1, "openmp"):
+        boosted = from_estimator(estimator, name=NAME, groups=False, **fitting)
+    return _cross_validate(boosted.with_prevalence(prevalence), scheme, groups)
+
+
+def _cross_validate(model: Model, scheme: dict[str, Any], groups: Ints | None) -> CrossValidation:
+    if groups is None:
+        return cross_validate(model, groups=False, **scheme)
     dataset = model.require_training("").dataset
-    groups = np.zeros(len(dataset.data), np.int64)
-    groups[dataset.rows] = main.dataset.groups
-    return {"groups": groups}
+    of_every_row = np.zeros(len(dataset.data), np.int64)
+    of_every_row[dataset.rows] = groups
+    return cross_validate(model, groups=of_every_row, **scheme)
 
 
 def tree_settings(dataset: Dataset) -> dict[str, Any]:
