@@ -18,10 +18,11 @@ from analysis.core.files import write_outputs
 from analysis.core.notes import code_of, is_caution
 from analysis.reporting import users_words
 from analysis.reporting.document import blocks as b
-from analysis.reporting.document.images import figure_bytes, picture_of
+from analysis.reporting.document.images import picture_of
 from analysis.reporting.document.markdown import read_phrase
 from analysis.reporting.document.rewording import Part, RecordWord
 from analysis.reporting.notebook.cells import CellLog
+from analysis.reporting.notebook.figure_files import figure_writers
 from analysis.reporting.notebook.files import bundled_sources, was_edited
 from analysis.reporting.notebook.outputs import show
 from analysis.reporting.notebook.protocol import FILES_VARIABLE, plain_warning
@@ -307,8 +308,7 @@ class Report:
                 text.set_text(self.worded(text.get_text()))
         picture = picture_of(figure, alt)
         plt.close(figure)
-        for kind in ("svg", "png"):
-            self._writers[f"figures/{name}.{kind}"] = partial(_write_figure, figure, kind)
+        self._writers |= figure_writers(name, figure, picture)
         self._show(b.Figure(picture, label, str(caption), name))
 
     def record(self, **values: object) -> None:
@@ -413,7 +413,3 @@ def _inline(parts: tuple[object, ...]) -> list[b.Inline]:
 
 def _code(parts: tuple[object, ...]) -> str:
     return next(filter(None, map(code_of, parts)), "")
-
-
-def _write_figure(figure: Any, kind: Any, path: Path) -> None:
-    path.write_bytes(figure_bytes(figure, kind))

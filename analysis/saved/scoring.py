@@ -21,6 +21,7 @@ from analysis.inputs.files.table import Table
 from analysis.inputs.read_options import ReadOptions, check_read_options
 from analysis.models.model import Model
 from analysis.saved.loading import load_model
+from analysis.scorecards.model import Scorecard
 
 ADDED = {
     "estimate": "probability",
@@ -89,6 +90,8 @@ class _Scorer:
         """Read each cell through the model's codebook, unless the user's says otherwise."""
         frame, cells = untyped_frame(part, self.options, self.stated), part.to_frame()
         predictions = self.model.predict(frame)[list(ADDED)].rename(columns=ADDED)
+        if isinstance(self.model, Scorecard):
+            predictions = pd.concat([predictions, self.model.reasons(frame)], axis=1)
         if part.empty_rows and len(cells.columns) == len(self.model.headers):
             # In a file of predictors alone, an empty row is somebody whose values are all missing.
             rows = cells.index.union(part.empty_rows)

@@ -126,3 +126,14 @@ def test_a_checksum_in_blocks_ignores_line_ends(size, tmp_path, monkeypatch):
     monkeypatch.setattr("analysis.core.files.BLOCK_BYTES", size)
     (path := tmp_path / "file").write_bytes(b"a\r\n\r\r\nbc\r\nd\r")
     assert checksum(path) == hashlib.sha256(b"a\n\r\nbc\nd\r").hexdigest()
+
+
+def test_a_scorecard_adds_its_total_and_reasons(tmp_path, monkeypatch):
+    card = an.scorecard("admit ~ gre + gpa", an.load_example("admissions"))
+    card.save(saved := tmp_path / "card.json")
+    (path := tmp_path / "new.csv").write_text(applicants())
+    in_small_parts(monkeypatch)
+    score_file(saved, path, out := tmp_path / "out.csv")
+    expected, written = card.reasons(pd.read_csv(path)), pd.read_csv(out, keep_default_na=False)
+    assert written["total"].tolist() == expected["total"].tolist()
+    assert written["reason_1"].tolist() == expected["reason_1"].fillna("").tolist()

@@ -81,6 +81,7 @@ class ModelReport(TemplateReport):
         self._uncorrected: dict[str, str] = {}
         self._refits: Resampled | None = None
         self._challenge: challenger.Challenge | None = None
+        self._boosting: challenger.Boosting | None = None
         # What the methods may speak of, and the columns or file that it was done with.
         self._shown: dict[str, Any] = {}
 
@@ -145,6 +146,8 @@ class ModelReport(TemplateReport):
             self._models.append(fit_to_share(model, cohort, disguise, data))
         self._cohort, self._refits, self._challenge = cohort, None, None
         self._uncorrected, self._shown = {}, {}
+        groups = self.folding["groups"]
+        self._boosting = challenger.begin_boosting(cohort.settings, self._models[0], groups)
         self._cells.outdate_later("the models")
         return list(self._models)
 
@@ -227,7 +230,9 @@ class ModelReport(TemplateReport):
         settings = self.cohort.settings.model_copy(update=used)
         if self.refits.main.seed is not None:
             main = self._models[0]
-            self._challenge = challenger.show_challenger(self, settings, main, self.refits)
+            self._challenge = challenger.show_challenger(
+                self, settings, main, self.refits, self._boosting
+            )
 
     def show_calibration(self, measured: Sequence[Calibration]) -> None:
         """Give a verdict on the first calibration, and the measures of all."""
