@@ -6,6 +6,7 @@ Only a command's kernel starts one. Anywhere else, work is done when its answer 
 import multiprocessing
 import os
 import pickle
+import signal
 import threading
 import warnings
 from collections.abc import Callable
@@ -57,6 +58,9 @@ def _strictly(pickled: bytes) -> Any:
 
 
 def _end_with_parent() -> None:
+    # The kernel's whole group of processes is interrupted when it is shut down.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
     def watch() -> None:
         parent = multiprocessing.parent_process()
         assert parent is not None
