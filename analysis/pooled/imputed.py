@@ -88,6 +88,12 @@ class ImputedModel(PooledModel, FillingModel):
         assert isinstance(recipe, PoolingRecipe)
         return recipe
 
+    @property
+    def imputing(self) -> dict[str, Any]:
+        """The keywords with which another formula would be imputed alike."""
+        auxiliary = list(self.drawn.imputer.dataset.auxiliary)
+        return {"impute": self.imputations, "auxiliary": auxiliary, "seed": self._recipe.seed}
+
     def _subgroups(self, by: Column) -> Column:
         if by is None or isinstance(by, str):
             return by

@@ -7,7 +7,7 @@ from analysis.core.labels import named
 from analysis.models.effects import typical_value
 from analysis.pooled.imputed import ImputedModel
 from analysis.reporting.exposure_report.association import MOST_FINDINGS, Models, figures
-from analysis.reporting.exposure_report.study import Study
+from analysis.reporting.exposure_report.study import ADJUSTED, CRUDE, Study
 from analysis.reporting.imputation_section import show_imputation
 from analysis.reporting.model_report.wording import title, with_interval
 from analysis.reporting.report import Report
@@ -17,6 +17,11 @@ def imputed_model(study: Study, models: Models) -> ImputedModel | None:
     """Find the main model if it imputed, or else the first that did."""
     candidates = (models[study.main], *models.values())
     return next((model for model in candidates if isinstance(model, ImputedModel)), None)
+
+
+def whose(model: ImputedModel) -> str:
+    """Name a model within a sentence."""
+    return f"the {model.name.lower()} model" if model.name in (CRUDE, ADJUSTED) else title(model)
 
 
 def show_imputed(report: Report, study: Study, models: Models) -> None:
@@ -48,7 +53,7 @@ def show_imputed(report: Report, study: Study, models: Models) -> None:
             )
     report.table(
         pd.DataFrame(rows),
-        f"Odds ratios for {named(study.exposure)} in {title(model)}, with and without imputation.",
+        f"Odds ratios for {named(study.exposure)} in {whose(model)}, with and without imputation.",
         note="95% Wald intervals.",
         name="imputation_odds_ratios",
     )
