@@ -37,6 +37,7 @@ from .models.model import from_recipe as from_recipe
 from .models.recipe import Predictor as Predictor
 from .models.recipe import Recipe as Recipe
 from .monitoring.population_drift import drift as drift
+from .pooled.imputed import ImputedModel as ImputedModel
 from .ranking.model import maximize_auc as maximize_auc
 from .regression.comparison import compare_models as compare_models
 from .regression.conditional import conditional_logistic as conditional_logistic

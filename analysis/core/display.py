@@ -19,6 +19,8 @@ HEADINGS = {
     "std_error": "Std. error",
     "p_value": "p-value",
     "p_holm": "Holm p-value",
+    "monte_carlo_error": "Monte Carlo error",
+    "complete_cases_std_error": "Their std. error",
     "chi_square": "Chi-square",
     "lr_positive": "LR+",
     "lr_negative": "LR−",

@@ -19,7 +19,7 @@ def imputed_model(study: Study, models: Models) -> ImputedModel | None:
     return next((model for model in candidates if isinstance(model, ImputedModel)), None)
 
 
-def whose(model: ImputedModel) -> str:
+def title_of(model: ImputedModel) -> str:
     """Name a model within a sentence."""
     return f"the {model.name.lower()} model" if model.name in (CRUDE, ADJUSTED) else title(model)
 
@@ -53,7 +53,8 @@ def show_imputed(report: Report, study: Study, models: Models) -> None:
             )
     report.table(
         pd.DataFrame(rows),
-        f"Odds ratios for {named(study.exposure)} in {whose(model)}, with and without imputation.",
+        f"Odds ratios for {named(study.exposure)} in {title_of(model)}, with and without "
+        "imputation.",
         note="95% Wald intervals.",
         name="imputation_odds_ratios",
     )

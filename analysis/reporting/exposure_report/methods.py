@@ -6,7 +6,7 @@ from analysis.core.labels import named, named_list
 from analysis.pooled.imputed import ImputedModel
 from analysis.reporting.citations import Methods
 from analysis.reporting.exposure_report.association import Models
-from analysis.reporting.exposure_report.imputed import imputed_model, whose
+from analysis.reporting.exposure_report.imputed import imputed_model, title_of
 from analysis.reporting.exposure_report.study import CRUDE, Study
 
 
@@ -22,7 +22,7 @@ def write_methods(study: Study, models: Models) -> Methods:
     if cohort.flow.source.dropped:
         sentences.append("The notebook's code first dropped some rows of the file.")
     if imputed := imputed_model(study, models):
-        sentences += imputed.describe_imputation(whose(imputed), methods.cite)
+        sentences += imputed.describe_imputation(title_of(imputed), methods.cite)
         if sum(isinstance(model, ImputedModel) for model in models.values()) > 1:
             sentences.append("Each other model had imputations of its own, from the same columns.")
         if not cohort.flow.used.all():

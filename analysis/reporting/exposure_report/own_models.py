@@ -8,7 +8,6 @@ from analysis.fitting.logistic import logistic
 from analysis.inputs.privacy.for_models import disguise_of
 from analysis.models.same_rows import on_same_rows
 from analysis.pooled.brought import BroughtModel
-from analysis.pooled.imputed import ImputedModel
 from analysis.regression.model import LinearModel
 from analysis.reporting.exposure_report.study import CRUDE, Study, changes_of, crude_terms
 from analysis.reporting.model_report.planning.own_models import cohort_of, dataset_of, has_rows_of
@@ -41,9 +40,6 @@ def study_around(models: list[LinearModel], settings: Settings) -> tuple[Study, 
     if any(model.name == CRUDE for model in adjusted):
         raise SettingError(f"The model called {CRUDE!r} adjusts for something. Use another name.")
     main = (adjusted or models)[0]
-    if isinstance(main, ImputedModel):
-        # The crude model and those of the subgroups keep the same rows.
-        settings = settings.model_copy(update=main.imputing)
     dataset, cohort = dataset_of(main), cohort_of([*(adjusted or models)], settings, None)
     if not settings.name_rare_levels:
         disguise = disguise_of(dataset)

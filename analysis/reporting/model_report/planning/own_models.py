@@ -13,6 +13,7 @@ from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.readers import DataFile
 from analysis.models.model import Model
 from analysis.models.same_rows import distinct_names
+from analysis.pooled.imputed import ImputedModel
 from analysis.reporting.flow import Flow
 from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.planning.lineup import Entry
@@ -20,6 +21,7 @@ from analysis.reporting.model_report.settings import Settings
 from analysis.reporting.model_report.specification import Specification, kind_of
 
 ROLES = ("frequency", "weights", "cluster", "strata")
+NOT_IMPUTING: dict[str, Any] = {"impute": False, "auxiliary": []}
 NOT_USABLE = "the model could not use the row"
 NOT_MODELS = (
     'models must be a list of fitted models, as in models = [an.logistic("y ~ x", data)]. '
@@ -145,6 +147,7 @@ def _cohort_around(main: Model, settings: Settings) -> Cohort:
         dict.fromkeys(ROLES) | sampling | {"prevalence": main.prevalence}
     )
     true_to_model["reference"] = dict(dataset.reference)
+    true_to_model |= main.imputing if isinstance(main, ImputedModel) else NOT_IMPUTING
     if dataset.outcome.name != settings.outcome or settings.event is not None:
         true_to_model["event"] = str(dataset.outcome.event)
     settings = settings.model_copy(update=true_to_model | {"outcome": dataset.outcome.name})
