@@ -16,7 +16,7 @@ from analysis.scorecards.evidence import in_order, steadied_log_odds
 from analysis.scorecards.settings import Settings
 
 # What a further bin, and a change of direction, must add to the log-likelihood.
-BIN_COST, TURN_COST = 0.5, 6.0
+BIN_COST, TURN_COST = 0.3, 6.0
 FEWEST_IN_A_BIN = 10
 MOST_CLASSES = 32
 # The direction to start in, for each wish of the user's.
@@ -161,7 +161,8 @@ def _best_starts(
     if n_classes == 1:
         return np.zeros(1, np.int64)
     least = max(FEWEST_IN_A_BIN * design_effect, settings.min_share * totals.sum())
-    room = min(n_classes, settings.max_bins - (len(bins) - n_classes))
+    n_special = len(bins) - n_classes + int(totals[-1] > 0)
+    room = int(np.clip(settings.max_bins - n_special, 1, n_classes))
     shape = "up" if _is_nominal(bins, settings) else settings.monotone.get(bins.name, "auto")
     most_turns = {"auto": 1, "any": room}.get(shape, 0)
     turn_cost = 0.0 if shape == "any" else TURN_COST * design_effect

@@ -27,12 +27,12 @@ class Characteristic:
     points
         For each bin.
     fallback
-        The bin that takes the values which have none of their own.
+        The bin that takes the values which have none of their own. With None they get 0 points.
     """
 
     bins: Bins
     points: Ints
-    fallback: int
+    fallback: int | None
 
     @property
     def name(self) -> str:
@@ -47,17 +47,17 @@ class Characteristic:
     @cached_property
     def points_by_place(self) -> Ints:
         """The points of each bin, and last those of the strays."""
-        return np.append(self.points, self.points[self.fallback])
+        return np.append(self.points, 0 if self.fallback is None else self.points[self.fallback])
+
+    @property
+    def labels_by_place(self) -> list[str]:
+        """What each bin is called, and last the strays."""
+        return [*self.bins.labels, " or ".join(self.bins.strays)]
 
     def read(self, columns: pd.DataFrame) -> Variable:
         """Take its column as amounts or as levels."""
         is_category = isinstance(self.bins, LevelBins)
         return as_variable(self.name, columns[self.name], is_category=is_category)
-
-    def bin_of(self, column: Variable) -> Ints:
-        """Give the bin whose points each row gets."""
-        places = self.bins.places(column)
-        return np.where(places == len(self.bins), self.fallback, places)
 
     def doubts(self, column: Variable, places: Ints) -> Iterator[tuple[str, Bools]]:
         """Mark, by reason, the rows whose points are borrowed from other values."""

@@ -72,8 +72,8 @@ def scorecard(
     special : dict, optional
         The values of a number that are codes. By default those such as -999 are found.
     unseen : {"average", "riskiest"}
-        The bin for a gap or a level that training had too few of: that nearest to the average
-        risk, or the riskiest. Where rare levels were pooled, a new level joins their pool.
+        The points for a gap or a level that training had too few of: those of the average risk,
+        or of the riskiest bin. Where rare levels were pooled, a new level joins their pool.
     event, frequency, prevalence, name
         As for ``logistic``.
     reference : dict, optional
@@ -108,8 +108,7 @@ def scorecard(
         survey=survey,
         keep_gaps=True,
     )
-    _check_terms(rows)
-    dataset = AdditiveDataset.of(rows.with_subjects_or_copies(groups))
+    dataset = scorecard_rows(rows.with_subjects_or_copies(groups))
     settings = Settings(
         scale=OddsScale(points, odds, pdo),
         max_points=max_points,
@@ -122,7 +121,8 @@ def scorecard(
     return Scorecard.fit(dataset, settings, name).with_prevalence(prevalence)
 
 
-def _check_terms(rows: Dataset) -> None:
+def scorecard_rows(rows: Dataset) -> AdditiveDataset:
+    """Check that the formula names only columns and categories."""
     if not rows.headers:
         raise SettingError("A scorecard needs at least one predictor.")
     columns = factor_columns(rows.headers)
@@ -132,3 +132,4 @@ def _check_terms(rows: Dataset) -> None:
                 "A scorecard bins each column by itself, so its formula cannot hold "
                 f"{':'.join(term)}. Add that to the data as a column of its own."
             )
+    return AdditiveDataset.of(rows)

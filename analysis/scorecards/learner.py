@@ -15,6 +15,8 @@ from analysis.scorecards.settings import Settings
 
 # A predictor stays only if it is worth this much beside the others, as a chi-square.
 LEAST_WORTH = 1.0
+# So many predictors may stay whatever they are worth, since a card of that length is still short.
+SHORT_CARD = 8
 # Of the predictors that must go, this share goes before the others are weighed again.
 DROPPED_AT_ONCE = 1 / 3
 
@@ -52,9 +54,10 @@ def _select(
         kept = [own for own, is_used in zip(kept, used, strict=True) if is_used]
         fit = Coefficients(fit.slopes[used], fit.worth[used], fit.log_odds)
         is_free = np.array([own.bins.name not in settings.fixed for own in kept], dtype=bool)
-        doomed = is_free & (fit.worth < LEAST_WORTH)
+        ranks = np.lexsort((-fit.worth.round(8), is_free)).argsort()
+        doomed = is_free & (fit.worth < LEAST_WORTH) & (ranks >= SHORT_CARD)
         if settings.max_predictors is not None:
-            doomed[np.lexsort((-fit.worth, is_free))[settings.max_predictors :]] = True
+            doomed |= ranks >= settings.max_predictors
         if not doomed.any():
             return kept, fit
         kept = _without_weakest(kept, fit.worth, doomed)
@@ -78,17 +81,20 @@ def _round(kept: list[Binned], fit: Coefficients, sample: Sample, settings: Sett
     return as_risk_score(effects, fit.log_odds, sample, settings.max_points)
 
 
-def _fallback(own: Binned, settings: Settings) -> int:
-    """Choose the bin for strays: the riskiest, or the ordinary one nearest to the average risk."""
+def _fallback(own: Binned, settings: Settings) -> int | None:
+    """Choose the bin for strays. On a scale of odds they need none, as 0 points are average."""
     if settings.unseen == "riskiest":
         return int(own.log_odds[:-1].argmax())
+    if settings.max_points is None:
+        return None
     ordinary = slice(own.bins.n_ordinary)
     distance = np.where(own.totals[ordinary] > 0, np.abs(own.log_odds[ordinary]), np.inf)
     return int(distance.round(10).argmin())
 
 
 def _with_strays(own: Binned, settings: Settings) -> Floats:
-    return np.append(own.log_odds[:-1], own.log_odds[_fallback(own, settings)])
+    fallback = _fallback(own, settings)
+    return np.append(own.log_odds[:-1], 0.0 if fallback is None else own.log_odds[fallback])
 
 
 def _characteristic(own: Binned, points: Ints | None, settings: Settings) -> Characteristic:
@@ -100,5 +106,6 @@ def _characteristic(own: Binned, points: Ints | None, settings: Settings) -> Cha
         return Characteristic(bins, points[:-1], fallback)
     starts = np.append(0, np.flatnonzero(np.diff(points[: bins.n_ordinary])) + 1)
     firsts = merged_firsts(bins, starts)
-    fallback = int(firsts.searchsorted(fallback, "right")) - 1
+    if fallback is not None:
+        fallback = int(firsts.searchsorted(fallback, "right")) - 1
     return Characteristic(bins.merged(starts), points[firsts[:-1]], fallback)

@@ -5,6 +5,7 @@ import math
 from analysis.additive_model.dataset import AdditiveDataset
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_number
+from analysis.core.labels import named_list
 from analysis.core.notes import Note, Severity
 from analysis.inputs.codebook.codes import code_notes, suspected_codes
 from analysis.inputs.outcome import value_label
@@ -41,7 +42,7 @@ def fit_notes(dataset: AdditiveDataset, card: Card, settings: Settings) -> tuple
         words = "No predictor earned any points, so everybody gets the same risk."
         notes.append(Note(words, "no-points", Severity.CAUTION))
     elif idle := [name for name in dataset.headers if name not in card.chosen]:
-        words = f"Left off the card, for adding too little to the others: {listing(idle)}."
+        words = f"Left off the card, for adding too little to the others: {named_list(idle)}."
         notes.append(Note(words, "no-points"))
     n_rarer = dataset.resample(dataset.counts)[1].rarer_outcomes
     if n_rarer < FEW_OUTCOMES - 1e-9:
@@ -63,8 +64,8 @@ def scale_words(card: Card, settings: Settings) -> str:
     odds = math.exp(-card.scale.offset - per_point * points)
     change = "double" if per_point < 0 else "halve"
     return (
-        f"{format_count(points, 'point')} for odds of {_brief(odds)} to 1 against the event; "
-        f"{_brief(math.log(2) / abs(per_point))} more {change} them"
+        f"{format_count(points, 'point')} mean odds of {_brief(odds)} to 1 against the event, "
+        f"and every {_brief(math.log(2) / abs(per_point))} more {change} them"
     )
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 
 from analysis.core.arrays import Ints
 from analysis.core.formatting import format_count
-from analysis.scorecards.bins import MISSING, OTHER_LEVELS, LevelBins
 from analysis.scorecards.card import Card, Characteristic
 
 
@@ -41,9 +40,7 @@ def main_reasons(card: Card, columns: pd.DataFrame, most: int) -> pd.DataFrame:
 
 def _reason_words(own: Characteristic, costs: Ints, *, is_loss: bool) -> list[str]:
     """Write the reason for each bin, and last for the strays."""
-    strays = own.bins.strays if isinstance(own.bins, LevelBins) else [MISSING]
-    labels = [*own.bins.labels, " or ".join(strays) or OTHER_LEVELS]
     return [
         f"{own.name}: {label} ({format_count(cost, 'point')} {'lost' if is_loss else 'added'})"
-        for label, cost in zip(labels, costs.tolist(), strict=True)
+        for label, cost in zip(own.labels_by_place, costs.tolist(), strict=True)
     ]

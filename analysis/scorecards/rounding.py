@@ -12,8 +12,9 @@ from analysis.models.plain_terms import PointScale
 from analysis.models.recalibration import matching_shift
 from analysis.scorecards.settings import OddsScale
 
-# A predictor's bins may all be moved by one of these before rounding, which keeps their order.
-SHIFTS = np.array(sorted(np.arange(-10, 10) / 20 + 0.0123, key=abs))
+# A predictor's bins may all be moved by one of these before rounding, which keeps their order,
+# and leaves 0 at 0.
+SHIFTS = np.array(sorted(np.arange(-9, 10) / 20 + 0.0123, key=abs))
 # The sizes of a point that a risk score tries, against the finest that keeps to its most points.
 POINT_SIZES = np.geomspace(1, 1.5, 12)
 SWEEPS = 2
@@ -21,7 +22,7 @@ SWEEPS = 2
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """What each of a predictor's bins adds to the log-odds, and the bin of each training row."""
+    """What each bin adds to the log-odds, with the strays last, and each row's bin."""
 
     log_odds: Floats
     places: Ints
@@ -109,7 +110,7 @@ def _first_least(values: Floats) -> int:
 
 
 def _zero_if_flat(points: Ints) -> Ints:
-    return points if np.ptp(points) else np.zeros_like(points)
+    return points if np.ptp(points[:-1]) else np.zeros_like(points)
 
 
 def _information(log_odds: Floats, sample: Sample) -> Floats:

@@ -51,12 +51,12 @@ class SavedCharacteristic(Schema):
 
     bins: SavedNumberBins | SavedLevelBins
     points: list[int]
-    fallback: int = Field(ge=0)
+    fallback: int | None = Field(ge=0)
 
     def restored(self) -> Characteristic:
         """Give the characteristic, refusing one whose parts are of different sizes."""
         bins = self.bins.restored()
-        if len(self.points) != len(bins) or self.fallback >= len(bins):
+        if len(self.points) != len(bins) or (self.fallback or 0) >= len(bins):
             raise ValueError(f"the points of {bins.name!r} do not agree with its bins")
         return Characteristic(bins, np.array(self.points, np.int64), self.fallback)
 

@@ -11,7 +11,7 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.scorecards.card import Card, Characteristic
 from analysis.scorecards.evidence import information_values, weight_of_evidence
 
-BASE = "(base points)"
+BASE, UNLISTED = "(base points)", "(any value not listed)"
 # A table of risks has a row for each total, or for each round step that keeps it this short.
 MOST_RISK_ROWS, MOST_BANDS = 41, 15
 
@@ -30,32 +30,35 @@ def points_table(card: Card) -> pd.DataFrame:
     rows = [(BASE, "", card.base_points)] if card.base_points else []
     for own in card.used:
         labels = own.bins.labels
-        if own.bins.strays:
+        if own.bins.strays and own.fallback is not None:
             labels[own.fallback] += f" (or {', or '.join(own.bins.strays)})"
         rows += [(own.name, *cells) for cells in zip(labels, own.points.tolist(), strict=True)]
+    if any(own.bins.strays and own.fallback is None for own in card.used):
+        rows.append((UNLISTED, "", 0))
     return pd.DataFrame(rows, columns=["predictor", "bin", "points"]).astype({"points": int})
 
 
 def evidence_table(own: Characteristic, rows: Outcomes) -> pd.DataFrame:
-    """Give each bin's counts, weight of evidence, information value and points."""
-    bins = own.bin_of(own.read(rows.columns))
+    """Give each bin's counts, weight of evidence, information value and points, and any strays'."""
+    bins = own.bins.places(own.read(rows.columns))
     events, others = (
-        np.bincount(bins, rows.mass * outcome, len(own.bins)).astype(float)
+        np.bincount(bins, rows.mass * outcome, len(own.bins) + 1).astype(float)
         for outcome in (rows.events, ~rows.events)
     )
     totals = events + others
     columns = {
         "predictor": own.name,
-        "bin": own.bins.labels,
+        "bin": own.labels_by_place,
         "n": as_counts(totals),
         "share": totals / totals.sum(),
         "events": as_counts(events),
         "event_rate": events / np.where(totals > 0, totals, np.nan),
         "woe": weight_of_evidence(events, others),
         "iv": information_values(events, others),
-        "points": own.points,
+        "points": own.points_by_place,
     }
-    return pd.DataFrame(columns)
+    table = pd.DataFrame(columns)
+    return table if totals[-1] else table.iloc[:-1]
 
 
 def information_table(characteristics: Sequence[Characteristic], rows: Outcomes) -> pd.DataFrame:
@@ -81,10 +84,10 @@ def round_step(span: int, most_rows: int) -> int:
 
 
 def risk_table(card: Card, step: int | None) -> pd.DataFrame:
-    """Give the risk at the lowest and the highest total, and at each multiple of a step between."""
+    """Give the risk at each multiple of a step, within the card's range of totals."""
     lowest, highest = card.total_range
     step = step or round_step(highest - lowest, MOST_RISK_ROWS)
-    totals = np.unique([lowest, *range(lowest + -lowest % step, highest, step), highest])
+    totals = np.arange(lowest + -lowest % step, highest + 1, step)
     return pd.DataFrame({"total": totals, "risk": expit(card.log_odds_at(totals))})
 
 

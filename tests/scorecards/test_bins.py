@@ -122,9 +122,18 @@ def test_what_training_never_saw_follows_the_rule(loans, rule):
     new = loans.head(1).assign(home="castle", age=np.nan)
     for name in ("home", "age"):
         table = card.woe(name)
-        place = table["woe"].abs().idxmin() if rule == "average" else table["woe"].idxmin()
-        assert card.points(new)[name].item() == table.loc[place, "points"]
+        assert card.points(new)[name].item() == (0 if rule == "average" else table["points"].min())
         assert name in card.predict(new)["note"].item()
+    assert card.woe("age", loans.assign(age=np.nan))["share"].tolist()[-1] == 1
+
+
+def test_a_risk_score_puts_what_it_never_saw_nearest_to_the_average(loans):
+    card = an.scorecard("bad ~ .", loans, max_points=9, bins={"age": [25, 33, 60, 68]})
+    printed = card.to_frame().query("predictor == 'age'")
+    points = printed.loc[printed["bin"].str.endswith("(or missing)"), "points"].item()
+    assert card.points(loans.head(1).assign(age=np.nan))["age"].item() == points
+    table = card.woe("age")
+    assert points == table.loc[table["woe"].abs().idxmin(), "points"]
 
 
 def test_groups_set_by_hand_stay_and_the_rest_are_pooled(loans):

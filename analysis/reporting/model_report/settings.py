@@ -35,7 +35,7 @@ OF_ONE_FILE = ("sheet", "skip_rows")
 CHOOSE_MODELS = (
     *("model", "additive", "monotone", "recipe", "main", "exclude", "include", "pool_rare_levels"),
     *("categories", "reference", "firth", "select", "maximize_auc", *SELECTION_OPTIONS),
-    *("impute", "auxiliary"),
+    *("impute", "auxiliary", "scorecard"),
 )
 DESCRIBE_ROWS = ("outcome", "event", "frequency", "weights", "cluster", "strata", "prevalence")
 
@@ -58,8 +58,12 @@ class Settings(StudySettings):
     additive: bool | None = None
     """Fit an additive model, which finds its own curves and uses rows with gaps. It is the main
     model unless model or select is given, and otherwise fitted only if asked for."""
+    scorecard: bool = False
+    """Build a card of whole points from the first model's columns, and make it the main model.
+    For its options, write a model as "{kind: scorecard, max_points: 5}"."""
     monotone: dict[str, Literal["up", "down"]] = Field({})
-    """A number with which the additive model's risk may only rise or fall, as in income=down."""
+    """A number with which an additive model's or a scorecard's risk may only rise or fall,
+    as in income=down."""
     challenger: bool | None = None
     """Try gradient boosting on the same folds, to see whether anything is left on the table. The
     default is to do so where the default additive model is fitted."""
@@ -186,7 +190,8 @@ class Settings(StudySettings):
     @property
     def has_default_lineup(self) -> bool:
         """Whether the additive model stands first, with the linear one beside it."""
-        return not (self.model or self.select or self.impute) and self.additive is not False
+        is_chosen = self.model or self.select or self.impute or self.scorecard
+        return not is_chosen and self.additive is not False
 
     @property
     def has_challenger(self) -> bool:

@@ -23,6 +23,7 @@ from analysis.reporting.model_report.fitted_models.terms import show_terms
 from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.wording import opening, show_note, title
 from analysis.reporting.report import Report
+from analysis.scorecards.model import Scorecard
 from analysis.selection.forward import ForwardModel
 from analysis.selection.model import SelectedModel
 from analysis.selection.search import REASONS
@@ -44,7 +45,7 @@ def show_model(report: Report, model: Model, *, main: bool, cohort: Cohort | Non
         strengths = _show_strengths(report, model, main=main)
         if isinstance(model, AdditiveModel):
             show_additive(report, model)
-        else:
+        elif not isinstance(model, Scorecard):
             with report.detail(not (main and _has_curves(model))):
                 show_effects(report, model, strengths)
     if entry:

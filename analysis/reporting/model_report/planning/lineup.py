@@ -15,6 +15,7 @@ FLAGS = {
     "logistic": {"firth", "impute", "auxiliary"},
     "stepwise": {"impute", "auxiliary"},
     "additive": {"monotone"},
+    "scorecard": {"monotone"},
 }
 
 
@@ -59,6 +60,8 @@ def line_up(
         selection = _selection(settings)
         candidates = whole if selection.takes_gaps else narrow
         entries.insert(0, Entry(f"{label} (selected)", candidates, selection))
+    if settings.scorecard:
+        entries = _with_scorecard(settings, entries, label, whole)
     if settings.maximize_auc:
         highest = read_specification({"kind": "highest_auc"})
         entries.append(Entry(f"{label} (highest AUC)", narrow, highest))
@@ -69,7 +72,7 @@ def line_up(
         ]
 
     if settings.monotone and not any(hasattr(e.specification, "monotone") for e in entries):
-        raise SettingError("monotone has no effect without an additive model (--additive).")
+        raise SettingError("monotone has no effect without an additive model or a scorecard.")
     if settings.impute and not any(hasattr(e.specification, "impute") for e in entries):
         raise SettingError("impute has no effect without a logistic or a stepwise model.")
     names = [entry.name for entry in entries]
@@ -78,6 +81,17 @@ def line_up(
     if settings.main is not None and settings.main not in names:
         raise SettingError("In main: " + unknown("model", settings.main, names))
     return sorted(entries, key=lambda entry: entry.name != settings.main)
+
+
+def _with_scorecard(
+    settings: Settings, entries: list[Entry], label: str, formula: Formula
+) -> list[Entry]:
+    """Put a scorecard first. By default an additive model shows what its simplicity costs."""
+    card, columns = _specification(settings, {"kind": "scorecard"}), _plain_columns(formula)
+    if settings.model or settings.select or settings.impute:
+        return [Entry(f"{label} (scorecard)", columns, card), *entries]
+    additive = Entry(f"{label} (additive)", columns, _specification(settings, {"kind": "additive"}))
+    return [Entry(label, columns, card), *([] if settings.additive is False else [additive])]
 
 
 def _specification(settings: Settings, values: dict[str, Any]) -> Specification:

@@ -1,0 +1,50 @@
+"""A scorecard as a report's main model, and in the commands that read its file."""
+
+import numpy as np
+import pytest
+
+import analysis as an
+
+QUICK = {"folds": 3, "repeats": 1, "n_boot": 5}
+SECTIONS = ["show_data", "show_models", "show_ranking", "show_methods"]
+
+
+@pytest.fixture
+def data():
+    data = an.load_example("admissions")
+    data.loc[:29, "gre"] = np.nan
+    return data
+
+
+@pytest.fixture
+def given(data, tmp_path):
+    data.to_csv(tmp_path / "a.csv", index=False)
+    return {"file": tmp_path / "a.csv", "outcome": "admit", **QUICK}
+
+
+def test_the_flag_makes_a_card_the_main_model(data, given, from_template):
+    out = from_template(given | {"scorecard": True, "monotone": {"gpa": "up"}}, only=SECTIONS)
+    card = an.scorecard("admit ~ .", data, monotone={"gpa": "up"})
+    aucs = out["values"]["cross_validated_auc"]
+    assert list(aucs) == ["A", "A (additive)"]
+    assert aucs["A"]["estimate"] == pytest.approx(
+        an.cross_validate(card, 3, repeats=1).auc.estimate
+    )
+    assert out["tables"]["scorecard-a"].to_dict("list") == card.to_frame().to_dict("list")
+    assert "evidence-a" in out["tables"]
+    assert "600 points for odds of 50 to 1" in out["values"]["methods"][0]
+
+
+def test_a_study_gives_the_options_and_small_counts_stay_hidden(data, given, from_template):
+    options = {"max_points": 3, "bins": {"gpa": [3.2, 3.6]}}
+    given |= {"model": [{"kind": "scorecard", **options}], "min_cell": 5}
+    out = from_template(given, only=SECTIONS)
+    totals = an.scorecard("admit ~ .", data, **options).risk_table()["total"]
+    assert out["tables"]["total-to-risk-a"]["total"].tolist() == totals.tolist()
+    assert "evidence-a" not in out["tables"]
+    assert "gpa were set by hand" in out["values"]["methods"][0]
+
+
+def test_a_bad_option_is_refused_before_anything_is_fitted(given, from_template):
+    with pytest.raises(an.AnalysisError, match="must increase"):
+        from_template(given | {"model": [{"kind": "scorecard", "bins": {"gpa": [3.6, 3.2]}}]})
