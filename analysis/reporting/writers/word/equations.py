@@ -57,11 +57,22 @@ def _converted(node: MathML) -> list[Element]:
             if node.get("linethickness") == "0":
                 parts.insert(0, element("m:fPr", element("m:type", val="noBar")))
             return [element(f"m:{name}", *parts)]
-    return [part for child in children for part in _converted(child)]
+    return _row(children)
+
+
+def _row(nodes: list[MathML]) -> list[Element]:
+    """Convert nodes that stand side by side. Brackets round a matrix grow with it."""
+    for place in range(1, len(nodes) - 1):
+        before, inner, after = nodes[place - 1 : place + 2]
+        is_stack = inner.tag == "mtable" or inner.get("linethickness") == "0"
+        if is_stack and f"{before.text}{after.text}" in ("()", "[]", "{}", "||"):
+            grown = _fenced([before, inner, after])
+            return [*_row(nodes[: place - 1]), grown, *_row(nodes[place + 2 :])]
+    return [part for node in nodes for part in _converted(node)]
 
 
 def _holding(role: str, nodes: list[MathML]) -> Element:
-    return element(f"m:{role}", *(part for node in nodes for part in _converted(node)))
+    return element(f"m:{role}", *_row(nodes))
 
 
 def _run(token: MathML) -> Element:
