@@ -3,7 +3,7 @@
 Whatever hands a model over, such as its equation, is written from these and knows no kind.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from analysis.core.arrays import Floats
@@ -112,10 +112,15 @@ class Covariance:
     """The variance of the log-odds as ``x' matrix x``.
 
     ``x`` is 1 and then, for each product, its parts multiplied together, less its centre.
+
+    If gaps were imputed, ``from_gaps`` is the part of the matrix that is due to them. ``df_at``
+    then gives a row's degrees of freedom from that part's share of its variance.
     """
 
     centres: Floats
     matrix: Floats
+    from_gaps: Floats | None = None
+    df_at: Callable[[Floats], Floats] | None = None
 
 
 @dataclass(frozen=True, eq=False)

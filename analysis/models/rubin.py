@@ -60,7 +60,10 @@ class PooledInference(Inference):
 
     def df_of(self, xt: Floats) -> Floats:
         """Give Barnard and Rubin's (1999) degrees of freedom for each combination."""
-        share = self.share_from_gaps(xt)
+        return self.df_at(self.share_from_gaps(xt))
+
+    def df_at(self, share: Floats) -> Floats:
+        """Give those degrees of freedom where this share of a variance is due to the gaps."""
         with np.errstate(divide="ignore"):
             return 1 / (share**2 / (self.imputations - 1) + 1 / _observed_df(self.test_df, share))
 

@@ -22,6 +22,7 @@ from analysis.models.plain_terms import (
     PlainTerms,
     Product,
 )
+from analysis.models.rubin import PooledInference
 from analysis.regression.coefficients import estimates, uncentring
 from analysis.regression.fit import LinearFit
 
@@ -37,6 +38,9 @@ def plain_terms_of(fit: LinearFit, inference: Inference | None = None) -> PlainT
         known = np.flatnonzero(~np.isnan(values))
         matrix = inference.covariance[np.ix_(known, known)]
         covariance = Covariance(fit.encoding.centres[known[1:]], matrix)
+        if isinstance(inference, PooledInference):
+            from_gaps = matrix - inference.within[np.ix_(known, known)]
+            covariance = replace(covariance, from_gaps=from_gaps, df_at=inference.df_at)
     terms = _sum_of(fit.encoding, values)
     return replace(terms, undetermined=tuple(undetermined), covariance=covariance)
 

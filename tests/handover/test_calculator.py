@@ -98,10 +98,10 @@ def enter(page, people):
     return pd.DataFrame(found, columns=["estimate", "ci_low", "ci_high", "shown", "caution"])
 
 
-def check_against(expected, found):
+def check_against(expected, found, rtol=1e-8):
     figures = ["estimate", "ci_low", "ci_high"]
     assert expected["estimate"].notna().sum() >= len(expected) / 3
-    assert_allclose(found[figures], expected[figures], rtol=1e-8, atol=1e-12)
+    assert_allclose(found[figures], expected[figures], rtol=rtol, atol=1e-12)
     # Only rounding makes a risk 100%.
     assert list(found["shown"]) == list(map(format_percent, expected["estimate"].clip(0, 0.9999)))
 
@@ -142,6 +142,16 @@ def test_each_kind_gives_the_risk_and_interval_of_predict(show, kind):
     doubted = expected["estimate"].notna() & expected["note"].str.contains("outside|not seen|rare")
     assert found["caution"][doubted].all()
     assert (found["caution"][~doubted] == "").mean() > 0.5
+
+
+def test_a_model_that_imputes_asks_for_every_value(show):
+    model = an.logistic("y ~ ns(age, 3) + crp + ward", with_gaps(cohort(300)), impute=3)
+    new, page = newcomers(), show(model.calculator().page())
+    expected = model.predict(new)
+    expected.loc[new[model.headers].isna().any(axis=1), ["estimate", "ci_low", "ci_high"]] = np.nan
+    # Each row has its own degrees of freedom, whose critical value the page interpolates.
+    check_against(expected, enter(page, as_typed(new)), rtol=1e-6)
+    assert "this calculator cannot" in page.locator(".rc-note").inner_text()
 
 
 def test_a_card_shows_the_points_of_its_total(show):

@@ -71,8 +71,7 @@ function wake(root) {
   }
 
   function showAnswer(readings, result) {
-    const { logOdds = NaN, error = NaN } = result;
-    const arm = model.criticalValue * error;
+    const { logOdds = NaN, arm = NaN } = result;
     const [estimate, low, high] = [logOdds, logOdds - arm, logOdds + arm].map(expit);
     Object.assign(find("answer").dataset, { estimate, low, high });
     setText(find("risk"), result.problem ? "–" : percent(estimate));

@@ -10,6 +10,7 @@ import numpy as np
 
 from analysis.core.arrays import Floats
 from analysis.core.errors import LimitError
+from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.handover.arithmetic import input_tree
 from analysis.handover.fields import Cell, Field, Range, headers_of
 from analysis.inputs.codebook.amounts import SHARE_OF_LIMIT
@@ -17,6 +18,7 @@ from analysis.inputs.codebook.codes import NEGATIVE_DIGITS, is_filler, stray_cod
 from analysis.inputs.codebook.gaps import gap_codes
 from analysis.inputs.formulas.arithmetic import Arithmetic, IsLevel, Operation, Value
 from analysis.inputs.outcome import meaning_of, value_label
+from analysis.models.inference import student_arms
 from analysis.models.plain_terms import (
     OFF_THE_DATA,
     Amount,
@@ -31,9 +33,15 @@ from analysis.models.plain_terms import (
 # A matrix with more cells would make a page of over 50 MB.
 MOST_CELLS = 5_000_000
 LONGEST_FILLER = 9
+# Between so many, a critical value is interpolated to about seven digits.
+N_SHARES = 2001
+# With fewer degrees of freedom an interval is 0 to 100% anyway.
+LEAST_DF = 0.1
 
 
-def payload_of(terms: PlainTerms, fields: Sequence[Field], critical_value: float) -> dict[str, Any]:
+def payload_of(
+    terms: PlainTerms, fields: Sequence[Field], level: float, test_df: float
+) -> dict[str, Any]:
     """Give all that the script needs. Fields, inputs and parts are referred to by number."""
     tables = _Tables(fields)
     scale = terms.points
@@ -43,12 +51,23 @@ def payload_of(terms: PlainTerms, fields: Sequence[Field], critical_value: float
         "undetermined": [tables.sum(own) for own in terms.undetermined],
         "offTheData": OFF_THE_DATA,
         "covariance": tables.covariance(terms.covariance),
-        "criticalValue": critical_value,
+        "criticalValues": _packed(_critical_values(terms, level, test_df)),
         "points": scale and {"offset": scale.offset, "perPoint": scale.per_point},
         "inputs": tables.inputs,
         "levelLists": tables.level_lists,
         "parts": tables.parts,
     }
+
+
+def _critical_values(terms: PlainTerms, level: float, test_df: float) -> Floats:
+    """Tabulate the critical value by the share of a variance that is due to gaps, from 0 to 1.
+
+    The script interpolates, and so needs no distribution of its own.
+    """
+    if not isinstance(terms.covariance, Covariance) or terms.covariance.df_at is None:
+        return np.full(2, critical_t(level, test_df))
+    df = terms.covariance.df_at(np.linspace(0, 1, N_SHARES))
+    return student_arms(level, np.maximum(df, LEAST_DF))
 
 
 class _Tables:
@@ -72,7 +91,11 @@ class _Tables:
         if own is None:
             return None
         if isinstance(own, Covariance):
-            return {"centres": own.centres.tolist(), "matrix": _packed(own.matrix)}
+            return {
+                "centres": own.centres.tolist(),
+                "matrix": _packed(own.matrix),
+                "fromGaps": None if own.from_gaps is None else _packed(own.from_gaps),
+            }
         tables = [
             {
                 "places": [*map(self._part, table.places)],

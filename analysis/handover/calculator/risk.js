@@ -33,6 +33,8 @@ function riskEngine(model) {
   const add = (numbers) => numbers.reduce((total, number) => total + number, 0);
   const covariance = model.covariance;
   const matrix = covariance && unpack(covariance.matrix ?? covariance.lessons);
+  const fromGaps = covariance?.fromGaps && unpack(covariance.fromGaps);
+  const criticalValues = unpack(model.criticalValues);
   const tables = covariance?.tables?.map((table) => ({ ...table, moves: unpack(table.moves) }));
 
   function compute(tree, person) {
@@ -88,7 +90,7 @@ function riskEngine(model) {
     );
   }
 
-  function timesMatrix(row) {
+  function times(row, matrix) {
     const product = new Array(matrix.length / row.length).fill(0);
     row.forEach((value, i) => {
       for (let j = 0; j < product.length; j++) product[j] += value * matrix[i * product.length + j];
@@ -96,19 +98,29 @@ function riskEngine(model) {
     return product;
   }
 
-  function variance(parts) {
+  // The variance of the log-odds, and the part of it that is due to imputed gaps.
+  function variances(parts) {
     const dot = (first, second) => add(first.map((value, i) => value * second[i]));
     if (tables) {
       const moves = tables.flatMap((table) => movesIn(table, parts));
-      const taught = timesMatrix(moves);
-      return dot(moves, moves) - dot(taught, taught);
+      const taught = times(moves, matrix);
+      return [dot(moves, moves) - dot(taught, taught), 0];
     }
     const row = [1, ...columnsOf(model.logOdds, parts).map((column, i) => column - covariance.centres[i])];
-    return dot(timesMatrix(row), row);
+    return [matrix, fromGaps].map((own) => (own ? dot(times(row, own), row) : 0));
+  }
+
+  // How far the interval reaches to either side of the log-odds.
+  function armOf(parts) {
+    const [total, part] = variances(parts);
+    if (total <= 0) return 0;
+    const place = Math.min(Math.max(part / total, 0), 1) * (criticalValues.length - 1);
+    const [below, above] = [Math.floor(place), Math.ceil(place)].map((i) => criticalValues[i]);
+    return (below + (above - below) * (place % 1)) * Math.sqrt(total);
   }
 
   // Gives the log-odds, or else the reason why there are none.
-  return function score(person, withError = false) {
+  return function score(person, withInterval = false) {
     const inputs = model.inputs.map((input) => inputValue(input, person));
     const parts = model.parts.map((part) => partValue(part, inputs[part.input]) ?? NaN);
     const failed = model.parts.find((_, i) => Number.isNaN(parts[i]));
@@ -118,7 +130,7 @@ function riskEngine(model) {
     }
     const logOdds = sumOf(model.logOdds, parts);
     if (!Number.isFinite(logOdds)) return { problem: "The values are too large to compute with." };
-    const error = withError && covariance ? Math.sqrt(Math.max(variance(parts), 0)) : NaN;
-    return { logOdds, error, inputs, terms: termsOf(model.logOdds, parts) };
+    const arm = withInterval && covariance ? armOf(parts) : NaN;
+    return { logOdds, arm, inputs, terms: termsOf(model.logOdds, parts) };
   };
 }

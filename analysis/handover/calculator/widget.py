@@ -13,7 +13,6 @@ from analysis.core.display import Result, Summary, escape
 from analysis.core.errors import SettingError
 from analysis.core.files import write_outputs
 from analysis.core.formatting import format_level, format_percent
-from analysis.discrimination.intervals.few_clusters import critical_t
 from analysis.handover.calculator.payload import payload_of
 from analysis.handover.evaluation import sum_of
 from analysis.handover.fields import Field, fields_of, outcome_words
@@ -86,8 +85,7 @@ class Calculator(Result):
 
     def html(self) -> str:
         """Give the calculator as a piece of HTML that needs nothing else."""
-        critical_value = critical_t(self.level, self.model.test_df)
-        payload = payload_of(self.model.terms, self.fields, critical_value)
+        payload = payload_of(self.model.terms, self.fields, self.level, self.model.test_df)
         return _template("calculator.html").render(
             calculator=self,
             payload=json.dumps(payload, separators=(",", ":"), allow_nan=False),

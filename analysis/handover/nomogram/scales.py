@@ -15,6 +15,8 @@ from analysis.plots.nomogram import Scale, Tick
 
 LONGEST_SCALE = 100
 GRID = 401
+# So few whole numbers are easier to find on one line than on a line for each direction.
+FEW_VALUES = 9
 # Log-odds that differ by less are the same.
 FLAT = 1e-10
 
@@ -128,6 +130,10 @@ def _scales(traced: _Traced, zero: float, per_point: float) -> Iterator[Scale]:
             continue
         curve = Curve(field, values, in_points(log_odds))
         turns = _turns_among(values, log_odds) if _marks_every_tick(reading) else curve.turns()
+        is_short = field.is_whole and not reading.stated and np.ptp(values) < FEW_VALUES
+        if len(turns) > 2 and is_short and (values % 1 == 0).all():
+            named += map(Tick, map(field.write, values), curve.points.tolist(), values)
+            continue
         for low, high in pairwise(turns):
             stated = values[(low <= values) & (values <= high)].tolist()
             marked = stated if _marks_every_tick(reading) else curve.ticks(low, high)

@@ -13,7 +13,11 @@ from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.readers import DataFile
 from analysis.models.model import Model
 from analysis.reporting.model_report import data_section, fitting
-from analysis.reporting.model_report.fitted_models import model_section, profiles
+from analysis.reporting.model_report.fitted_models import (
+    calculator_section,
+    model_section,
+    profiles,
+)
 from analysis.reporting.model_report.fitted_models.sample_size_section import show_sample_size
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.later_data import external_section, held_out_section
@@ -325,6 +329,10 @@ class ModelReport(TemplateReport):
         cohort = self._cohort_with(profile=[{k: str(v) for k, v in p.items()} for p in profile])
         profiles.check_profiles(cohort, [dataset_of(model) for model in models])
         profiles.show_profiles(self, cohort, list(models))
+
+    def show_calculator(self, model: Model) -> None:
+        """Show a model's ``calculator`` and ``nomogram``, where they are short enough to use."""
+        calculator_section.show_calculator(self, model, self.cohort.settings.min_cell)
 
     def show_methods(self) -> None:
         """Write the methods, from the models and from the sections that were shown."""
