@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.core.errors import AnalysisWarning, DataError
 from analysis.inputs.read_options import ReadOptions
 from analysis.inputs.readers import DataFile
+from analysis.reporting.notebook.cells import CellLog
 from analysis.reporting.report import Report
 
 NOT_FROM_A_FILE = "Data made in the notebook"
@@ -21,6 +22,8 @@ class TemplateReport(Report):
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         super().__init__(namespace, self.template)
+        # The opening cell uses no parameter, so it need not be run again when one changes.
+        self._cells = CellLog()
 
     def _check(self) -> None:
         """Leave it to the cells, which may derive the columns that the settings name."""

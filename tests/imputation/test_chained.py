@@ -59,7 +59,7 @@ def test_levels_fitted_in_turn_are_the_multinomial_fit():
     problem = Problem(np.ones(4000), np.arange(3), 4000)
     odds = Regressors(np.vstack([np.ones(4000), x])).multinomial(levels, problem, np.zeros((4, 3)))
     expected = LogisticRegression(C=np.inf, tol=1e-9).fit(x.T, levels).predict_proba(x.T)
-    assert (odds / odds.sum(axis=0)).T == pytest.approx(expected, abs=0.01)
+    assert pytest.approx(expected, abs=0.01) == (odds / odds.sum(axis=0)).T
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 """Rules that every bundled notebook keeps."""
 
+import ast
 import json
 import tomllib
 
 import nbformat
 import pytest
 
+import analysis as an
 from analysis.reporting.notebook.files import bundled_notebooks, has_tag, settings_name
 from analysis.reporting.parameters.cell import HEADER, short_name
 from analysis.reporting.runner.planning import Job, Source
@@ -25,6 +27,32 @@ def test_it_is_stripped_and_opens_and_closes_a_report(path):
     assert "Report(globals()" in code[1]["source"]
     assert code[-1]["source"].endswith("report.close()")
     assert settings_name(notebook) == short_name(path.stem)
+
+
+def test_it_uses_only_public_names(path):
+    cells = Source.open(path.stem).notebook["cells"]
+    tree = ast.parse("\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code"))
+    modules = {"an": an, "teaching": an.teaching, "ranking": an.ranking}
+    used = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            ours = [(a.name, a.asname) for a in node.names if a.name.startswith("analysis")]
+            assert ours in ([], [("analysis", "an")])
+        elif isinstance(node, ast.ImportFrom) and node.module.startswith("analysis"):
+            module = node.module.removeprefix("analysis").removeprefix(".") or "an"
+            used += [(module, alias.name) for alias in node.names]
+        elif isinstance(node, ast.Attribute):
+            assert not node.attr.startswith("_")
+            if isinstance(node.value, ast.Name) and node.value.id in modules:
+                used.append((node.value.id, node.attr))
+    assert used
+    assert [
+        (m, name) for m, name in used if m not in modules or name not in modules[m].__all__
+    ] == []
+
+
+def test_it_says_how_to_make_its_page(path):
+    assert f"workbook render {path.name}" in path.read_text("utf-8")
 
 
 def test_it_is_packed(path):

@@ -71,7 +71,9 @@ def test_a_copy_of_a_bundled_notebook_may_add_a_parameter_but_not_misspell_one()
         "repeats = 1\nn_optimism = 10\nseed = 0\n"
     )
     assert run(cell + "colour = 'red'", settings="smoking")[0].colour == "red"
+    with pytest.warns(an.AnalysisWarning, match="The report's parameter is cutoff"):
+        assert run(cell + "cutoffs = [0.2]", settings="smoking")[0].cutoffs == [0.2]
     with pytest.raises(an.AnalysisError, match="Did you mean 'cutoff'"):
-        run(cell + "cutof = 0.2", settings="smoking")
+        run(cell.replace("cutoff", "cutof"), settings="smoking")
     with pytest.raises(an.AnalysisError, match="cutoff must be less than 1"):
         run(cell.replace("0.1", "10"), settings="smoking")

@@ -92,6 +92,12 @@ def settings_name(notebook: Notebook) -> str | None:
     return match[1] if match else None
 
 
+def is_read(name: str, notebook: Notebook) -> bool:
+    """Say whether any code mentions a parameter, besides the line that sets it."""
+    code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
+    return len(re.findall(rf"\b{re.escape(name)}\b", re.sub(r"#.*", "", code))) > 1
+
+
 def with_parameters(notebook: Notebook, values: Mapping[str, Any]) -> Notebook:
     """Set the values in a cell after the parameters cell, as papermill does."""
     cells = [cell for cell in notebook["cells"] if not has_tag(cell, INJECTED)]

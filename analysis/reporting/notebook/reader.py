@@ -119,6 +119,8 @@ def _cell_blocks(cell: Cell, folder: Path) -> Iterator[b.Block]:
         for are_headings, group in groupby(blocks, lambda block: isinstance(block, b.Heading)):
             run = list(group)
             yield from run if are_headings else [b.Prose(run)]
+    elif cell["cell_type"] == "raw" and cell["source"].strip():
+        yield b.Verbatim(cell["source"].strip("\n"))
     elif cell["cell_type"] == "code" and cell["source"].strip():
         # The closing block gives the values that were used; the defaults would only mislead.
         if not (has_tag(cell, "parameters") or has_tag(cell, INJECTED)):

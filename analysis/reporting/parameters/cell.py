@@ -70,9 +70,6 @@ def settings_class(notebook: str | None, declared: Mapping[str, Any]) -> type[No
     """Find a bundled notebook's class, and add whatever else its parameters cell declares."""
     base = NotebookSettings if notebook is None else _bundled_class(notebook)
     added = {name: value for name, value in declared.items() if name not in base.model_fields}
-    for name in added:
-        if difflib.get_close_matches(name, base.model_fields, cutoff=0.85):
-            raise SettingError(unknown("parameter", name, base.model_fields))
     fields: dict[str, Any] = {
         name: (_type_of(value), None) for name, value in added.items() if name[0] != "_"
     }
@@ -82,6 +79,17 @@ def settings_class(notebook: str | None, declared: Mapping[str, Any]) -> type[No
         # pydantic objects to a parameter called "copy" or "json", which does no harm here.
         warnings.simplefilter("ignore", UserWarning)
         return create_model("Settings", __base__=base, **fields)
+
+
+def near_misses(notebook: str | None, declared: Mapping[str, Any]) -> dict[str, str]:
+    """Find the declared names that are nearly a bundled notebook's settings, and give those."""
+    known = {} if notebook is None else _bundled_class(notebook).model_fields
+    nearest = {
+        name: difflib.get_close_matches(name, known, n=1, cutoff=0.85)
+        for name in declared
+        if name not in known
+    }
+    return {name: found[0] for name, found in nearest.items() if found}
 
 
 def _bundled_class(notebook: str) -> type[NotebookSettings]:

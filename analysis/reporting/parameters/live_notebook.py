@@ -1,15 +1,18 @@
 """What a notebook can learn about itself while it runs, from the cells run so far."""
 
 import ast
+import os
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from analysis.core.errors import SettingError, unknown
+from analysis.core.errors import AnalysisWarning, SettingError, unknown
+from analysis.reporting.notebook.protocol import FILES_VARIABLE
 from analysis.reporting.parameters.base import NotebookSettings
-from analysis.reporting.parameters.cell import HEADER, assignments, settings_class
+from analysis.reporting.parameters.cell import HEADER, assignments, near_misses, settings_class
 
 
 class LiveParameters:
@@ -44,6 +47,13 @@ def running_settings(
     """Check the parameters of the running notebook, and put the checked values in their place."""
     declared, injected = _parameter_cells(history)
     model = settings_class(notebook, declared)
+    for name, meant in near_misses(notebook, declared).items():
+        if meant not in declared and model.model_fields[meant].is_required():
+            raise SettingError(unknown("parameter", name, [meant]))
+        # A command has seen whether a later cell reads it. From here they cannot be seen.
+        if FILES_VARIABLE not in os.environ:
+            words = f"Only your own cells can use {name}. The report's parameter is {meant}."
+            warnings.warn(words, AnalysisWarning, stacklevel=2)
     if strangers := sorted(injected.keys() - model.model_fields.keys()):
         raise SettingError(unknown("parameter", strangers[0], model.model_fields))
     # The notebook may use the name of a setting that its cell leaves out for something else.

@@ -150,5 +150,11 @@ def _failure(error: Any, name: str) -> AnalysisError:
     kind = getattr(errors, error.ename, None)
     if isinstance(kind, type) and issubclass(kind, AnalysisError):
         return kind(error.evalue)
+    if error.ename in ("ImportError", "ModuleNotFoundError") and "'analysis." in error.evalue:
+        return NotebookError(
+            f"{name} imports a private part of auc-workbook that has moved, as a copy from an "
+            "earlier release does. Run workbook init in a new folder, and carry your parameters "
+            "and cells over to the copy there."
+        )
     trace = TERMINAL_COLOURS.sub("", "\n".join(error.traceback))
     return NotebookError(f"Code cell {error.exec_count} of {name} failed.\n{trace}".rstrip())

@@ -14,13 +14,14 @@ from analysis.reporting.notebook.files import (
     Notebook,
     find_notebook,
     has_own_code,
+    is_read,
     read_notebook,
     settings_name,
     tagged_values,
     worked_notebooks,
 )
 from analysis.reporting.parameters.base import NotebookSettings, expand_home
-from analysis.reporting.parameters.cell import settings_class
+from analysis.reporting.parameters.cell import near_misses, settings_class
 from analysis.reporting.runner.destination import ReportFiles, plan_files
 
 
@@ -53,6 +54,10 @@ class Source:
         path = Path(notebook) if own else find_notebook(str(notebook))
         content = read_notebook(path)
         declared = tagged_values(content, "parameters")
+        for name, meant in near_misses(settings_name(content), declared).items():
+            # A parameter of the user's own is read by some cell, and a misspelt one by none.
+            if not is_read(name, content):
+                raise SettingError(unknown("parameter", name, [meant]))
         model = settings_class(settings_name(content), declared)
         values = declared | tagged_values(content, INJECTED)
         defaults = {name: values[name] for name in values if not name.startswith("_")}
