@@ -132,9 +132,13 @@ def _run(jobs: "list[Job]", scheduler: str | None, ahead: "Kernel | None" = None
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     started, status = time.perf_counter(), 0
     print(f"Running {listing(job.source.path.stem for job in jobs)}", file=sys.stderr)
+    earlier = {job.files: job.files.json.stat() for job in jobs if job.files.json.exists()}
     for job, error in run_jobs(jobs, scheduler, ahead):
         if error is None:
-            print(f"Wrote {job.files.document} ({time.perf_counter() - started:.1f} s)")
+            was = earlier.get(job.files)
+            is_kept = was is not None and was.st_mtime_ns == job.files.json.stat().st_mtime_ns
+            done = "The figures are still those of" if is_kept else "Wrote"
+            print(f"{done} {job.files.document} ({time.perf_counter() - started:.1f} s)")
         else:
             where = f" in {job.source.path.stem}" if len(jobs) > 1 else ""
             print(f"Error{where}: {error}", file=sys.stderr)

@@ -80,7 +80,7 @@ def test_conda_supplies_every_dependency_but_the_file_readers():
     listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     conda = {str(line).replace("-base", "").replace("_", "-") for line in listed}
     left_to_pip = {line.split(">")[0] for line in set(pip) - conda if ";" not in line}
-    assert left_to_pip == {"chardet", "clevercsv", "python-calamine"}
+    assert left_to_pip == {"chardet", "clevercsv", "python-calamine", "resvg-py"}
 
 
 def test_the_new_kind_of_model_is_short_and_appears_in_a_report(tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -39,6 +39,11 @@ NO_BASELINE = Note(
     "only what its terms show can be checked. A model that is fitted or updated now holds one.",
     "no_baseline",
 )
+UNWEIGHTED = Note(
+    "The development rows were weighted. These have no such column, so each counts once, which can "
+    "look like a shift. If they were sampled as those were, give their weights or frequency.",
+    "unweighted",
+)
 PRINTED = ["psi", "shift", "gaps_before", "gaps", "unseen", "out_of_range", "risk_shift"]
 
 
@@ -64,6 +69,7 @@ class Drift(Result):
     score: NumberChange | None
     alarms: dict[str, Alarm]
     n_periods: int = 1
+    remarks: tuple[str, ...] = ()
 
     @property
     def score_label(self) -> str:
@@ -76,7 +82,7 @@ class Drift(Result):
     @property
     def notes(self) -> tuple[str, ...]:
         """What the reader should know."""
-        cautions = tuple(alarm.note for alarm in self.alarms.values())
+        cautions = (*(alarm.note for alarm in self.alarms.values()), *self.remarks)
         return cautions if self.model.baseline else (*cautions, NO_BASELINE)
 
     @cached_property
@@ -200,7 +206,11 @@ def drift(
         "survey": survey,
     }
     data, sampling, _ = model.as_population(with_text_headers(data), given)
-    return measure_drift(model, data, model.score_rows(data).log_odds, sampling, min_cell)
+    measured = measure_drift(model, data, model.score_rows(data).log_odds, sampling, min_cell)
+    weighing = {"frequency", "weights"}
+    if weighing.isdisjoint(model.sampling_columns) or weighing & set(sampling):
+        return measured
+    return replace(measured, remarks=(UNWEIGHTED,))
 
 
 def measure_drift(

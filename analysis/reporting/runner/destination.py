@@ -32,6 +32,7 @@ from analysis.core.files import (
 )
 from analysis.reporting.notebook.files import is_unedited_output
 from analysis.reporting.notebook.protocol import RECORD_FORMAT
+from analysis.reporting.record.comparison import differences
 
 GENERATOR = b'<meta name="generator" content="auc-workbook">'
 # The files of one run are written within this many seconds of each other.
@@ -82,6 +83,17 @@ def plan_files(out: Path, source: Path, inputs: Iterable[Path]) -> ReportFiles:
         check_not_input(replaced, [source, *inputs])
         earlier.check(replaced)
     return files
+
+
+def is_up_to_date(files: ReportFiles, record: Mapping[str, Any]) -> bool:
+    """Tell whether the report that is there came from the same code, and has the same figures."""
+    earlier = _peek(files.json)
+    is_whole = files.document.exists() and files.notebook.exists() and not record["files"]
+    return (
+        is_whole
+        and earlier.get("made_from") == record["made_from"]
+        and not differences(earlier, record, files.json.name)
+    )
 
 
 class _EarlierReport:

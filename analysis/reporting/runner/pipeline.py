@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from analysis.core.errors import AnalysisError, SettingError
+from analysis.core.files import checksum
 from analysis.reporting.notebook.files import shareable, with_parameters
 from analysis.reporting.notebook.protocol import FILES_VARIABLE, PRINT_VARIABLE, SCHEDULER_VARIABLE
-from analysis.reporting.runner.destination import ReportFiles, drafting, publish
+from analysis.reporting.record.comparison import made_from
+from analysis.reporting.runner.destination import ReportFiles, drafting, is_up_to_date, publish
 from analysis.reporting.runner.papermill_run import Kernel
 from analysis.reporting.runner.planning import Job, Source
 
@@ -142,10 +144,15 @@ def _run(job: Job, kernel: Kernel, variables: dict[str, str], stopped: threading
         }
         notebook = shareable(notebook, values, job.private_folders())
         document = read_document(notebook, source.path, brief=job.brief)
+        record = dict(document.record)
+        if job.keeps_equal:
+            record["made_from"] = made_from(checksum(source.path), files.document.name, job.brief)
+            if is_up_to_date(files, record):
+                return
         contents = {
             files.document: write(document),
             files.notebook: _json(without_blocks(notebook)),
-            files.json: _json(document.record),
+            files.json: _json(record),
         }
         if not stopped.is_set():
             publish(files, draft, contents)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -69,13 +69,17 @@ class Source:
 
 @dataclass(frozen=True)
 class Job:
-    """A notebook that is ready to run, with the values to inject into it."""
+    """A notebook that is ready to run, with the values to inject into it.
+
+    With ``keeps_equal``, a report that differs from this run's only by rounding is left in place.
+    """
 
     source: Source
     settings: NotebookSettings
     injected: dict[str, Any]
     files: ReportFiles
     brief: bool = False
+    keeps_equal: bool = False
 
     @classmethod
     def plan(cls, source: Source, out: Path, given: Mapping[str, Any]) -> "Job":
@@ -131,7 +135,7 @@ def plan_build(
     for name in given:
         if name not in known:
             raise SettingError(unknown("parameter", name, known))
-    return [
+    jobs = [
         Job.plan(
             source,
             folder / f"{source.path.stem}.{suffix}",
@@ -143,3 +147,4 @@ def plan_build(
         )
         for source in sources
     ]
+    return [replace(job, keeps_equal=True) for job in jobs]
