@@ -426,7 +426,9 @@ class Model(Result, Exportable):
         Give the rows, their sampling columns, and the position in ``data`` of each one's source.
         """
         source = np.arange(len(data))
-        if (counted := CountedOutcome.named(self.outcome.name)) and self.has_counts(data):
+        counted = CountedOutcome.named(self.outcome.name)
+        # A frame that has the outcome's own column has been written out already.
+        if counted and self.has_counts(data) and self.outcome.name not in data:
             data, given, source = counted.write_out(data, given)
         sampling = self.sampling_in(data, given)
         if self.prevalence is None or self.outcome.name not in data:

@@ -223,3 +223,22 @@ def test_a_validation_report_follows_a_model_fitted_in_it(data, given, from_temp
     )
     assert [entry["name"] for entry in out["data"]] == ["a.csv"] and "model" not in out["settings"]
     assert stages(out)["Left out: dropped by the notebook's code"] == 280
+
+
+def test_stacked_frames_can_be_held_out_by_period(data, given, from_template):
+    fit = (
+        "import pandas as pd\n"
+        'years = [rows.reset_index(drop=True) for _, rows in data.groupby("year")]\n'
+        'models = an.logistic("admit ~ gpa", pd.concat(years))'
+    )
+    out = from_template(given | {"period": "year"}, edits={FIT: fit}, only=["show_latest_period"])
+    late = data.tail(120)
+    assert out["tables"]["period_auc"]["auc"].item() == pytest.approx(
+        roc_auc_score(late["admit"], late["gpa"])
+    )
+
+
+def test_a_model_that_was_refitted_and_not_adopted_is_refused(given, run_template):
+    edits = {"show_models": 'models = [main := an.logistic("admit ~ rank", data, name="A")]'}
+    with pytest.raises(an.AnalysisError, match=r"report\.adopt"):
+        run_template(given | {"model": ["gpa"]}, edits=edits, only=["show_ranking"])

@@ -54,6 +54,11 @@ from analysis.validation.decision import DecisionCurve
 from analysis.validation.external import Validation
 from analysis.validation.subgroups import Subgroups
 
+NOT_ADOPTED = (
+    "These are not the report's models, in their order. After fitting, run the cell with "
+    "report.adopt(models) and all those below it."
+)
+
 
 class ModelReport(TemplateReport):
     """The wording of ``model_report.ipynb``, for any models that its cells fit.
@@ -168,6 +173,8 @@ class ModelReport(TemplateReport):
 
     def show_models(self, models: Sequence[Model]) -> None:
         """Give each model's effects and equation, and attach its file."""
+        if any(model not in self._models for model in models):
+            raise SettingError(NOT_ADOPTED)
         if self._no_baseline and self.cohort.is_planned:
             self.say(f"No linear model is shown for comparison. {self._no_baseline}")
         for model in models:
@@ -209,11 +216,10 @@ class ModelReport(TemplateReport):
         comparison: CrossValidatedComparison | None = None,
     ) -> None:
         """Give each model's apparent, cross-validated and optimism-corrected AUC."""
-        names = [model.name for model in self._models]
-        if [own.name for own in validated] != names or len(curves) != len(names):
-            raise SettingError(
-                "Give a curve and a cross-validation for each adopted model, in the same order."
-            )
+        adopted = [(m.name, dataset_of(m).formula, len(dataset_of(m))) for m in self._models]
+        given = [(own.name, own.dataset.formula, len(own.dataset)) for own in validated]
+        if given != adopted or len(curves) != len(adopted):
+            raise SettingError(NOT_ADOPTED)
         self._refits = Resampled(
             {own.name: own for own in validated},
             comparison,

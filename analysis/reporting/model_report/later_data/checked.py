@@ -101,7 +101,8 @@ class Checked:
     @cached_property
     def drift(self) -> Drift:
         """How all the rows differ from the development data."""
-        if self.measured_drift:
+        # Given two prevalences, the public call could weight the rows to the model's own.
+        if self.measured_drift and not (self.prevalence and self.model.prevalence):
             return self.measured_drift
         if self.result and not self.min_cell and len(self.rows) == len(self.data):
             return self.result.drift

@@ -42,7 +42,7 @@ class Fitted(Specification):
     def fit(self, formula: str, rows: pd.DataFrame, seed: int, **options: Any) -> Model:
         """Run its recipe again on some of its rows."""
         dataset = dataset_of(self.fitted)
-        kept = np.isin(dataset.rows, dataset.data.index.get_indexer(rows.index))
+        kept = np.isin(dataset.rows, _labelled_once(dataset.data).index.get_indexer(rows.index))
         return self.fitted.refitted(dataset.take(kept, "the row was held out"))
 
     def show(self, report: Any, model: Model) -> None:
@@ -154,9 +154,14 @@ def _cohort_around(main: Model, settings: Settings) -> Cohort:
     return Cohort(settings, flow, data[used], data[used], [], [], {})
 
 
+def _labelled_once(data: pd.DataFrame) -> pd.DataFrame:
+    """Frames that were stacked may repeat their row labels."""
+    return data if data.index.is_unique else data.reset_index(drop=True)
+
+
 def _with_sampling_columns(dataset: Dataset) -> tuple[pd.DataFrame, dict[str, str]]:
     """Give a column to each part of the design that was passed as an array."""
-    data, named = dataset.data, _named_roles(dataset)
+    data, named = _labelled_once(dataset.data), _named_roles(dataset)
     for role in ("frequency", "weights", "cluster"):
         values = getattr(dataset.sampling, role)
         if values is not None and role not in named:
