@@ -260,8 +260,8 @@ class ImputedModel(PooledModel, FillingModel):
             rule = f", a number chosen by von Hippel's two-stage rule {cite('von hippel')}"
         return [
             f"For {title}, missing values were taken to be missing at random, and imputed "
-            f"{self.imputations:,} times (seed {self._recipe.seed}){rule}.",
-            self.drawn.imputer.describe(cite),
+            f"{self.imputations:,} times (seed {self._recipe.seed}){rule}. "
+            f"{self.drawn.imputer.describe(cite)}",
             f"Estimates were pooled by Rubin's rules {cite('rubin')}, with Wald intervals on "
             f"Barnard and Rubin's degrees of freedom {cite('barnard')}, and terms were tested by "
             f"the pooled Wald statistic D1 {cite('li')}.",

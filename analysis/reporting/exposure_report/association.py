@@ -29,7 +29,7 @@ FIGURES = ["estimate", "ci_low", "ci_high", "p_value"]
 MOST_NAMED, MOST_FINDINGS = 6, 3
 CURVE_POINTS, CURVE_TAIL = 26, 0.025
 FEW_EVENTS_A_PARAMETER = 10
-SAID_ELSEWHERE = ("missing_at_random", "nothing_imputed")
+SAID_ELSEWHERE = ("missing_at_random", "nothing_imputed", "rows_lost")
 
 
 def figures(found: Estimate) -> dict[str, float]:

@@ -12,6 +12,8 @@ from analysis.discrimination.curves.empirical import RocCurve
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.readers import DataFile
 from analysis.models.model import Model
+from analysis.pooled.imputed import ImputedModel
+from analysis.reporting.imputation_section import show_imputation
 from analysis.reporting.model_report import data_section, fitting
 from analysis.reporting.model_report.fitted_models import (
     calculator_section,
@@ -179,6 +181,12 @@ class ModelReport(TemplateReport):
             self.say(f"No linear model is shown for comparison. {self._no_baseline}")
         for model in models:
             model_section.show_model(self, model, main=model is models[0], cohort=self.cohort)
+
+    def show_imputation(self, model: Model) -> None:
+        """Show what a model imputed, and its complete cases' estimates beside the pooled ones."""
+        if self.wanted(isinstance(model, ImputedModel), "Nothing was imputed."):
+            assert isinstance(model, ImputedModel)
+            show_imputation(self, model)
 
     def show_sample_size(self, models: Sequence[Model]) -> None:
         """Say whether the records are enough, by ``minimum_sample_size`` where that applies."""

@@ -114,7 +114,7 @@ def _show_notes(report: Report, model: Model) -> None:
                 "that this is not a rare level, or something recorded after the outcome."
             )
             report.worry(Note(words, "separation", Severity.CAUTION))
-        else:
+        elif code_of(note) != "rows_lost":  # The flow of rows says that, as min_cell allows.
             show_note(report, model, note)
 
 

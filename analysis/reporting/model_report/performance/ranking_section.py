@@ -11,6 +11,7 @@ from analysis.core.notes import code_of, prefixed
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.curves.overlay import plot_roc
 from analysis.models.model import Model
+from analysis.pooled.model import PooledModel
 from analysis.regression.comparison import compare_models
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.fitted_models.additive_section import what_matters
@@ -188,6 +189,7 @@ def show_comparison(report: Report, cohort: Cohort, models: list[Model], refits:
 
 def _show_fits(report: Report, models: list[Model]) -> None:
     apparent = compare_models(*models)
+    is_pooled = any(isinstance(model, PooledModel) for model in models)
     report.table(
         apparent.models.drop(columns="n"),
         "Fit of the models whose terms were fixed beforehand.",
@@ -195,7 +197,7 @@ def _show_fits(report: Report, models: list[Model]) -> None:
         name="fit",
     )
     report.table(
-        apparent.tests.rename(columns={"statistic": "chi_square"}),
+        apparent.tests.rename(columns={"statistic": "F" if is_pooled else "chi_square"}),
         "Tests on the records that the models were fitted to.",
         note="Where one model is a special case of the other, the test is of the extra terms; "
         "DeLong's test of apparent AUCs is not valid there.",
