@@ -3,9 +3,10 @@
 import re
 
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
-# A number belongs to a name, as in "stage 2", unless it goes on as a decimal or a percentage.
-_WORD = rf"{_LETTER}+(?:[ _-]?[0-9]+(?![0-9%]|[.,][0-9]))?"
-_WORDS = rf"{_WORD}(?:[ _/'\".,\u200c\u200d-]*{_WORD})*"
+# A number is part of a name only within it or joined to its end. One after a space may be ours.
+_WORD = rf"{_LETTER}++(?:_?[0-9]++)?+"
+_WORDS = rf"{_WORD}(?:[ _/'\".,0-9\u200c\u200d-]*+{_WORD})*+"
+# The quantifiers are possessive: otherwise an unclosed bracket takes exponential time.
 # One name: words, with any brackets that hold more of them, such as a unit.
 RIGHT_TO_LEFT_RUN = re.compile(rf"{_WORDS}(?: ?\({_WORDS}\)(?: ?{_WORDS})?)*")
 START, END = "\u2067", "\u2069"

@@ -1,5 +1,6 @@
 """Odds ratios with their intervals, a row each."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -80,13 +81,19 @@ def _under_headings(names: list[str], width: float) -> tuple[list[str], list[str
     """Where names are long, write ``variable: level`` as levels under their variable."""
     if max(map(text_width, names), default=0) <= NAMES_SHARE * width:
         return names, []
-    parts = [name.partition(": ") for name in names]
-    counts = Counter(variable for variable, _, level in parts if level)
+    parts = [_split(name) for name in names]
+    counts = Counter(variable for variable, level in parts if level)
     rows = [
         (level, variable) if level and counts[variable] > 1 else (name, "")
-        for name, (variable, _, level) in zip(names, parts, strict=True)
+        for name, (variable, level) in zip(names, parts, strict=True)
     ]
     return [name for name, _ in rows], [heading for _, heading in rows]
+
+
+def _split(name: str) -> tuple[str, str]:
+    """Part ``sex: F``, or ``age 70 against 60, at sex = F``, into its heading and the rest."""
+    heading, *rest = re.split(r", (?=at )" if ", at " in name else ": ", name, maxsplit=1)
+    return heading, "".join(rest)
 
 
 def _figures(estimate: float, low: float, high: float) -> str:

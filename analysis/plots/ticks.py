@@ -40,8 +40,9 @@ class SpacedLocator(Locator):
         pixels = ax.get_xaxis_transform().transform(np.column_stack([ticks, 0 * ticks]))[:, 0]
         labels = ax.xaxis.get_major_formatter().format_ticks(list(ticks))
         end = ax.bbox.x1 * INCH / ax.figure.dpi + RIGHT_MARGIN
-        # Zero, or the 1 of an axis of ratios, is the tick to keep.
-        keep = int(np.argmin(np.abs(ticks - (ax.get_xscale() == "log")))) if len(ticks) else 0
+        # The roundest tick is the one to keep: 0, or the 1 of an axis of ratios.
+        roundness = [(len(f"{tick:.9g}"), abs(tick)) for tick in ticks.round(12) + 0.0]
+        keep = roundness.index(min(roundness)) if len(ticks) else 0
         return ticks[clear_ticks(pixels * INCH / ax.figure.dpi, labels, end, keep)]
 
 

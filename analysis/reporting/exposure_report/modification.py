@@ -61,7 +61,7 @@ def _show_subgroup(report: Report, study: Study, name: str) -> None:
     )
     odds = table[(table["measure"] == ODDS_RATIO) & table["estimate"].notna()]
     if len(odds):
-        labels = f"{name} " + odds[group]
+        labels = f"{name}: " + odds[group]
         if len(study.changes) > 1:
             labels += ": " + odds["comparison"]
         report.figure(

@@ -48,10 +48,8 @@ def _html(block: b.Block | b.Inline) -> str:
             return maths_html(block)
         case b.Picture(source, alt, width):
             size = f' width="{width}"' if width else ""
-            style = f"max-width:100%;--width:{width}px" if width else "max-width:100%"
-            return (
-                f'<img alt="{html.escape(alt)}"{size} style="{style}" src="{html.escape(source)}">'
-            )
+            css = f"max-width:100%;--width:{width}px" if width else "max-width:100%"
+            return f'<img alt="{html.escape(alt)}"{size} style="{css}" src="{html.escape(source)}">'
         case b.Html(markup, fallback):
             # An author's own tag may open in one block and close in another.
             return f'<div class="output">{markup}</div>' if fallback else markup

@@ -8,6 +8,7 @@ from analysis.additive_model.model import AdditiveModel
 from analysis.core.formatting import format_count, format_percent
 from analysis.core.labels import named, named_list
 from analysis.reporting.model_report.wording import opening, title
+from analysis.reporting.tall_figures import show_in_parts
 
 if TYPE_CHECKING:
     from analysis.reporting.report import Report
@@ -75,8 +76,10 @@ def _show_curves(report: "Report", model: AdditiveModel, importance: pd.DataFram
         caption += " Any interaction comes on top of these."
     if len(shown) < len(columns):
         caption += f" Shown are the {len(shown)} that matter most, of {len(columns):,}."
-    report.figure(
-        model.plot_curves(shown),
+    show_in_parts(
+        report,
+        model.plot_curves,
+        shown,
         caption,
         alt=f"Odds ratios against {named_list(shown, MOST_CURVES)}.",
         name=f"effects {model.name}",

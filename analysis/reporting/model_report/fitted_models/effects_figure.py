@@ -7,6 +7,7 @@ from analysis.models.model import Model
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
+from analysis.reporting.tall_figures import show_in_parts
 
 MOST_EFFECTS = 9
 # A category with more levels than these would crowd its panel, or another's.
@@ -30,8 +31,10 @@ def show_effects(report: Report, model: Model, strengths: pd.Series) -> None:
         caption += " The other predictors are held at their median or commonest level."
     if len(shown) < total:
         caption += f" Shown are {len(shown)} of {total} predictors."
-    report.figure(
-        draw_effects(effects),
+    show_in_parts(
+        report,
+        draw_effects,
+        effects,
         caption,
         alt=f"Predicted risk against {named_list(shown, MOST_EFFECTS)}.",
         name=f"effects {model.name}",

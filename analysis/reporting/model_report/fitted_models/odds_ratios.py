@@ -13,6 +13,7 @@ from analysis.reporting.model_report.fitted_models import reliability
 from analysis.reporting.model_report.fitted_models.contrast_rows import contrast_table, empty_cells
 from analysis.reporting.model_report.wording import sentences, title
 from analysis.reporting.report import Report
+from analysis.reporting.tall_figures import show_in_parts
 from analysis.selection.model import SelectedModel
 
 MOST_FOREST_ROWS, MOST_EMPTY_CELLS = 40, 6
@@ -87,8 +88,10 @@ def show_odds_ratios(report: Report, model: LinearModel, table: pd.DataFrame) ->
         from analysis.plots.forest import draw_forest
 
         with report.detail():
-            report.figure(
-                draw_forest(table, 0.95),
+            show_in_parts(
+                report,
+                lambda rows: draw_forest(table.iloc[rows], 0.95),
+                range(len(table)),
                 f"Odds ratios of {title(model)}. To the right of 1, the event is more likely.",
                 alt=f"Forest plot of the {len(table)} rows of the table above.",
                 name=f"odds ratios {model.name}",
