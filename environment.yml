@@ -17,7 +17,7 @@ dependencies:
   - lazy-loader>=0.4
   - lxml>=5.2
   - markupsafe>=2.1
-  - matplotlib-base>=3.10.7
+  - matplotlib-base>=3.11
   - mistune>=3.0
   - nbclient>=0.10
   - nbformat>=5.10
@@ -33,6 +33,7 @@ dependencies:
   - pyreadstat>=1.3.6
   - python-docx>=1.1.2
   - pyyaml>=6.0
+  - regex>=2024.4.16
   - scikit-learn>=1.6
   - scipy>=1.14
   - sqlglot>=30
