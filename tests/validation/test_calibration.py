@@ -115,3 +115,8 @@ def test_one_absurd_risk_is_named_and_does_not_bend_the_top_of_the_curve():
     assert "Without 1 record" in found.slope.notes[0]
     assert f"the slope is {peer:.2f}" in found.slope.notes[0]
     assert found.curve["estimate"].iloc[-1] > 0.97
+
+
+def test_a_constant_model_has_no_out_of_fold_slope(admissions):
+    validated = an.cross_validate(an.logistic("admit ~ 1", admissions), repeats=1)
+    assert np.isnan(validated.calibration().slope.estimate)

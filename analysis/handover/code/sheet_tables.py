@@ -1,12 +1,13 @@
 """The sheet of a workbook that holds a model's tables, or its card."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 from xlsxwriter.utility import xl_range_abs
 
-from analysis.handover.code.expressions import Lookup, Row
+from analysis.handover.code.expressions import Lookup, Number, Row
 from analysis.handover.code.inputs import HUGE
 from analysis.handover.code.program import MISSING, Program
 from analysis.inputs.outcome import value_label
@@ -35,10 +36,10 @@ class Styles:
         shown_as = {"text": "@", "date": "yyyy-mm-dd", "number": "General"}
         return cls(
             book.add_format({"bold": True, "font_size": 14}),
-            book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "bottom"}),
+            book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "align": "center"}),
             book.add_format({"italic": True, "font_color": "#595959", "text_wrap": True}),
             book.add_format({"bold": True, "num_format": "0.0%"}),
-            book.add_format({"bold": True, "text_wrap": True, "valign": "top"}),
+            book.add_format({"bold": True, "text_wrap": True}),
             {kind: book.add_format(shaded | {"num_format": own}) for kind, own in shown_as.items()},
         )
 
@@ -80,7 +81,7 @@ class TableSheet:
         model, scale = program.model, program.points
         own = cls(sheet, styles, scale is not None, row=4)
         write_text(sheet, 0, NAME, model.name, styles.title)
-        total = "the sum of the terms on the Score sheet"
+        total = "the intercept plus the terms on the Score sheet"
         if scale:
             sign = "-" if scale.per_point < 0 else "+"
             total = f"{scale.offset:.10g} {sign} {abs(scale.per_point):.10g} × total points"
@@ -97,19 +98,28 @@ class TableSheet:
             write_text(sheet, 3, FIRST_KEY, words)
         sheet.freeze_panes(4, 0)
         sheet.fit_to_pages(1, 0)
-        write_text(sheet, own.row, NAME, "Base points" if scale else "Intercept", styles.name)
-        own.constant = own._line("", program.constant)
+        own.constant = own.number("Base points" if scale else "Intercept", program.constant)
         return own
+
+    def number(self, name: str, value: float) -> str:
+        """Write a coefficient, and give its reference."""
+        write_text(self.sheet, self.row, NAME, name, self.styles.name)
+        return self._line("", value)
 
     def place(self, lookup: Lookup) -> Placed:
         """Give a lookup's references, writing it first if it is new."""
         if lookup not in self.placed:
             write_text(self.sheet, self.row, NAME, lookup.name, self.styles.name)
             curve = lookup.otherwise
-            pieces = self._pieces(curve) if isinstance(curve, Pieces) else ()
+            of_dates = isinstance(lookup.subject, Number) and lookup.subject.is_date
+            pieces = self._pieces(curve, of_dates) if isinstance(curve, Pieces) else ()
             gaps_last = sorted(lookup.rows, key=lambda row: row.label == MISSING)
             keys, values = self._rows(gaps_last) if gaps_last else ("", "")
-            blank = "" if lookup.blank is None else self._line("(empty)", lookup.blank)
+            blank = ""
+            if gaps_last and gaps_last[-1].label == MISSING:
+                blank = self._range(self.row - 1, VALUE, VALUE)
+            elif lookup.blank is not None:
+                blank = self._line(MISSING, lookup.blank)
             other = "" if isinstance(curve, Pieces) else self._other(curve, lookup)
             self.placed[lookup] = Placed(blank, keys, values, other, pieces)
         return self.placed[lookup]
@@ -138,21 +148,26 @@ class TableSheet:
         last_key = FIRST_KEY + max(len(row.keys) for row in rows) - 1
         return self._range(first, FIRST_KEY, last_key), self._range(first, VALUE, VALUE)
 
-    def _pieces(self, curve: Pieces) -> tuple[str, ...]:
+    def _pieces(self, curve: Pieces, of_dates: bool) -> tuple[str, ...]:
         first, ends = self.row, np.concatenate([[-HUGE], curve.edges, [HUGE]])
         for low, high, origin, (value, *higher) in zip(
             ends, ends[1:], curve.origins, curve.coefficients, strict=False
         ):
             self.sheet.write_row(self.row, FIRST_KEY, [low, high, origin, *higher])
-            self._line(_span(low, high), value)
+            self._line(_span(low, high, of_dates), value)
         n_higher = curve.coefficients.shape[1] - 1
         columns = [*range(FIRST_KEY, FIRST_KEY + 3), VALUE]
         columns += range(FIRST_KEY + 3, FIRST_KEY + 3 + n_higher)
         return tuple(self._range(first, column, column) for column in columns)
 
 
-def _span(low: float, high: float) -> str:
-    start, end = (value_label(float(f"{edge:.10g}")) for edge in (low, high))
+def _span(low: float, high: float, of_dates: bool) -> str:
+    def shown(edge: float) -> str:
+        if of_dates and abs(edge) < HUGE:
+            return str(np.datetime64(math.ceil(edge), "D"))
+        return value_label(float(f"{edge:.10g}"))
+
+    start, end = shown(low), shown(high)
     if low == -HUGE:
         return "any" if high == HUGE else f"under {end}"
     return f"{start} or more" if high == HUGE else f"{start} to under {end}"

@@ -30,7 +30,7 @@ from analysis.handover.code.expressions import (
     Written,
     needs_brackets,
 )
-from analysis.handover.code.program import Program
+from analysis.handover.code.program import Program, Summand
 from analysis.handover.code.sheet_tables import Styles, TableSheet, write_text
 from analysis.inputs.codebook.gaps import GAPS
 
@@ -79,6 +79,7 @@ def _write_score_sheet(sheet: Any, styles: Styles, program: Program, own: "_Form
     sheet.freeze_panes(FIRST_ROW, 0)
     _describe_inputs(sheet, styles, program, own)
 
+    terms = [own.with_coefficient_cell(summand) for summand in program.summands]
     for row in range(FIRST_ROW, FIRST_ROW + N_ROWS):
         own.row = row
         cell = own.cell
@@ -88,7 +89,7 @@ def _write_score_sheet(sheet: Any, styles: Styles, program: Program, own: "_Form
             found = f'IF({own.test(check.test)},{own.listed((check.reason,))},"")'
             cells[column + 1] = f'IF({cell(column)}<>"",{cell(column)},{found})'
         values = [own.value(program.probability(Written(cell(n_inputs + 1)))), _total(own)]
-        values += [own.value(summand.value) for summand in program.summands]
+        values += [own.value(term.value) for term in terms]
         places = [n_inputs, n_inputs + 1, *range(first_term, first_check)]
         for column, value in zip(places, values, strict=True):
             cells[column] = f'IF({cell(last)}<>"","",{value})'
@@ -140,6 +141,12 @@ class _Formulas:
         if isinstance(column, str):
             column = list(self.program.columns).index(column)
         return xl_rowcol_to_cell(self.row, column)
+
+    def with_coefficient_cell(self, summand: Summand) -> Summand:
+        first, *others = summand.factors
+        if not isinstance(first, float):
+            return summand
+        return Summand(summand.term, (Written(self.tables.number(summand.term, first)), *others))
 
     def listed(self, keys: Keys) -> str:
         if keys not in self.lists:

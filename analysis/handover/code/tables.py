@@ -53,7 +53,7 @@ def _sum(products: list[Product], place: int) -> Product:
     def total(values: list) -> Any:
         return None if None in values else float(np.dot(weights, values))
 
-    name = first.term if len(first.parts) == 1 else parts[0].input.label
+    name = first.term if len(first.parts) == 1 else f"{parts[0].input.label}, in {first.term}"
     whole = replace(parts[0], name=name, missing=total([part.missing for part in parts]))
     if isinstance(whole, Levels):
         values = {level: total([part.values[level] for part in parts]) for level in whole.values}

@@ -90,6 +90,9 @@ def calibration_line(risks: Risks | None, level: float) -> tuple[float, Estimate
     """Find the factor by which the log-odds would best be multiplied, and what is then added."""
     intercept = slope = error = math.nan
     df = math.inf
+    # A constant model's risks differ only between folds, and a slope of that noise means nothing.
+    if risks is not None and risks.profiles is not None and np.ptp(risks.profiles) == 0:
+        risks = None
     if risks is not None and (line := _regress(risks, "log_odds", firth=False)):
         table, df = line.coefficients(), line.require_inference("Calibration").test_df
         (intercept, slope), error = table["estimate"], table["std_error"].iloc[1]
