@@ -22,8 +22,6 @@ LABEL_WIDTH = 105.0
 TICK, SPACE, BETWEEN = 3.5, 5.0, 9.0
 # Bold letters are this much wider.
 BOLD = 1.18
-# Named values nearer than this share one tick.
-SAME_PLACE = 0.7
 
 
 @dataclass(frozen=True)
@@ -131,12 +129,8 @@ class _Sheet:
                 self._heading(", ".join(conditions), color=MUTED, style="italic")
             for scale in alike:
                 labels = [_Label(tick.label, self.x(tick.position)) for tick in scale.ticks]
-                places = [own.x for own in labels]
-                if len(labels) == 1 and not scale.is_continuous:
-                    places.append(self.x(0))
-                ends = (min(places), max(places))
-                for row in [_of_numbers(labels)] if scale.is_continuous else _of_names(labels):
-                    line = self._row(row, ends)
+                row = _of_numbers(labels) if scale.is_continuous else _of_names(labels)
+                line = self._row(row) if row else self._list(labels)
         marks = [self.x(position) for position in minor]
         self.ax.vlines(marks, line - TICK / 1.7, line, color=INK, linewidth=0.5)
         self.y += BETWEEN - SPACE
@@ -148,15 +142,32 @@ class _Sheet:
         self.ax.text(EDGE, self.y, text, va="top", bbox=ground, **TEXT | style)
         self.y += text_height(text) + 1
 
-    def _row(self, labels: list[_Label], ends: tuple[float, float]) -> float:
+    def _list(self, labels: list[_Label]) -> float:
+        """Give each name a row of its own, with a dot at its points."""
+        for label in sorted(labels, key=lambda label: label.x):
+            is_left = label.x > FIGURE_WIDTH / 2
+            room = label.x if is_left else FIGURE_WIDTH - label.x
+            text = wrapped(label.text, room - SPACE - EDGE)
+            line = self.y + text_height(text) / 2 + 1
+            self.ax.plot(label.x, line, "o", color=INK, markersize=TICK)
+            side, x = ("right", label.x - SPACE) if is_left else ("left", label.x + SPACE)
+            self.ax.text(x, line, text, va="center", ha=side, **TEXT)
+            self.y += text_height(text) + 2
+        self.y += SPACE
+        return line
+
+    def _row(self, labels: list[_Label]) -> float:
         def room(*, is_above: bool) -> float:
             texts = [own.text for own in labels if own.is_above == is_above]
             return max((TICK + 1 + text_height(text) for text in texts), default=0)
 
         line = self.y + room(is_above=True)
-        self.ax.hlines(line, *ends, color=INK, linewidth=0.9, capstyle="projecting")
+        places = [own.x for own in labels]
+        self.ax.hlines(
+            line, min(places), max(places), color=INK, linewidth=0.9, capstyle="projecting"
+        )
         tips = [line - TICK if own.is_above else line + TICK for own in labels]
-        self.ax.vlines([own.x for own in labels], line, tips, color=INK, linewidth=0.7)
+        self.ax.vlines(places, line, tips, color=INK, linewidth=0.7)
         for label, tip in zip(labels, tips, strict=True):
             side, y = ("bottom", tip) if label.is_above else ("top", tip + 1.5)
             self.ax.text(sum(label.extent) / 2, y, label.text, va=side, ha="center", **TEXT)
@@ -183,22 +194,15 @@ def _of_numbers(labels: list[_Label]) -> list[_Label]:
     return row
 
 
-def _of_names(labels: list[_Label]) -> list[list[_Label]]:
-    """No name may be left out, so the line is repeated until all have room."""
-    merged: list[_Label] = []
+def _of_names(labels: list[_Label]) -> list[_Label]:
+    """Place every name along one line, or else none."""
+    if len(labels) == 1 or any(text_width(own.text) > LABEL_WIDTH for own in labels):
+        return []
+    row: list[_Label] = []
     for label in sorted(labels, key=lambda label: label.x):
-        text = wrapped(label.text, LABEL_WIDTH)
-        if merged and label.x - merged[-1].x < SAME_PLACE:
-            merged[-1] = replace(merged[-1], text=f"{merged[-1].text};\n{text}")
-        else:
-            merged.append(replace(label, text=text))
-    rows: list[list[_Label]] = []
-    for label in merged:
-        for row in rows:
-            # Names hold spaces of their own, so they need more between them.
-            if placed := _placed(label, row, 2 * SPACE):
-                row.append(placed)
-                break
-        else:
-            rows.append([label])
-    return rows
+        # Names hold spaces of their own, so they need more between them.
+        placed = _placed(replace(label, text=wrapped(label.text, LABEL_WIDTH)), row, 2 * SPACE)
+        if placed is None:
+            return []
+        row.append(placed)
+    return row

@@ -15,8 +15,9 @@ from analysis.reporting.model_report.wording import title
 if TYPE_CHECKING:
     from analysis.reporting.report import Report
 
-# Nobody fills in a longer form, and a nomogram with more lines does not fit a printed page.
-MOST_FIELDS, MOST_SCALES = 25, 12
+# Nobody fills in a longer form.
+MOST_FIELDS = 25
+PAGE_INCHES = 9
 
 
 def show_calculator(report: "Report", model: Model, min_cell: int | None) -> None:
@@ -62,6 +63,8 @@ def _show_form(report: "Report", calculator: Calculator) -> None:
 
 
 def _show_nomogram(report: "Report", calculator: Calculator) -> None:
+    import matplotlib.pyplot as plt
+
     name = title(calculator.model.name)
     try:
         nomogram = nomogram_of(calculator.model, {})
@@ -69,15 +72,18 @@ def _show_nomogram(report: "Report", calculator: Calculator) -> None:
         with report.detail():
             report.say(f"No nomogram is drawn, since not every term of {name} fits on a scale.")
         return
-    if len(nomogram.chart.scales) > MOST_SCALES:
+    figure = nomogram.plot().get_figure(root=True)
+    assert figure is not None
+    if figure.get_figheight() > PAGE_INCHES:
+        plt.close(figure)
         with report.detail():
             report.say(
-                f"No nomogram is drawn, since it would need {len(nomogram.chart.scales)} scales. "
-                "The command workbook export draws one from the saved model."
+                "No nomogram is drawn, since it would not fit on a page. The command workbook "
+                "export draws one from the saved model."
             )
         return
     report.figure(
-        nomogram.plot(),
+        figure,
         f"Nomogram of {name}. {' '.join(nomogram.notes)}",
         alt="A scale of points for each predictor, and one from their total to the risk.",
         name="nomogram",
