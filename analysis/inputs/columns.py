@@ -75,7 +75,7 @@ def as_numbers(values: pd.Series) -> Floats:
     if narrow := narrow_float(values):
         return as_decimals(values.to_numpy(dtype=narrow, na_value=np.nan))
     if pd.api.types.is_datetime64_any_dtype(values):
-        epoch = pd.Timestamp(0, tz=values.dt.tz and "UTC")
+        epoch = pd.Timestamp(0, tz=values.dt.tz and "UTC").as_unit(values.dt.unit)
         values = (values - epoch) / pd.Timedelta(days=1)
     elif pd.api.types.is_timedelta64_dtype(values):
         values = values / pd.Timedelta(days=1)

@@ -17,6 +17,8 @@ from analysis.scorecards.settings import Settings
 
 # What a further bin, and a change of direction, must add to the log-likelihood.
 BIN_COST, TURN_COST = 0.3, 6.0
+# The better of two directions fits noise about this many times as well as a given one.
+EITHER_DIRECTION = 1.8
 FEWEST_IN_A_BIN = 10
 MOST_CLASSES = 32
 # The direction to start in, for each wish of the user's.
@@ -35,6 +37,8 @@ class Binned:
         For each bin, and last for the strays. The log-odds are measured from the overall ones.
     df
         The degrees of freedom that the binning used up.
+    chi_square, noise_df
+        Pearson's statistic for its bins, and about what that would be if it were noise.
     design_effect
         How many times less the rows tell of it than independent ones would.
     """
@@ -44,6 +48,8 @@ class Binned:
     totals: Floats
     log_odds: Floats
     df: float
+    noise_df: float
+    chi_square: float
     design_effect: float
 
     @property
@@ -62,16 +68,20 @@ def bin_predictor(column: Variable, sample: Sample, settings: Settings) -> Binne
     places = bins.places(column)
     events, totals = _tally(places, len(bins), sample)
     design_effect = _design_effect(bins, places, events, totals, sample)
-    df = 0.0
+    df = noise_df = 0.0
     if not is_fixed:
         starts = _best_starts(bins, events, totals, design_effect, settings)
-        df = _degrees_of_freedom(bins, len(starts), settings)
+        df, noise_df = _degrees_of_freedom(bins, len(starts), settings)
         firsts = merged_firsts(bins, starts)
         places = (firsts.searchsorted(np.arange(len(totals)), "right") - 1)[places]
         events, totals = np.add.reduceat(events, firsts), np.add.reduceat(totals, firsts)
         bins = bins.merged(starts)
     log_odds = _log_odds(bins, events / design_effect, totals / design_effect, sample, settings)
-    return Binned(bins, places, totals, log_odds, df, design_effect)
+    expected, held = totals * sample.base_rate, totals > 0
+    pearson = ((events - expected)[held] ** 2 / expected[held]).sum() / (1 - sample.base_rate)
+    return Binned(
+        bins, places, totals, log_odds, df, noise_df, pearson / design_effect, design_effect
+    )
 
 
 def merged_firsts(bins: Bins, starts: Ints) -> Ints:
@@ -186,12 +196,17 @@ def _is_nominal(bins: Bins, settings: Settings) -> bool:
     return isinstance(bins, LevelBins) and bins.name not in settings.ordered
 
 
-def _degrees_of_freedom(classes: Bins, n_merged: int, settings: Settings) -> float:
-    """Count what the binning learnt. Each level that was sorted by risk costs one."""
+def _degrees_of_freedom(classes: Bins, n_merged: int, settings: Settings) -> tuple[float, float]:
+    """Count what the binning learnt, and what it would seem to learn from noise."""
     n_special = len(classes) - classes.n_ordinary
-    if n_merged > 1 and isinstance(classes, LevelBins) and _is_nominal(classes, settings):
-        return n_special + len(classes.level_places) + (classes.pool is not None) - 1
-    return n_special + n_merged - 1
+    df = n_special + n_merged - 1
+    if isinstance(classes, LevelBins) and _is_nominal(classes, settings):
+        # Each level that was sorted by risk costs one, merged or not.
+        all_levels = n_special + len(classes.level_places) + (classes.pool is not None) - 1
+        return all_levels if n_merged > 1 else df, all_levels
+    # Noise in k classes falls into about 1 + 1/2 + ... + 1/k monotone steps.
+    steps = float((1 / np.arange(2, classes.n_ordinary + 1)).sum())
+    return df, n_special + EITHER_DIRECTION * steps
 
 
 def _design_effect(

@@ -4,6 +4,7 @@ The ranges or groups of levels come first, then any special codes, then any bin 
 with no bin of its own, a stray, is placed one past the last.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -17,8 +18,9 @@ from analysis.inputs.codebook.gaps import gap_codes
 from analysis.inputs.outcome import value_label
 
 MISSING, OTHER_LEVELS = "missing", "any other level"
-# Numbers from here up get a thousands mark, which a year should not have.
+# Edges that reach this get a thousands mark, which years should not have.
 SMALLEST_MARKED = 10_000
+DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,10 @@ class NumberBins:
 
     def _edge_label(self, edge: float) -> str:
         if self.is_date:
-            return str(pd.Timestamp(0) + pd.Timedelta(days=edge)).removesuffix(" 00:00:00")
-        return f"{edge:,}".removesuffix(".0") if abs(edge) >= SMALLEST_MARKED else value_label(edge)
+            return str(pd.Timestamp(round(edge * DAY), unit="s")).removesuffix(" 00:00:00")
+        if max(map(abs, self.edges)) >= SMALLEST_MARKED:
+            return f"{edge:,}".removesuffix(".0")
+        return value_label(edge)
 
 
 @dataclass(frozen=True)
@@ -157,6 +161,12 @@ class LevelBins:
         )
         pool = None if self.pool is None else int(np.searchsorted(starts, self.pool, "right")) - 1
         return replace(self, groups=groups, pool=pool)
+
+    def sorted_like(self, levels: Sequence[str]) -> Self:
+        """List each group's levels in their own order, so that a reader can find one."""
+        rank = {level: place for place, level in enumerate(levels)}
+        groups = tuple(tuple(sorted(group, key=rank.__getitem__)) for group in self.groups)
+        return replace(self, groups=groups)
 
     @property
     def labels(self) -> list[str]:

@@ -15,7 +15,8 @@ from analysis.core.arrays import Floats
 # The precision of each coefficient's normal prior.
 RIDGE = 3.0
 MOST_NEWTON_STEPS, MOST_HALVINGS = 50, 30
-STEP_TOLERANCE = 1e-7
+# Newton's next step would be about the square of the last, and a slope so small is 0.
+LAST_STEP, SMALLEST_SLOPE = 1e-4, 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +29,9 @@ class Coefficients:
 
 
 def fit_coefficients(
-    evidence: Floats, df: Floats, design_effects: Floats, sample: Sample
+    evidence: Floats, df: Floats, design_effects: Floats, sample: Sample, start: Floats
 ) -> Coefficients:
-    """Maximize the penalized likelihood. ``evidence`` has a row for each predictor."""
+    """Maximize the penalized likelihood. ``evidence`` has a row for each slope in ``start``."""
     # Noise seems to gain this much log-likelihood for each unit of its coefficient.
     optimism, ridge = df * design_effects, RIDGE * design_effects
     signs = 2 * sample.events - 1
@@ -39,8 +40,8 @@ def fit_coefficients(
         fit = sample.mass @ log_expit(signs * log_odds)
         return float(optimism @ slopes + ridge * slopes @ slopes / 2 - fit)
 
-    slopes, curvature = np.zeros(len(evidence)), np.eye(len(evidence))
-    log_odds = np.full(len(signs), logit(sample.base_rate))
+    slopes, curvature = start, np.eye(len(evidence))
+    log_odds = logit(sample.base_rate) + slopes @ evidence
     if not len(evidence):
         return Coefficients(slopes, slopes, log_odds)
     current = loss(slopes, log_odds)
@@ -53,8 +54,7 @@ def fit_coefficients(
         # Centring takes the intercept, which has no bound, out of the quadratic problem.
         centred = evidence - (evidence @ weights / weights.sum())[:, None]
         gradient = centred @ residuals - optimism - ridge * slopes
-        scaled = centred * np.sqrt(weights)
-        curvature = scaled @ scaled.T + np.diag(ridge)
+        curvature = centred * weights @ centred.T + np.diag(ridge)
         step = _bounded_maximum(curvature, gradient + curvature @ slopes) - slopes
         change = step @ centred + residuals.sum() / weights.sum()
         for _ in range(MOST_HALVINGS):
@@ -62,9 +62,9 @@ def fit_coefficients(
                 break
             step, change = step / 2, change / 2
         slopes, log_odds, current = slopes + step, log_odds + change, tried
-        if np.abs(change).max() < STEP_TOLERANCE:
+        if np.abs(change).max() < LAST_STEP:
             break
-    used, worth = slopes > STEP_TOLERANCE, np.zeros(len(slopes))
+    used, worth = slopes > SMALLEST_SLOPE, np.zeros(len(slopes))
     worth[used] = slopes[used] ** 2 / np.diag(np.linalg.inv(curvature[np.ix_(used, used)]))
     return Coefficients(np.where(used, slopes, 0.0), worth / design_effects, log_odds)
 

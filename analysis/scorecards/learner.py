@@ -1,22 +1,28 @@
 """From raw columns and outcomes to a card: bin, weigh, choose and round."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from analysis.additive_model.sample import Sample
-from analysis.additive_model.variables import Variable
+from analysis.additive_model.variables import Labels, Variable
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.scorecards.binning import Binned, bin_predictor, merged_firsts
+from analysis.scorecards.bins import LevelBins
 from analysis.scorecards.card import Card, Characteristic
 from analysis.scorecards.coefficients import Coefficients, fit_coefficients
 from analysis.scorecards.rounding import Effect, Rounded, as_risk_score, on_odds_scale
 from analysis.scorecards.settings import Settings
 
-# A predictor stays only if it is worth this much beside the others, as a chi-square.
-LEAST_WORTH = 1.0
-# So many predictors may stay whatever they are worth, since a card of that length is still short.
-SHORT_CARD = 8
+# A predictor stays only if it is worth this much beside the others, as a chi-square that is
+# already net of its optimism. The first few stay anyway, since a card of those is still short.
+LEAST_WORTH, SHORT_CARD = 1.0, 8
+# This share of noise has a chi-square below its mean. Two candidates that are not noise are added
+# to the count, since a few columns say little of that share.
+QUIET_SHARE_OF_NOISE, ADDED_CANDIDATES = 0.6, 2
+# Where every candidate seems to be noise, each must beat what noise gives this many times over.
+NOISE_COST = 2.0
 # Of the predictors that must go, this share goes before the others are weighed again.
 DROPPED_AT_ONCE = 1 / 3
 
@@ -24,51 +30,64 @@ DROPPED_AT_ONCE = 1 / 3
 def learn_card(variables: Sequence[Variable], sample: Sample, settings: Settings) -> Card:
     """Build the card from these rows alone."""
     binned = [bin_predictor(column, sample, settings) for column in variables]
-    kept = [own for own in binned if own.varies]
+    costs = _costs(binned)
+    slopes = {own: 0.0 for own in binned if own.varies}
     while True:
-        kept, fit = _select(kept, sample, settings)
-        rounded = _round(kept, fit, sample, settings)
-        scoring = [own for own, points in zip(kept, rounded.points, strict=True) if points.any()]
-        if len(scoring) == len(kept):
-            break
-        # The others can take over some of what was rounded away.
-        kept = _without_weakest(kept, fit.worth, ~np.array([p.any() for p in rounded.points]))
+        kept, fit = _weigh(slopes, costs, sample, settings)
+        doomed = _too_weak(kept, fit.worth, settings)
+        if not doomed.any():
+            rounded = _round(kept, fit, sample, settings)
+            # The others can take over some of what is rounded away.
+            doomed = np.array([not points.any() for points in rounded.points], dtype=bool)
+            if not doomed.any():
+                break
+        slopes = dict(zip(kept, fit.slopes, strict=True))
+        for place in _weakest(fit.worth, doomed):
+            del slopes[kept[place]]
     points = dict(zip(kept, rounded.points, strict=True))
-    characteristics = [_characteristic(own, points.get(own), settings) for own in binned]
+    characteristics = [
+        _readable(_characteristic(own, points.get(own), settings), column, settings)
+        for own, column in zip(binned, variables, strict=True)
+    ]
     return Card(rounded.base_points, tuple(characteristics), rounded.scale)
 
 
-def _select(
-    kept: list[Binned], sample: Sample, settings: Settings
+def _costs(binned: Sequence[Binned]) -> dict[Binned, float]:
+    """Give the degrees of freedom that each must pay for: more, the more candidates are noise."""
+    searched = [own for own in binned if own.noise_df]
+    n_quiet = sum(own.chi_square < own.noise_df for own in searched)
+    noise_share = min(1.0, n_quiet / (QUIET_SHARE_OF_NOISE * (len(searched) + ADDED_CANDIDATES)))
+    return {own: max(own.df, NOISE_COST * noise_share**2 * own.noise_df) for own in binned}
+
+
+def _weigh(
+    start: dict[Binned, float], costs: dict[Binned, float], sample: Sample, settings: Settings
 ) -> tuple[list[Binned], Coefficients]:
-    """Drop the predictors that add too little, or are too many, from the weakest up."""
-    while True:
-        evidence = np.empty((len(kept), len(sample.mass)))
-        for row, own in zip(evidence, kept, strict=True):
-            row[:] = _with_strays(own, settings)[own.places]
-        df, design_effects = (
-            np.array([[own.df, own.design_effect] for own in kept]).reshape(-1, 2).T
-        )
-        fit = fit_coefficients(evidence, df, design_effects, sample)
-        used = fit.slopes > 0
-        kept = [own for own, is_used in zip(kept, used, strict=True) if is_used]
-        fit = Coefficients(fit.slopes[used], fit.worth[used], fit.log_odds)
-        is_free = np.array([own.bins.name not in settings.fixed for own in kept], dtype=bool)
-        ranks = np.lexsort((-fit.worth.round(8), is_free)).argsort()
-        doomed = is_free & (fit.worth < LEAST_WORTH) & (ranks >= SHORT_CARD)
-        if settings.max_predictors is not None:
-            doomed |= ranks >= settings.max_predictors
-        if not doomed.any():
-            return kept, fit
-        kept = _without_weakest(kept, fit.worth, doomed)
+    """Fit the regression from these slopes, and keep the predictors whose slope is above 0."""
+    evidence = np.empty((len(start), len(sample.mass)))
+    for row, own in zip(evidence, start, strict=True):
+        row[:] = _with_strays(own, settings)[own.places]
+    df = np.array([costs[own] for own in start])
+    design_effects = np.array([own.design_effect for own in start])
+    fit = fit_coefficients(evidence, df, design_effects, sample, np.array(list(start.values())))
+    used = fit.slopes > 0
+    kept = [own for own, is_used in zip(start, used, strict=True) if is_used]
+    return kept, Coefficients(fit.slopes[used], fit.worth[used], fit.log_odds)
 
 
-def _without_weakest(kept: list[Binned], worth: Floats, doomed: Bools) -> list[Binned]:
-    """Drop only some of the doomed, since two that tell the same each seem to add nothing."""
+def _too_weak(kept: list[Binned], worth: Floats, settings: Settings) -> Bools:
+    """Mark the predictors that add too little, or are too many. Those binned by hand rank first."""
+    is_free = np.array([own.bins.name not in settings.fixed for own in kept], dtype=bool)
+    ranks = np.lexsort((-worth.round(6), is_free)).argsort()
+    weak = is_free & (worth < LEAST_WORTH) & (ranks >= SHORT_CARD)
+    return weak if settings.max_predictors is None else weak | (ranks >= settings.max_predictors)
+
+
+def _weakest(worth: Floats, doomed: Bools) -> Ints:
+    """Choose only some of the doomed, since two that tell the same each seem to add nothing."""
     places = np.flatnonzero(doomed)
     count = int(np.ceil(DROPPED_AT_ONCE * len(places)))
-    dropped = places[np.argsort(worth[places].round(8), kind="stable")[:count]]
-    return [own for place, own in enumerate(kept) if place not in dropped]
+    return places[np.argsort(worth[places].round(6), kind="stable")[:count]]
 
 
 def _round(kept: list[Binned], fit: Coefficients, sample: Sample, settings: Settings) -> Rounded:
@@ -109,3 +128,10 @@ def _characteristic(own: Binned, points: Ints | None, settings: Settings) -> Cha
     if fallback is not None:
         fallback = int(firsts.searchsorted(fallback, "right")) - 1
     return Characteristic(bins.merged(starts), points[firsts[:-1]], fallback)
+
+
+def _readable(own: Characteristic, column: Variable, settings: Settings) -> Characteristic:
+    if own.name in settings.fixed or not isinstance(own.bins, LevelBins):
+        return own
+    assert isinstance(column, Labels)
+    return replace(own, bins=own.bins.sorted_like(column.levels))

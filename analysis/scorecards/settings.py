@@ -21,6 +21,7 @@ UNSEEN_RULES = ("average", "riskiest")
 MOST_BINS = 20
 # Beyond these, points would not be exact as doubles, or not be points that anyone adds up.
 LARGEST_POINTS = 1e6
+LEAST_PDO = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class OddsScale:
                     f"{name} must be above 0, not {value!r}. For a score that rises with the risk, "
                     "give max_points."
                 )
+        if self.pdo < LEAST_PDO:
+            raise SettingError(
+                f"pdo must be at least {LEAST_PDO}, or whole points are too coarse to give a risk."
+            )
 
     @property
     def per_point(self) -> float:

@@ -160,6 +160,12 @@ def test_dates_are_cut_and_named_as_dates():
     assert an.scorecard("y ~ opened", data).woe()["bin"].str.contains(r"20\d\d-\d\d-\d\d").all()
 
 
+def test_a_date_that_means_never_is_binned():
+    dates = np.repeat(np.array(["2020-01-01", "9999-12-31"], "M8[s]"), 50)
+    data = pd.DataFrame({"closed": dates, "y": np.arange(100) % 50 < np.repeat([40, 10], 50)})
+    assert an.scorecard("y ~ closed", data).woe()["events"].tolist() == [40, 10]
+
+
 @pytest.mark.parametrize(
     ("low", "high", "edge"),
     [(2, 3, 3), (0, 1, 1), (29_412, 31_870, 30_000), (0.2, 0.3, 0.3), (-0.7, 0.2, 0), (41, 47, 45)],
@@ -190,6 +196,7 @@ def test_candidate_edges_part_the_values_at_any_scale(scale, centre):
         ({"monotone": {"home": "up"}}, "no order"),
         ({"monotone": {"age": "ascending"}}, "ascending"),
         ({"pdo": -20}, "max_points"),
+        ({"pdo": 0.01}, "too coarse"),
         ({"odds": "50:1"}, "odds must be a number"),
         ({"points": float("nan")}, "points must be a number"),
         ({"max_points": 5, "pdo": 2}, "Leave out points"),

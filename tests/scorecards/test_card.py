@@ -89,7 +89,9 @@ def test_coefficients_maximize_the_penalized_likelihood():
         return optimism @ b[1:] + RIDGE * b[1:] @ b[1:] / 2 - fit
 
     best = minimize(loss, np.zeros(5), bounds=[(None, None)] + [(0, None)] * 4, tol=1e-14).x
-    fit = fit_coefficients(evidence, optimism, np.ones(4), Sample(events * 1.0, mass * 1.0))
+    fit = fit_coefficients(
+        evidence, optimism, np.ones(4), Sample(events * 1.0, mass * 1.0), np.ones(4)
+    )
     np.testing.assert_allclose(fit.slopes, best[1:], atol=1e-5)
     assert fit.slopes[2] == 0
 
@@ -132,9 +134,14 @@ def test_a_fold_is_the_card_of_its_own_rows(card, loans):
 def test_binning_noise_does_not_fool_cross_validation():
     rng = np.random.default_rng(0)
     data = pd.DataFrame(rng.normal(size=(400, 25))).add_prefix("x")
-    card = an.scorecard("y ~ .", data.assign(y=rng.integers(0, 2, 400)))
-    assert card.roc().auc > 0.65
+    data["y"] = rng.integers(0, 2, 400)
+    card = an.scorecard("y ~ .", data)
+    assert len(card.headers) < 6
     assert an.cross_validate(card, folds=5, repeats=1).auc.estimate < 0.57
+    # The same bins, chosen beforehand, would pass for a discovery.
+    found = {own.name: own.bins.edges for own in card.predictor.characteristics}
+    leaked = an.scorecard("y ~ .", data, bins=found)
+    assert an.cross_validate(leaked, folds=5, repeats=1).auc.estimate > 0.6
 
 
 def test_many_levels_of_noise_earn_no_points(loans):
