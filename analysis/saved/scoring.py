@@ -91,7 +91,9 @@ class _Scorer:
         frame, cells = untyped_frame(part, self.options, self.stated), part.to_frame()
         predictions = self.model.predict(frame)[list(ADDED)].rename(columns=ADDED)
         if isinstance(self.model, Scorecard):
-            predictions = pd.concat([predictions, self.model.reasons(frame)], axis=1)
+            # Many files have a "total" of their own, which would rename every added column.
+            reasons = self.model.reasons(frame).rename(columns={"total": "total_points"})
+            predictions = pd.concat([predictions, reasons], axis=1)
         if part.empty_rows and len(cells.columns) == len(self.model.headers):
             # In a file of predictors alone, an empty row is somebody whose values are all missing.
             rows = cells.index.union(part.empty_rows)

@@ -135,5 +135,5 @@ def test_a_scorecard_adds_its_total_and_reasons(tmp_path, monkeypatch):
     in_small_parts(monkeypatch)
     score_file(saved, path, out := tmp_path / "out.csv")
     expected, written = card.reasons(pd.read_csv(path)), pd.read_csv(out, keep_default_na=False)
-    assert written["total"].tolist() == expected["total"].tolist()
+    assert written["total_points"].tolist() == expected["total"].tolist()
     assert written["reason_1"].tolist() == expected["reason_1"].fillna("").tolist()

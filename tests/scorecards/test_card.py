@@ -10,6 +10,7 @@ from scipy.special import expit, log_expit
 
 import analysis as an
 from analysis.additive_model.sample import Sample
+from analysis.cli import main
 from analysis.models.plain_terms import Levels
 from analysis.scorecards.coefficients import RIDGE, fit_coefficients
 
@@ -182,6 +183,16 @@ def test_a_saved_card_is_the_same_and_needs_only_its_own_columns(card, loans, la
     assert str(loaded) == str(card)
     drift = an.drift(loaded, later.assign(age=later["age"] // 2 + 9)).to_frame()["psi"]
     assert drift["age"] > 0.25 > drift["income"]
+
+
+def test_a_scored_file_has_totals_and_reasons(card, later, tmp_path):
+    model, given, out = (tmp_path / name for name in ("card.json", "new.csv", "scored.csv"))
+    card.save(model)
+    later.assign(total=1).to_csv(given, index=False)
+    assert not main(["score", str(model), str(given), "--out", str(out)])
+    scored = pd.read_csv(out, keep_default_na=False)
+    assert scored["total_points"].tolist() == by_hand(card, later).tolist()
+    assert scored["reason_1"].tolist() == card.reasons(later)["reason_1"].tolist()
 
 
 @pytest.mark.parametrize("how", ["intercept", "slope"])
