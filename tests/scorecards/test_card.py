@@ -230,3 +230,9 @@ def test_columns_with_nothing_to_bin_give_a_flat_card():
     for card in (an.scorecard("y ~ same + empty + word", data, max_points=n) for n in (None, 3)):
         assert card.headers == []
         np.testing.assert_allclose(card.predict()["estimate"], 1 / 3, atol=0.005)
+
+
+def test_the_plot_has_a_bar_for_each_bin(card):
+    figure = card.plot_woe(["income", "home"])
+    for ax, name in zip(figure.axes, ["income", "home"], strict=True):
+        np.testing.assert_allclose([bar.get_width() for bar in ax.patches], card.woe(name)["woe"])
