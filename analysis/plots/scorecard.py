@@ -18,7 +18,7 @@ LONGEST_BIN = 120
 def draw_evidence(tables: Sequence[pd.DataFrame]) -> Figure:
     """Draw a bar for each bin's ``woe``, with a panel for each predictor and one scale for all."""
     panels = [Panel(_title(table), _bin_names(table), wide=True) for table in tables]
-    figure, placed = draw_panels(panels, "Weight of evidence (above 0: fewer events)")
+    figure, placed = draw_panels(panels, "Weight of evidence")
     reach = 1.05 * max(0.1, *(table["woe"].abs().max() for table in tables))
     for table, panel in zip(tables, placed, strict=True):
         assert panel.places is not None
