@@ -10,8 +10,8 @@ from analysis.core.checks import check_choice
 from analysis.core.errors import SettingError
 from analysis.inputs.columns import Column
 from analysis.inputs.survey import Survey
-from analysis.pooled.brought import long_table_notes, pool_brought, split_long_table
-from analysis.pooled.keywords import imputations_asked, lost_rows_notes
+from analysis.pooled.brought import pool_brought, split_long_table
+from analysis.pooled.keywords import imputations_asked, long_table_notes, lost_rows_notes
 from analysis.regression.fit import Firth
 from analysis.regression.logistic import fit_complete_rows
 from analysis.regression.model import LinearModel
@@ -95,21 +95,21 @@ def logistic(
         "survey": survey,
     }
     number = imputations_asked(impute, auxiliary, seed)
-    model: LinearModel
     if isinstance(data, list | tuple):
         if impute:
             raise SettingError(
                 "A list holds data sets that are complete already: leave out impute."
             )
-        model = pool_brought(formula, data, firth, name, **options)
-    elif number:
+        return pool_brought(formula, data, firth, name, **options).with_prevalence(prevalence)
+    if isinstance(impute, str):
+        frames = split_long_table(data, impute)
+        return pool_brought(formula, frames, firth, name, **options).with_prevalence(prevalence)
+    if number:
         from analysis.pooled.imputed import fit_imputed
 
         model = fit_imputed(formula, data, number, seed, firth, name, auxiliary, **options)
-    elif isinstance(impute, str):
-        model = pool_brought(formula, split_long_table(data, impute), firth, name, **options)
     else:
         model = fit_complete_rows(formula, data, firth, name, **options)
-        notes = long_table_notes(data) or lost_rows_notes(model.require_training("").dataset)
-        model = replace(model, notes=(*model.notes, *notes))
-    return model.with_prevalence(prevalence)
+    dataset = model.require_training("").dataset
+    notes = long_table_notes(dataset.data) or (() if number else lost_rows_notes(dataset))
+    return replace(model, notes=(*model.notes, *notes)).with_prevalence(prevalence)

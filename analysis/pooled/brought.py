@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.core.arrays import Floats
 from analysis.core.errors import DataError, SettingError, listing
-from analysis.core.notes import Note, Severity
+from analysis.core.notes import Note
 from analysis.inputs.columns import get_column
 from analysis.inputs.dataset import Dataset, read_dataset, with_text_headers
 from analysis.inputs.design import Design, build_design
@@ -22,9 +22,7 @@ from analysis.pooled.model import PooledModel
 from analysis.regression.fit import Firth, LinearFit
 from analysis.regression.updating import design_with
 
-# What mice, SAS, SPSS and Stata call the imputation's number in a long table.
-IMPUTATION_HEADERS = (".imp", "_Imputation_", "Imputation_", "_mi_m")
-# What mice and Stata call the row's number there.
+# What mice and Stata call a row's number in a long table.
 ROW_HEADERS = (".id", "_mi_id")
 NOT_VALIDATED = (
     "The imputations were made elsewhere, from all the rows and usually from their outcomes, so "
@@ -72,6 +70,13 @@ class BroughtModel(PooledModel):
         """None, since the rows as they were observed are unknown."""
         return None
 
+    def refitted(self, dataset: Any) -> NoReturn:
+        """Refuse, since the completed data sets need not hold their rows in one order."""
+        raise SettingError(
+            "A model of data sets that were completed elsewhere cannot be refitted to fewer rows. "
+            "Fit every model to the same completed data sets."
+        )
+
     def _own_rows(self, purpose: str) -> NoReturn:
         self._refuse(purpose, "Give the rows as data.")
 
@@ -85,18 +90,6 @@ def split_long_table(data: pd.DataFrame, header: str) -> list[pd.DataFrame]:
     is_original = pd.to_numeric(numbers.astype(object), errors="coerce").eq(0)
     rows = data[~is_original].drop(columns=header)
     return [frame for _, frame in rows.groupby(numbers[~is_original].to_numpy())]
-
-
-def long_table_notes(data: pd.DataFrame) -> tuple[Note, ...]:
-    """Warn where stacked imputations seem to have been taken for so many different people."""
-    stacked = [name for name in IMPUTATION_HEADERS if name in data and data[name].nunique() > 1]
-    if not stacked:
-        return ()
-    words = (
-        f"The column {stacked[0]} suggests that the table stacks several imputations of the same "
-        f'people. If so, these standard errors are far too small: give impute="{stacked[0]}".'
-    )
-    return (Note(words, "stacked_imputations", Severity.CAUTION),)
 
 
 def pool_brought(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.checks import check_count
-from analysis.core.errors import DataError, listing
+from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.notes import Note
 from analysis.imputation.chained import diagnostics
 from analysis.imputation.incomplete import IncompleteDesign, read_incomplete
@@ -235,6 +235,11 @@ class ImputedModel(PooledModel, FillingModel):
         >>> len(an.logistic("admit ~ gre + gpa", data, impute=5).completed_data())
         2000
         """
+        if self.drawn.imputer.dataset.counted_data is not None:
+            raise SettingError(
+                "Under cbind, the people of one row get different values, so its counts no longer "
+                "hold. Give the events and non-events a row each, with their counts as frequency."
+            )
         frequency, frames = self.sampling_columns.get("frequency"), []
         for number, design in enumerate(self.completions, 1):
             frame = design.data.drop(columns=[".imp", ".id"], errors="ignore")

@@ -1,9 +1,10 @@
-"""What the functions that take ``impute`` share: its checks, and the note that offers it."""
+"""What the functions that take ``impute`` share: its checks, and the notes that offer it."""
 
 from numbers import Integral
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from analysis.core.checks import check_count, check_seed
@@ -12,6 +13,8 @@ from analysis.core.limits import MAX_IMPUTATIONS
 from analysis.core.notes import Note, Severity
 from analysis.inputs.dataset import Dataset
 
+# What mice, SAS, SPSS and Stata call the imputation's number in a long table.
+IMPUTATION_HEADERS = (".imp", "_Imputation_", "Imputation_", "_mi_m")
 # A loss of this share of the rows is worth a caution.
 MANY_LOST = 0.05
 
@@ -48,3 +51,16 @@ def lost_rows_notes(dataset: Dataset) -> tuple[Note, ...]:
         "results may not hold for those. To use them, give impute=True."
     )
     return (Note(words, "rows_lost", Severity.CAUTION),)
+
+
+def long_table_notes(data: pd.DataFrame) -> tuple[Note, ...]:
+    """Warn where stacked imputations seem to have been taken for so many different people."""
+    stacked = [name for name in IMPUTATION_HEADERS if name in data and data[name].nunique() > 1]
+    if not stacked:
+        return ()
+    words = (
+        f"The column {stacked[0]} suggests that the table stacks several imputations of the same "
+        f"people. If so, these standard errors are far too small: give logistic "
+        f'impute="{stacked[0]}".'
+    )
+    return (Note(words, "stacked_imputations", Severity.CAUTION),)

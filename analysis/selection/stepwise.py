@@ -20,7 +20,7 @@ from analysis.models.recipe import Training
 from analysis.pooled.fits import fit_each
 from analysis.pooled.imputations import draw_imputations
 from analysis.pooled.imputed import NOTHING_IMPUTED, ImputedModel, has_gaps
-from analysis.pooled.keywords import imputations_asked, lost_rows_notes
+from analysis.pooled.keywords import imputations_asked, long_table_notes, lost_rows_notes
 from analysis.regression.fit import Firth
 from analysis.regression.logistic import fit_whole
 from analysis.selection.criteria import Move
@@ -160,7 +160,12 @@ def stepwise(
     return StepwiseModel.from_training(
         Training(design, recipe, fit_whole(design, walk.model.terms, firth)),
         name=name,
-        notes=(*notes, *_untested_notes(design, walk), *lost_rows_notes(design)),
+        notes=(
+            *notes,
+            *_untested_notes(design, walk),
+            *lost_rows_notes(design),
+            *long_table_notes(design.data),
+        ),
         **_record(recipe, walk, design),
     )
 
@@ -180,7 +185,7 @@ def _across_imputations(
         ImputedStepwiseRecipe(analysis, len(drawn.draws), seed),
         fit_each(drawn.designs, walk.model.terms, rules.firth),
         name=name,
-        notes=(SELECTION_NOTE, *_untested_notes(design, walk)),
+        notes=(SELECTION_NOTE, *_untested_notes(design, walk), *long_table_notes(design.data)),
         **_record(rules, walk, design),
     )
 

@@ -188,6 +188,8 @@ def test_sets_that_do_not_match_are_refused():
 
 def test_a_long_table_taken_for_people_is_cautioned_and_a_dot_skips_its_numbers():
     assert "stacked_imputations" in codes(an.logistic(FORMULA, LONG))
+    assert "stacked_imputations" in codes(an.logistic(FORMULA, LONG, impute=2))
+    assert "stacked_imputations" in codes(an.stepwise(FORMULA, LONG))
     long = LONG[[".imp", ".id", "admit", "gre", "gpa"]]
     assert an.logistic("admit ~ .", long, impute=".imp").terms == ["gre", "gpa"]
     assert "same_imputations" in codes(an.logistic("admit ~ gre", FRAMES))
