@@ -61,6 +61,7 @@ class Scenario:
     draw: Callable[[np.random.Generator], tuple[pd.DataFrame, np.ndarray]]
     formula: str
     truth: tuple[float, ...]
+    runs: int = 400
 
     def study(self, generator: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Give one study whole, and with its gaps."""
@@ -78,7 +79,7 @@ SCENARIOS = {
     "numbers, interaction": Scenario(numbers, "y ~ x + w + z + x:z", (-0.8, 0.7, -0.4, 0.5, -0.5)),
     "categories": Scenario(categories, "y ~ x + w + z", (-1.0, 0.8, 0.5, -0.6, 0.5)),
     "categories, interaction": Scenario(
-        categories, "y ~ x + w + z + x:z", (-1.0, 0.8, 0.5, -0.6, 0.8, -1.0)
+        categories, "y ~ x + w + z + x:z", (-1.0, 0.8, 0.5, -0.6, 0.8, -1.0), runs=200
     ),
 }
 
@@ -101,11 +102,11 @@ def judge(scenario: Scenario, runs: int, seed: list[int], cache: Path) -> pd.Dat
     """Give each coefficient's bias and coverage on both sides."""
     pairs = [scenario.study(np.random.default_rng([*seed, run])) for run in range(runs)]
     formula, studies = scenario.formula, [gapped for _, gapped in pairs]
-    mice = by_mice(formula, studies, cache)
     before = pd.DataFrame([an.logistic(formula, w).coefficients()["estimate"] for w, _ in pairs])
     models = (an.logistic(formula, s, impute=IMPUTATIONS, seed=i) for i, s in enumerate(studies))
-    ours = np.array([model.coefficients()[FIGURES] for model in models])
-    table = pd.DataFrame({"truth": scenario.truth}, before.columns)
+    ours = np.array([model.coefficients()[FIGURES].to_numpy() for model in models])
+    mice = by_mice(formula, studies, cache)
+    table = pd.DataFrame({"runs": runs, "truth": scenario.truth}, before.columns)
     for side, figures in {"": ours, "mice ": mice}.items():
         estimate, low, high = figures.transpose(2, 0, 1)
         table[f"{side}bias"] = (estimate - before.to_numpy()).mean(axis=0)
@@ -117,19 +118,21 @@ def judge(scenario: Scenario, runs: int, seed: list[int], cache: Path) -> pd.Dat
 def main() -> int:
     """Print the figures, and name those that fall short."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--runs", type=int, help="By default 400, or 200 where mice is slowest.")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/auc-workbook/mice")
     options = parser.parse_args()
     table = pd.concat(
         {
-            name: judge(scenario, options.runs, [options.seed, number], options.cache)
+            name: judge(
+                scenario, options.runs or scenario.runs, [options.seed, number], options.cache
+            )
             for number, (name, scenario) in enumerate(SCENARIOS.items())
         }
     )
     more_biased = table["bias"].abs() > table["mice bias"].abs() + 2 * table["noise"]
     allowed = (table["mice coverage"] - LEVEL).abs().clip(lower=ALLOWED)
-    noise = np.sqrt(LEVEL * (1 - LEVEL) / options.runs)
+    noise = np.sqrt(LEVEL * (1 - LEVEL) / table["runs"])
     short = more_biased | ((table["coverage"] - LEVEL).abs() > allowed + 2 * noise)
     print(table.assign(verdict=np.where(short, "SHORT", "")).round(3).to_string())
     return int(short.any())

@@ -180,6 +180,19 @@ def test_a_column_with_one_value_to_a_cluster_keeps_one():
         completions("y ~ height * z", gapped, cluster="id")
 
 
+@pytest.mark.parametrize("formula", ["y ~ x + z", "y ~ x * z", "y ~ x + z + factor(id)"])
+def test_a_gap_is_filled_like_the_rest_of_its_cluster(formula):
+    random, site = np.random.default_rng(0), np.repeat(np.arange(40), 20)
+    x = 2 * random.normal(size=40)[site] + random.normal(size=800)
+    whole = pd.DataFrame({"y": random.random(800) < 0.5, "id": site, "x": x, "z": x[::-1]})
+    gaps = random.random(800) < 0.3
+    drawn = completions(formula, whole.assign(x=whole["x"].mask(gaps)), 1, cluster="id")[0]["x"]
+    # Two draws from one cluster differ with a variance of 2, and two from any with one of 10.
+    assert np.var((drawn - x)[gaps]) == pytest.approx(2, abs=0.6)
+    with pytest.raises(an.AnalysisError, match="Whole clusters lack x"):
+        completions(formula, whole.assign(x=whole["x"].mask(site < 10)), cluster="id")
+
+
 def test_replicate_weights_are_refused_by_name():
     data = study(100, lambda x, z: x)[1].assign(w=1.0, r1=[2, 0] * 50, r2=[0, 2] * 50)
     survey = an.Survey(replicates=["r1", "r2"], scale=0.5)

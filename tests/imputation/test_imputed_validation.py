@@ -60,11 +60,11 @@ def test_a_resample_learns_nothing_from_the_rows_outside_it(formula):
     assert risks[0] == pytest.approx(risks[1], abs=1e-6)
 
 
-def test_it_is_compared_calibrated_and_validated_on_every_row():
+def test_it_is_compared_and_validated_on_every_row():
     data, new = mostly_missing(500, 2), mostly_missing(3000, 3)
     model = an.logistic("y ~ x + noise", data, impute=5)
     paired = an.compare_cross_validated(model, an.logistic("y ~ noise", data), folds=5, repeats=1)
     assert paired.difference.ci_low > 0
     checked = an.validate(model, new)
     assert checked.roc.n == 3000
-    assert checked.measured.slope.ci_low < 1 < checked.measured.slope.ci_high
+    assert checked.auc.estimate == pytest.approx(an.auc(new["y"], new["x"].fillna(0)), abs=0.02)

@@ -4,6 +4,10 @@ Where every column with gaps enters the formula in a straight line, a column is 
 others and on the outcome, as in R's mice. That would wash out a curve or an interaction. For
 those, candidates are drawn without the outcome, and one is chosen by the formula's own likelihood
 (Bartlett and others 2015).
+
+scikit-learn's IterativeImputer has no donors and no models for levels. statsmodels' MICEData takes
+levels for numbers, and draws from NumPy's global state. Neither follows a formula, counts or
+clusters, and both are slower; see the benchmark ``imputation-python``.
 """
 
 import math
@@ -92,6 +96,8 @@ class Chain:
     def _draw_for_clusters(self, own: ByCluster, weights: Floats) -> Ints:
         """Regress the clusters' values on their means of the other columns and of the outcome."""
         regressors = Regressors(own.means(self.regressors.xt), favoured=OUTCOME)
+        # In a cluster's mean, the values of a row's mates are the very value to be predicted.
+        regressors.xt[self.layout.mates[own.variable.name]] = 0
         return own.for_gaps(self._draw_given_outcome(own.variable, regressors, own.means(weights)))
 
     def _draw_by_formula(self, variable: Variable, weights: Floats, model: OutcomeModel) -> Ints:

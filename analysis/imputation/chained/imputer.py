@@ -12,7 +12,7 @@ from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_count, check_seed
 from analysis.core.errors import FitError, listing
 from analysis.core.notes import Note, Severity
-from analysis.imputation.chained.by_cluster import ByCluster
+from analysis.imputation.chained.by_cluster import ByCluster, check_clusters
 from analysis.imputation.chained.chain import Chain
 from analysis.imputation.chained.layout import Layout, Variable
 from analysis.imputation.chained.people import People
@@ -79,24 +79,12 @@ class Imputer:
         self.dataset, self.seed = dataset, seed
         self.people = People.of(dataset, counts)
         self.layout, self.source = Layout(self.people), self.people.source
-        self._by_cluster = self._find_cluster_columns()
+        found = {own.name: ByCluster.find(own, self.people) for own in self.layout.incomplete}
+        self._by_cluster = {name: own for name, own in found.items() if own is not None}
+        if counts is None:
+            check_clusters(self.layout, self._by_cluster)
         self.iterations = self._enough_iterations() if iterations is None else iterations
         check_count("iterations", self.iterations)
-
-    def _find_cluster_columns(self) -> dict[str, ByCluster]:
-        found = {own.name: ByCluster.find(own, self.people) for own in self.layout.incomplete}
-        by_cluster = {name: own for name, own in found.items() if own is not None}
-        for term in self.dataset.terms_with_gaps:
-            drawn = [
-                n for n in term.columns if n in by_cluster and len(by_cluster[n].variable.gaps)
-            ]
-            if drawn and not self.dataset.is_straight(term.term):
-                raise FitError(
-                    f"{drawn[0]} has one value for each cluster, and whole clusters lack it. "
-                    f"Imputing it would wash out {term.term.label}. Drop that term, or leave out "
-                    "those clusters."
-                )
-        return by_cluster
 
     def _enough_iterations(self) -> int:
         shares = [1 - variable.people / self.people.total for variable in self.layout.incomplete]

@@ -8,6 +8,7 @@ import numpy as np
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import LimitError
 from analysis.core.limits import MAX_DESIGN_CELLS, MAX_DESIGN_COLUMNS
+from analysis.imputation.chained.cluster_mates import means_of_mates
 from analysis.imputation.chained.people import People
 from analysis.imputation.coded import CodedColumn
 from analysis.kernels.searching import count_below
@@ -94,7 +95,14 @@ class Layout:
     """The regressors of the imputation models.
 
     They are the intercept, the outcome, the formula's curves and interactions of complete columns,
-    and then every column. The gaps of their matrix, ``xt``, are still to be filled.
+    every column, and what a row's cluster has of those with gaps.
+
+    Attributes
+    ----------
+    xt
+        Their matrix, whose gaps are still to be filled.
+    mates
+        By column with gaps, the rows of the matrix that hold its values in the rest of a cluster.
     """
 
     def __init__(self, people: People) -> None:
@@ -106,6 +114,13 @@ class Layout:
         for name, column in dataset.coded.items():
             self.variables[name] = Variable.of(column, people, size)
             size += len(self.variables[name].place)
+        self.incomplete = [own for own in self.variables.values() if len(own.gaps)]
+        self.mates: dict[str, Ints] = {}
+        cluster = people.sampling.cluster
+        if cluster is not None:
+            for variable in self.incomplete:
+                self.mates[variable.name] = size + np.arange(len(variable.place))
+                size += len(variable.place)
         if size > 2 * MAX_DESIGN_COLUMNS or size * len(people) > MAX_DESIGN_CELLS:
             raise LimitError(
                 f"Imputing would take {size:,} columns for {len(people):,} rows. Use fewer "
@@ -115,7 +130,9 @@ class Layout:
         self.xt[OUTCOME : OUTCOME + len(fixed)] = fixed
         for variable in self.variables.values():
             self.xt[variable.place] = variable.table.take(variable.codes, axis=1)
-        self.incomplete = [own for own in self.variables.values() if len(own.gaps)]
+            if cluster is not None and variable.name in self.mates:
+                own = means_of_mates(self.xt[variable.place], variable.observed, cluster)
+                self.xt[self.mates[variable.name]] = own
 
 
 def standardized(rows: Floats, weights: Floats) -> Floats:

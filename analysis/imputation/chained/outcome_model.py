@@ -11,7 +11,7 @@ from analysis.imputation.coded import CodedTerm
 
 
 class OutcomeModel:
-    """The outcome's regression on the formula's terms and on any auxiliary columns."""
+    """The outcome's regression on the formula's terms, and on all else that fills the gaps."""
 
     def __init__(self, layout: Layout, codes: Mapping[str, Ints]) -> None:
         self.layout, self.codes, self.people = layout, codes, layout.people
@@ -21,7 +21,7 @@ class OutcomeModel:
             design[term.place] = np.nan_to_num(term.derive(codes))
         spread = design.std(axis=1)
         self.spread = np.where(spread > 0, spread, 1)
-        blocks = [design / self.spread[:, None]]
+        blocks = [design / self.spread[:, None], *(layout.xt[own] for own in layout.mates.values())]
         self.auxiliary_places = {}
         for name in dataset.auxiliary:
             table = layout.variables[name].table
