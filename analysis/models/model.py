@@ -42,6 +42,7 @@ from analysis.models.contrasts import (
 )
 from analysis.models.inference import Inference
 from analysis.models.linear_predictor import LinearPredictor
+from analysis.models.no_imputation import without_imputation
 from analysis.models.plain_terms import PlainTerms
 from analysis.models.prediction import prediction_table, score_complete_rows, without_rows
 from analysis.models.recalibration import Recalibrated, Recalibration, describe_line, recalibrate
@@ -903,6 +904,7 @@ def facts_of(dataset: Dataset) -> dict[str, Any]:
     }
 
 
+@without_imputation("A recipe that sets takes_gaps can fill them in its fit.")
 def from_recipe(
     recipe: Recipe[Dataset],
     formula: str,
