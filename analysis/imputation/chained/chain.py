@@ -6,8 +6,8 @@ those, candidates are drawn without the outcome, and one is chosen by the formul
 (Bartlett and others 2015).
 
 scikit-learn's IterativeImputer has no donors and no models for levels. statsmodels' MICEData takes
-levels for numbers, and draws from NumPy's global state. Neither follows a formula, counts or
-clusters, and both are slower; see the benchmark ``imputation-python``.
+numbers alone. Neither draws by the formula's likelihood or knows of counts and clusters, and both
+are slower; see the benchmark ``imputation-python``.
 """
 
 import math
