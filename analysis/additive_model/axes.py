@@ -22,11 +22,18 @@ class NumberAxis:
     """A node for each knot, then one for each special code, then one for gaps.
 
     An effect is a straight line between knots, and flat beyond the first and the last.
+    ``extremes`` are the lowest and highest training values, where those are not the outer knots.
     """
 
     name: str
     knots: Floats
     codes: tuple[float, ...] = ()
+    extremes: tuple[float, float] | None = None
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The range of the training values."""
+        return self.extremes or (float(self.knots[0]), float(self.knots[-1]))
 
     def __len__(self) -> int:
         return len(self.knots) + len(self.codes) + 1
@@ -71,12 +78,29 @@ def learn_knots(column: Numbers, sample: Sample, most: int) -> NumberAxis:
     knots, mass = _distinct(
         column.values[amounts], None if sample.is_even else sample.mass[amounts]
     )
+    extremes = None
     if len(knots) > most:
+        extremes = (float(knots[0]), float(knots[-1]))
+        knots, mass = _without_lone_ends(knots, mass * sample.mass[0] if sample.is_even else mass)
         below = np.minimum(mass, LARGEST_SHARE * mass.sum()).cumsum()
         chosen = np.zeros(len(knots), dtype=bool)
         chosen[below.searchsorted(_knot_shares(most) * below[-1])] = chosen[-1] = True
         knots = knots[chosen]
-    return NumberAxis(column.name, knots, () if amounts.all() else _common_codes(column, sample))
+    codes = () if amounts.all() else _common_codes(column, sample)
+    return NumberAxis(column.name, knots, codes, extremes)
+
+
+def _without_lone_ends(values: Floats, people: Floats) -> tuple[Floats, Floats]:
+    """Move the few most extreme people inwards, since a page's calculator holds the knots."""
+    enough = FEWEST_SUBJECTS * (1 - 1e-9)
+    first = int(people.cumsum().searchsorted(enough))
+    last = len(values) - 1 - int(people[::-1].cumsum().searchsorted(enough))
+    if last - first < 2:
+        return values, people
+    kept = people[first : last + 1].copy()
+    kept[0] += people[:first].sum()
+    kept[-1] += people[last + 1 :].sum()
+    return values[first : last + 1], kept
 
 
 def _distinct(values: Floats, mass: Floats | None) -> tuple[Floats, Floats]:

@@ -69,7 +69,7 @@ def _part(name: str, axis: Axis, values: Floats) -> Part:
         return Levels(name, column, levels, other=listed[-2], missing=listed[-1])
     n_knots = len(axis.knots)
     if n_knots:
-        column = replace(column, span=(float(axis.knots[0]), float(axis.knots[-1])))
+        column = replace(column, span=axis.span)
     codes = dict(zip(axis.codes, listed[n_knots:], strict=False))
     # A column that never held an amount treats one as a gap.
     knots, heights = (axis.knots, values[:n_knots]) if n_knots else (np.zeros(1), values[-1:])

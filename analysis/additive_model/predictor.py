@@ -143,6 +143,6 @@ def _doubts(effect: Effect, column: Variable, positions: Floats) -> dict[str, Bo
     if isinstance(axis, LevelAxis):
         doubts[f"{name} has a rare or unseen level"] = positions == len(axis.levels)
     elif isinstance(axis, NumberAxis) and len(axis.knots):
-        beyond = (column.values < axis.knots[0]) | (column.values > axis.knots[-1])
+        beyond = (column.values < axis.span[0]) | (column.values > axis.span[1])
         doubts[f"{name} is outside the training range, and is held at its edge"] = beyond
     return doubts

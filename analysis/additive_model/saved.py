@@ -47,6 +47,7 @@ class SavedAxis(Schema):
     name: str
     knots: list[float] | None = None
     codes: list[float] = Field(default_factory=list)
+    extremes: tuple[float, float] | None = None
     levels: list[str] | None = None
 
     def restored(self) -> Axis:
@@ -55,7 +56,8 @@ class SavedAxis(Schema):
             return LevelAxis(self.name, tuple(self.levels))
         if self.knots is None or (np.diff(self.knots) <= 0).any():
             raise ValueError(f"the knots of {self.name!r} do not increase")
-        return NumberAxis(self.name, np.array(self.knots, dtype=np.float64), tuple(self.codes))
+        knots = np.array(self.knots, dtype=np.float64)
+        return NumberAxis(self.name, knots, tuple(self.codes), self.extremes)
 
 
 class SavedEffect(Schema):

@@ -179,7 +179,8 @@ def test_awkward_columns_are_taken_in_stride():
     assert np.isfinite(model.predict().drop(columns="note")).all(axis=None)
     assert model.roc().auc > 0.99
     assert "constant, empty and name" in next(n for n in model.notes if n.code == "no-effect")
-    assert model.curve("day")["value"].iloc[0] == pd.Timestamp("2020-01-01")
+    # The first knot is the fifth day.
+    assert model.curve("day")["value"].iloc[0] == pd.Timestamp("2020-01-05")
     assert len(model.plot_curves().axes) == 7
     assert an.additive("y ~ constant", rows).predict()["estimate"].tolist() == approx(
         [rows["y"].mean()] * 200

@@ -301,3 +301,13 @@ def test_what_has_no_plain_terms_is_refused_by_name(admissions, tmp_path):
             make()
     with pytest.raises(an.AnalysisError, match="html"):
         an.logistic("admit ~ gpa", admissions).calculator().save(tmp_path / "data.csv")
+
+
+def test_the_page_of_an_additive_model_holds_nobodys_extreme_value(admissions):
+    income = np.random.default_rng(0).lognormal(10, 0.5, 400).round(2) + 9000 * admissions["admit"]
+    income[[7, 8]] = 187654.31, 1234.56
+    model = an.additive("admit ~ income", admissions.assign(income=income))
+    page = model.calculator().page()
+    assert "187654" not in page
+    assert "1234.5" not in page
+    assert set(model.predict()["note"]) == {""}
