@@ -169,7 +169,8 @@ class AdditiveModel(Model):
         -------
         DataFrame
             ``value, level, estimate, ci_low, ci_high, share``. A knot has a ``value``, and the
-            curve is straight between knots, and flat beyond. A level, code or gap has a ``level`` and a ``share``
+            curve is straight between knots, and flat beyond.
+            A level, code or gap has a ``level`` and a ``share``
             of the training rows.
         """
         self._check_has_effect(column)
