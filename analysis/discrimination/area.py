@@ -59,6 +59,13 @@ def auc(
     Returns
     -------
     float
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> data = an.load_example("admissions")
+    >>> round(an.auc("admit", "gpa", data), 3)
+    0.619
     """
     defaults = data is None and event is None and frequency is None and weights is None
     if defaults and direction == "higher":

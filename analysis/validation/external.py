@@ -183,6 +183,14 @@ def validate(
     Returns
     -------
     Validation
+
+    Examples
+    --------
+    >>> import analysis as an
+    >>> train, test = an.split(an.load_example("admissions"), "admit", test_size=0.5)
+    >>> checked = an.validate(an.logistic("admit ~ gre + gpa", train), test)
+    >>> checked.auc.ci_low < checked.auc.estimate < checked.auc.ci_high
+    True
     """
     model, data = check_model(model, "Validation"), with_text_headers(data)
     given = {
