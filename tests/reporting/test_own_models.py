@@ -242,3 +242,11 @@ def test_a_model_that_was_refitted_and_not_adopted_is_refused(given, run_templat
     edits = {"show_models": 'models = [main := an.logistic("admit ~ rank", data, name="A")]'}
     with pytest.raises(an.AnalysisError, match=r"report\.adopt"):
         run_template(given | {"model": ["gpa"]}, edits=edits, only=["show_ranking"])
+
+
+def test_an_own_models_file_holds_no_small_count_of_rows_left_out(data, given, run_template):
+    data.assign(gpa=data["gpa"].mask(data.index < 3)).to_csv(given["file"], index=False)
+    edits = {FIT: 'models = an.logistic("admit ~ gpa", data)'}
+    for least, expected in ((None, 3), (5, 0)):
+        ran = run_template(given | {"min_cell": least}, "report.adopt", edits, only=())
+        assert ran.main.to_saved().left_out.rows == expected

@@ -148,8 +148,7 @@ def _cohort_around(main: Model, settings: Settings) -> Cohort:
     )
     true_to_model["reference"] = dict(dataset.reference)
     true_to_model |= main.imputing if isinstance(main, ImputedModel) else NOT_IMPUTING
-    if dataset.outcome.name != settings.outcome or settings.event is not None:
-        true_to_model["event"] = str(dataset.outcome.event)
+    true_to_model["event"] = str(dataset.outcome.event)
     settings = settings.model_copy(update=true_to_model | {"outcome": dataset.outcome.name})
     return Cohort(settings, flow, data[used], data[used], [], [], {})
 

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 from analysis.core.errors import AnalysisError
+from analysis.core.notes import code_of
+from analysis.inputs.dataset import LeftOut
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.models.model import Model
@@ -74,6 +76,12 @@ def fit_to_share(model: Model, cohort: Cohort, disguise: Disguise, data: pd.Data
     """Keep rare levels' names and small counts out of a model. ``data`` is what it came from."""
     entry, least = cohort.entry(model.name), cohort.settings.min_cell
     if isinstance(entry.specification, Fitted):
+        if least or entry is cohort.entries[0]:
+            # The flow of rows accounts for those, and hides a small count.
+            notes = tuple(note for note in model.notes if code_of(note) != "rows_lost")
+            model = replace(
+                model, notes=notes, left_out=LeftOut(0, {}) if least else model.left_out
+            )
         # A column that came from a plan's rows has been relabelled already.
         own = dataset_of(model).data
         relabelled = [name for name in model.headers if _is_relabelled(own[name], disguise)]
