@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from analysis.additive_model.sample import Sample
-from analysis.additive_model.variables import Labels, Numbers, Variable
 from analysis.core.arrays import Floats
 from analysis.inputs.codebook.gaps import gap_codes
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.kernels.hats import place
+from analysis.models.by_column.sample import Sample
+from analysis.models.by_column.variables import Labels, Numbers, Variable
 
 # In placing knots, one value counts for at most this share, so a spike at 0 leaves knots over.
 LARGEST_SHARE = 0.1

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.additive_model.effects import Effect
 from analysis.additive_model.explanation import Explanation, explain
 from analysis.additive_model.notes import fit_notes
@@ -33,6 +32,7 @@ from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.outcome import value_label
 from analysis.inputs.privacy.for_models import disguise_of
 from analysis.inputs.survey import Survey
+from analysis.models.by_column.dataset import AdditiveDataset
 from analysis.models.model import Model
 from analysis.models.no_imputation import without_imputation
 from analysis.models.plain_terms import PlainTerms

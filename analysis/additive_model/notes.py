@@ -1,13 +1,13 @@
 """What the reader of an additive model should know about its fit."""
 
 from analysis.additive_model.axes import LevelAxis
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.additive_model.predictor import AdditivePredictor
-from analysis.additive_model.sample import Sample
 from analysis.core.errors import listing
 from analysis.core.notes import Note, Severity
 from analysis.inputs.codebook.codes import code_notes
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
+from analysis.models.by_column.dataset import AdditiveDataset
+from analysis.models.by_column.sample import Sample
 
 # With fewer of the rarer outcome than this, the prior has as much say as the data.
 FEW_OUTCOMES = 20

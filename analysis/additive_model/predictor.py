@@ -10,13 +10,13 @@ import pandas as pd
 from scipy.sparse.linalg import LinearOperator
 
 from analysis.additive_model.axes import Axis, LevelAxis, NumberAxis
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.additive_model.effects import Effect
 from analysis.additive_model.matrix import Hats
 from analysis.additive_model.uncertainty import Uncertainty
-from analysis.additive_model.variables import Variable, as_variable
 from analysis.core.arrays import Bools, Floats
 from analysis.inputs.dataset import Dataset
+from analysis.models.by_column.dataset import AdditiveDataset
+from analysis.models.by_column.variables import Variable, as_variable
 from analysis.models.linear_predictor import Gradient, LinearPredictor
 from analysis.models.recipe import Scores
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.additive_model.effects import effects_of
 from analysis.additive_model.fitting.learner import Settings, learn
 from analysis.additive_model.predictor import AdditivePredictor
@@ -11,6 +10,7 @@ from analysis.core.arrays import Floats
 from analysis.core.errors import FitError, listing
 from analysis.core.formatting import format_count
 from analysis.kernels.blas import one_thread
+from analysis.models.by_column.dataset import AdditiveDataset
 from analysis.models.recipe import Cite, Recipe
 
 # Setting up a term takes about as long as this many multiplications in a linear fit.

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.additive_model.fitting.learner import Settings
-from analysis.additive_model.variables import Labels
 from analysis.core.errors import SettingError, unknown
 from analysis.inputs.outcome import value_label
+from analysis.models.by_column.dataset import AdditiveDataset
+from analysis.models.by_column.variables import Labels
 
 Interactions = Literal["auto", "none"] | Sequence[tuple[str, str]] | bool | None
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.additive_model.axes import Axis, NumberAxis
-from analysis.additive_model.sample import Sample
-from analysis.additive_model.variables import Variable
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
+from analysis.models.by_column.sample import Sample
+from analysis.models.by_column.variables import Variable
 
 N_BINS = 20
 # A tail is left off where this share of people would stretch the axis by more than a half.

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.additive_model.sample import Sample
-from analysis.additive_model.variables import Labels, Numbers, Variable
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.codebook.codes import find_codes
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.kernels.partitions import best_partition
+from analysis.models.by_column.sample import Sample
+from analysis.models.by_column.variables import Labels, Numbers, Variable
 from analysis.scorecards.bins import Bins, LevelBins, NumberBins, as_written
 from analysis.scorecards.edges import candidate_edges
 from analysis.scorecards.evidence import in_order, steadied_log_odds

@@ -12,10 +12,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.additive_model.variables import Labels, Numbers, Variable
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.codebook.gaps import gap_codes
 from analysis.inputs.outcome import value_label
+from analysis.models.by_column.variables import Labels, Numbers, Variable
 
 MISSING, OTHER_LEVELS = "missing", "any other level"
 # Edges that reach this get a thousands mark, which years should not have.

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.additive_model.dataset import AdditiveDataset
-from analysis.additive_model.variables import Labels, Variable, as_variable
 from analysis.core.arrays import Bools, Floats, Ints
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.formulas.expressions import quote
+from analysis.models.by_column.dataset import AdditiveDataset
+from analysis.models.by_column.variables import Labels, Variable, as_variable
 from analysis.models.plain_terms import Input, Levels, Part, Pieces, PlainTerms, PointScale, Product
 from analysis.models.recipe import Predictor, Scores
 from analysis.scorecards.bins import Bins, LevelBins

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from analysis.additive_model.sample import Sample
 from analysis.core.arrays import Floats
+from analysis.models.by_column.sample import Sample
 
 # The precision of each coefficient's normal prior.
 RIDGE = 3.0

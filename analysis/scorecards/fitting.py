@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.additive_model.dataset import AdditiveDataset, factor_columns
 from analysis.core.errors import SettingError
 from analysis.inputs.columns import Column
 from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.inputs.survey import Survey
+from analysis.models.by_column.dataset import AdditiveDataset, factor_columns
 from analysis.models.no_imputation import without_imputation
 from analysis.scorecards.model import Scorecard
 from analysis.scorecards.settings import OddsScale, Settings, column_settings

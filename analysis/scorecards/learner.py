@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.additive_model.sample import Sample
-from analysis.additive_model.variables import Labels, Variable
 from analysis.core.arrays import Bools, Floats, Ints
+from analysis.models.by_column.sample import Sample
+from analysis.models.by_column.variables import Labels, Variable
 from analysis.scorecards.binning import Binned, bin_predictor, merged_firsts
 from analysis.scorecards.bins import LevelBins
 from analysis.scorecards.card import Card, Characteristic

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pandas as pd
 
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.core.checks import check_count
 from analysis.core.display import Summary
 from analysis.core.errors import DataError, SettingError, unknown
@@ -18,6 +17,7 @@ from analysis.inputs.dataset import Dataset, with_text_headers
 from analysis.inputs.outcome import value_label
 from analysis.inputs.privacy.for_models import disguise_of
 from analysis.inputs.sampling import Sampling
+from analysis.models.by_column.dataset import AdditiveDataset
 from analysis.models.model import Model
 from analysis.models.plain_terms import PlainTerms, PointScale
 from analysis.models.recalibration import Recalibration

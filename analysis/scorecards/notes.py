@@ -2,13 +2,13 @@
 
 import math
 
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_number
 from analysis.core.labels import named_list
 from analysis.core.notes import Note, Severity
 from analysis.inputs.codebook.codes import code_notes, suspected_codes
 from analysis.inputs.outcome import value_label
+from analysis.models.by_column.dataset import AdditiveDataset
 from analysis.scorecards.bins import NumberBins
 from analysis.scorecards.card import Card
 from analysis.scorecards.settings import Settings

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.core.arrays import Floats
 from analysis.core.errors import FitError
 from analysis.core.labels import named_list
 from analysis.kernels.blas import one_thread
+from analysis.models.by_column.dataset import AdditiveDataset
 from analysis.models.recipe import Cite, Recipe
 from analysis.scorecards.card import Card
 from analysis.scorecards.learner import learn_card

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from analysis.additive_model.sample import Sample
 from analysis.core.arrays import Floats, Ints
+from analysis.models.by_column.sample import Sample
 from analysis.models.plain_terms import PointScale
 from analysis.models.recalibration import matching_shift
 from analysis.scorecards.settings import OddsScale

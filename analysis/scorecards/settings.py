@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.additive_model.dataset import AdditiveDataset
-from analysis.additive_model.variables import Labels
 from analysis.core.checks import check_choice, check_count
 from analysis.core.errors import AnalysisError, SettingError, unknown
 from analysis.inputs.columns import as_numbers
 from analysis.inputs.outcome import level_named
+from analysis.models.by_column.dataset import AdditiveDataset
+from analysis.models.by_column.variables import Labels
 from analysis.scorecards.bins import Bins, LevelBins, NumberBins
 
 SHAPES = ("up", "down", "auto", "any")

@@ -12,8 +12,8 @@ from scipy.special import expit
 from analysis.additive_model import matrix, uncertainty
 from analysis.additive_model.fitting.dependence import design_effects
 from analysis.additive_model.fitting.learner import Settings, learn
-from analysis.additive_model.sample import Sample
-from analysis.additive_model.variables import Labels, Numbers
+from analysis.models.by_column.sample import Sample
+from analysis.models.by_column.variables import Labels, Numbers
 
 
 def problem(n, n_numbers, **settings):

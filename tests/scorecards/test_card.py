@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 import analysis as an
-from analysis.additive_model.sample import Sample
 from analysis.cli import main
+from analysis.models.by_column.sample import Sample
 from analysis.models.plain_terms import Levels
 from analysis.scorecards.coefficients import RIDGE, fit_coefficients
 

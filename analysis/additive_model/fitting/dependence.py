@@ -3,8 +3,8 @@
 import numpy as np
 
 from analysis.additive_model.matrix import ModelMatrix
-from analysis.additive_model.sample import Sample
 from analysis.core.arrays import Floats
+from analysis.models.by_column.sample import Sample
 
 
 def design_effects(matrix: ModelMatrix, sample: Sample, risks: Floats) -> Floats:

@@ -10,8 +10,8 @@ from scipy.special import expit
 from analysis.additive_model.fitting.bases import Margin, Term, pair_term
 from analysis.additive_model.fitting.dependence import design_effects
 from analysis.additive_model.matrix import Hats, ModelMatrix
-from analysis.additive_model.sample import Sample
 from analysis.core.arrays import Floats
+from analysis.models.by_column.sample import Sample
 
 # The pairs that are weighed exactly, and how far short their rough log Bayes factor may fall.
 SHORTLIST, SHORTFALL = 30, 3.0

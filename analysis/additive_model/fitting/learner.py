@@ -16,11 +16,11 @@ from analysis.additive_model.fitting.bases import (
 )
 from analysis.additive_model.fitting.interactions import find_pairs
 from analysis.additive_model.fitting.solver import Solver
-from analysis.additive_model.sample import Sample
-from analysis.additive_model.variables import Labels, Numbers, Variable
 from analysis.core.arrays import Floats
 from analysis.core.errors import LimitError
 from analysis.core.limits import MAX_LEVELS
+from analysis.models.by_column.sample import Sample
+from analysis.models.by_column.variables import Labels, Numbers, Variable
 
 MOST_WAVES = 14
 # The waves of all columns together: one for every two events, within these bounds.

@@ -12,8 +12,8 @@ from analysis.additive_model.fitting.dependence import design_effects
 from analysis.additive_model.fitting.monotone import constrain, rises
 from analysis.additive_model.fitting.shrinkage import Shrinkage
 from analysis.additive_model.matrix import Hats, ModelMatrix
-from analysis.additive_model.sample import Sample
 from analysis.core.arrays import Floats
+from analysis.models.by_column.sample import Sample
 
 MOST_TUNING_STEPS = 12
 # Tuning ends when no coefficient's effective degrees of freedom move by more than this.

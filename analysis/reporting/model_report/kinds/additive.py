@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from analysis.additive_model.dataset import AdditiveDataset
 from analysis.additive_model.model import AdditiveModel, additive
 from analysis.additive_model.settings import read_settings
 from analysis.inputs.dataset import Dataset, read_dataset
+from analysis.models.by_column.dataset import AdditiveDataset
 from analysis.models.model import Model
 from analysis.reporting.model_report.specification import Specification
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from analysis.additive_model.variables import Labels, as_variable
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import AnalysisError
 from analysis.core.estimate import Estimate
@@ -16,6 +15,7 @@ from analysis.inputs.codebook.gaps import gap_codes
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
+from analysis.models.by_column.variables import Labels, as_variable
 from analysis.models.model import Model
 from analysis.reporting.model_report.fitting import MANY_ROWS, Resampled
 from analysis.reporting.model_report.settings import Settings

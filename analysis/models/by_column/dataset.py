@@ -1,4 +1,4 @@
-"""The rows of an additive model, and what its formula may say."""
+"""The rows of an additive model or a scorecard, and what their formulas may say."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from analysis.additive_model.sample import Sample
-from analysis.additive_model.variables import Variable, as_variable
 from analysis.core.arrays import Floats
 from analysis.core.errors import DataError, SettingError
 from analysis.inputs.codebook.stray_words import stray_words
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.formulas.expressions import quote
+from analysis.models.by_column.sample import Sample
+from analysis.models.by_column.variables import Variable, as_variable
 
 CATEGORY_FUNCTIONS = ("C", "factor")
 

@@ -1,0 +1,1 @@
+"""The rows as plain arrays, for the models that find a shape for each column."""
