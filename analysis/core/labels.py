@@ -16,7 +16,7 @@ from analysis.core.errors import listing
 LONGEST_LABEL = 80
 # In a term or a row's label, a column follows one of these. A level follows ": ", "= " or "[".
 _BEFORE_COLUMN = (
-    r"(?:^|(?<=[\w)][(:])|(?<=\(\()|(?<=\w[*/+^-])|(?<=[,×*/+] )|(?<= - )"
+    r"(?:^|(?<=[\w)][(:])|(?<=\(\()|(?<=\w[*/+^-])|(?<=[,×*/+] )|(?<= [−-] )"
     r"|(?<=, at )|(?<= and )|(?<= where )|(?<=^Left out: )|(?<=^No risk: ))"
 )
 _NUMBER = r"-?[\d.,e+-]*\d"

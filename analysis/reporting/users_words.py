@@ -1,5 +1,6 @@
 """The user's labels, units and word for a record, taken up into what a report shows."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,10 +15,12 @@ from analysis.inputs.codebook.source import entry_of
 # A table's column under one of these names holds the names of the data's columns, or terms.
 NAMING_COLUMNS = (
     *("column", "predictor", "score", "term", "variable"),
-    *("comparison", "first_test", "second_test", "profile", "stage"),
+    *("comparison", "first_test", "second_test", "pair", "profile", "stage"),
 )
 # These head our own rows, even if the data have a column of that name.
 OUR_ROW_HEADINGS = ("band", "criterion", "measure", "model", "rows", "statistic", "step")
+# Such as "died = yes" or "age group".
+_GROUP = re.compile(" = | group$")
 
 
 def entries_of(frame: pd.DataFrame) -> dict[str, Entry]:
@@ -40,8 +43,7 @@ def with_labels(grid: Grid, naming: Collection[str]) -> Grid:
         heading = column.name.lower()
         if heading in naming and not column.is_numeric:
             column = replace(column, cells=[named(cell, unit=True) for cell in column.cells])
-        elif " = " in column.name or (column.is_label and heading not in OUR_ROW_HEADINGS):
-            # It is headed by a group, such as "died = yes", or lists one column's levels.
+        elif _GROUP.search(heading) or (column.is_label and heading not in OUR_ROW_HEADINGS):
             column = replace(column, name=named(column.name))
         columns.append(column)
     return Grid(columns)

@@ -22,7 +22,6 @@ from analysis.reporting.markers.panel import Panel, ScorePlan, panel_of, plan_sc
 from analysis.reporting.markers.subgroups import show_subgroups
 from analysis.reporting.template import TemplateReport
 
-PAIR = ("first", "second")
 # More AUCs than this are also drawn.
 MOST_UNDRAWN = 3
 
@@ -168,7 +167,7 @@ class MarkerReport(TemplateReport):
 
     def _show_pairs(self, comparison: Comparison, caption: str, name: str = "") -> None:
         note = sentences.pair_note(comparison)
-        self.table(areas.pair_table(comparison), caption, note=note, name=name, naming=PAIR)
+        self.table(areas.pair_table(comparison), caption, note=note, name=name)
 
     def show_partial_areas(self) -> None:
         """Give ``partial_auc_ci`` and its tests, over each range that the parameters state."""

@@ -22,6 +22,7 @@ _SIGNS = {
     "munderover": ("", "_", "^"),
 }
 _SPACED = ("=", "+", "×", "±", "≈", "≤", "≥")
+_SET_APART = ("mspace", "msubsup", "munderover", "munder")
 _WORD_GAP = "margin-right:0.17em"
 
 
@@ -73,7 +74,7 @@ def _spell_out(tree: Element) -> None:
             element[:] = map(_marked, _SIGNS[element.tag], element, repeat(element.tag))
     for row in [*tree.iter("mrow"), *tree.iter("mtd")]:
         for place, child in reversed(list(enumerate(row))):
-            if child.tag == "mspace" or child.text in _SPACED or child.get("style") == _WORD_GAP:
+            if child.tag in _SET_APART or child.text in _SPACED or child.get("style") == _WORD_GAP:
                 row.insert(place + 1, _hidden(" "))
             if child.text in _SPACED:
                 row.insert(place, _hidden(" "))
