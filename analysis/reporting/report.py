@@ -191,7 +191,7 @@ class Report:
     def detail(self, applies: bool = True) -> Iterator[None]:
         """Mark what is written within ``with report.detail():`` as left out of a brief report.
 
-        Cautions stay, and so does all that a cell of your own shows.
+        Cautions stay, and so does all that you add to a bundled notebook.
 
         Parameters
         ----------

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 from analysis.core.formatting import format_percent
-from analysis.core.labels import named_list
+from analysis.core.labels import named, named_list
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
 from analysis.scorecards.model import Scorecard
@@ -56,7 +56,7 @@ def _show_risks(report: Report, model: Scorecard) -> None:
     with report.folded("From total to risk") if is_long else nullcontext():
         report.table(
             risks.assign(risk=risks["risk"].map(format_percent)),
-            f"The risk that {model.outcome.name} = {model.outcome.event}, by the total of "
+            f"The risk that {named(model.outcome.name)} = {model.outcome.event}, by the total of "
             f"{title(model)}.",
             note=f"At any total, the log-odds are {scale.offset:.6g} {sign} "
             f"{abs(scale.per_point):.6g} × total. Few records, or none, have the extreme totals.",

@@ -128,11 +128,12 @@ class Body:
     def _printout(self, result: b.Printout) -> Iterator[Element]:
         yield _run_in_heading(result.title)
         for name, fact in result.facts.items():
-            yield paragraph("TableText", text_runs(f"{name}: ", ["emphasis"]) + text_runs(fact))
+            runs = text_runs(f"{name}: ", ["emphasis"]) + text_runs(fact)
+            yield paragraph("TableText", runs, element("w:keepNext"))
         described_by = " ".join([result.title, *result.facts, *result.facts.values()])
         for grid in result.grids:
             for part in self._grid(grid, described_by, has_note=False):
-                yield from (paragraph("AfterTable", []), part)
+                yield from (paragraph("AfterTable", [], element("w:keepNext")), part)
         yield paragraph("TableNote", text_runs("\n".join(result.notes)))
 
     def _list(self, items: b.Items) -> Iterator[Element]:
