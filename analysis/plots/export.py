@@ -28,6 +28,8 @@ MISSING_GLYPH = "Glyph .* missing from"
 LETTER_HEIGHT, DESCENT = 1.0, 0.24
 BOLD_WIDTH = 1.14
 SETTINGS: Any = {"svg.hashsalt": "workbook", "svg.fonttype": "none"}
+# Light compression saves a third of the time.
+PNG_OPTIONS: Any = {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}}
 # Without it, some browsers round each letter's width to whole pixels, and text outgrows its room.
 EXACT_TEXT = '<style type="text/css">text{text-rendering:geometricPrecision}'
 
@@ -82,9 +84,7 @@ def png_bytes(figure: Figure, dpi: int = 300) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MISSING_GLYPH)
-        figure.savefig(
-            buffer, format="png", dpi=dpi, metadata={"Software": None}, facecolor="white"
-        )
+        figure.savefig(buffer, format="png", dpi=dpi, facecolor="white", **PNG_OPTIONS)
     return buffer.getvalue()
 
 
