@@ -68,6 +68,8 @@ class Pieces:
         How many of the value, the slope and the higher derivatives run on across an edge.
     codes, missing
         The value for each special code, such as 999, and for a gap. None means no risk.
+    labels
+        What each piece is called, if they are a card's bins.
     """
 
     name: str
@@ -78,6 +80,7 @@ class Pieces:
     smoothness: int = 0
     codes: Mapping[float, float] = field(default_factory=dict)
     missing: float | None = None
+    labels: tuple[str, ...] = ()
 
 
 Part = Amount | Levels | Pieces

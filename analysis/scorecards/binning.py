@@ -10,6 +10,7 @@ from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.kernels.partitions import best_partition
 from analysis.models.by_column.sample import Sample
 from analysis.models.by_column.variables import Labels, Numbers, Variable
+from analysis.models.range_labels import grain_of
 from analysis.scorecards.bins import Bins, LevelBins, NumberBins, as_written
 from analysis.scorecards.edges import candidate_edges
 from analysis.scorecards.evidence import in_order, steadied_log_odds
@@ -113,16 +114,18 @@ def _number_classes(column: Numbers, sample: Sample, settings: Settings) -> Numb
         rare = sorted({*found.tolist(), *bins.rare_codes} - set(codes))
         bins = replace(bins, codes=tuple(codes), rare_codes=tuple(rare))
         bins = _with_gaps_if_common(bins, column, sample)
-    if isinstance(fixed, NumberBins):
-        return replace(bins, edges=fixed.edges)
     is_amount &= np.isfinite(values)
+    if isinstance(fixed, NumberBins):
+        return replace(bins, edges=fixed.edges, grain=grain_of(values[is_amount]))
     if sample.is_even:
         distinct, n_rows = np.unique(values[is_amount], return_counts=True)
         mass = n_rows.astype(float)
     else:
         distinct, inverse = np.unique(values[is_amount], return_inverse=True)
         mass = np.bincount(inverse, sample.mass[is_amount]).astype(float)
-    return replace(bins, edges=tuple(candidate_edges(distinct, mass).tolist()))
+    return replace(
+        bins, edges=tuple(candidate_edges(distinct, mass).tolist()), grain=grain_of(distinct)
+    )
 
 
 def _with_gaps_if_common(bins: NumberBins, column: Numbers, sample: Sample) -> NumberBins:

@@ -10,17 +10,14 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from analysis.core.arrays import Floats, Ints
 from analysis.inputs.codebook.gaps import gap_codes
 from analysis.inputs.outcome import value_label
 from analysis.models.by_column.variables import Labels, Numbers, Variable
+from analysis.models.range_labels import Grain, range_labels
 
 MISSING, OTHER_LEVELS = "missing", "any other level"
-# Edges that reach this get a thousands mark, which years should not have.
-SMALLEST_MARKED = 10_000
-DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,8 @@ class NumberBins:
         Whether gaps have a bin of their own.
     is_date
         Whether the edges are days since 1970.
+    grain
+        The kind of numbers that training had. It only words the ranges.
     """
 
     name: str
@@ -43,6 +42,7 @@ class NumberBins:
     rare_codes: tuple[float, ...] = ()
     has_gaps: bool = False
     is_date: bool = False
+    grain: Grain = "any"
 
     def __len__(self) -> int:
         return self.n_ordinary + len(self.codes) + self.has_gaps
@@ -77,15 +77,7 @@ class NumberBins:
     @property
     def labels(self) -> list[str]:
         """What each bin is called."""
-        ends = [self._edge_label(edge) for edge in self.edges]
-        if not ends:
-            ranges = ["any value"]
-        elif self.is_date:
-            inner = [f"{low} to before {high}" for low, high in pairwise(ends)]
-            ranges = [f"before {ends[0]}", *inner, f"{ends[-1]} or later"]
-        else:
-            inner = [f"{low} to under {high}" for low, high in pairwise(ends)]
-            ranges = [f"under {ends[0]}", *inner, f"{ends[-1]} or more"]
+        ranges = range_labels(self.edges, self.grain, is_date=self.is_date)
         labels = [*ranges, *(f"code {value_label(code)}" for code in self.codes)]
         return [*labels, self._gap_label] if self.has_gaps else labels
 
@@ -97,13 +89,6 @@ class NumberBins:
     @property
     def _gap_label(self) -> str:
         return ", ".join([MISSING, *(f"code {value_label(code)}" for code in self.rare_codes)])
-
-    def _edge_label(self, edge: float) -> str:
-        if self.is_date:
-            return str(pd.Timestamp(round(edge * DAY), unit="s")).removesuffix(" 00:00:00")
-        if max(map(abs, self.edges)) >= SMALLEST_MARKED:
-            return f"{edge:,}".removesuffix(".0")
-        return value_label(edge)
 
 
 @dataclass(frozen=True)

@@ -80,9 +80,8 @@ class Characteristic:
         codes = dict(zip(bins.codes, values[bins.n_ordinary :], strict=False))
         codes |= dict.fromkeys(bins.rare_codes, missing)
         steps = np.array(values[: bins.n_ordinary])[:, None]
-        return Pieces(
-            name, column, np.array(bins.edges), np.zeros(len(steps)), steps, 0, codes, missing
-        )
+        edges, labels = np.array(bins.edges), tuple(bins.labels[: bins.n_ordinary])
+        return Pieces(name, column, edges, np.zeros(len(steps)), steps, 0, codes, missing, labels)
 
 
 @dataclass(frozen=True, eq=False)

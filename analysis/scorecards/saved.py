@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from analysis.models.model_file import SavedModel, Schema
 from analysis.models.plain_terms import PointScale
+from analysis.models.range_labels import Grain
 from analysis.scorecards.bins import Bins, LevelBins, NumberBins
 from analysis.scorecards.card import Card, Characteristic
 from analysis.scorecards.settings import OddsScale, Settings
@@ -23,6 +24,7 @@ class SavedNumberBins(Schema):
     rare_codes: tuple[float, ...]
     has_gaps: bool
     is_date: bool
+    grain: Grain = "any"
 
     def restored(self) -> Bins:
         """Give the bins, refusing edges that are out of order."""

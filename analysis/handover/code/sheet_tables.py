@@ -1,6 +1,5 @@
 """The sheet of a workbook that holds a model's tables, or its card."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -10,8 +9,8 @@ from xlsxwriter.utility import xl_range_abs
 from analysis.handover.code.expressions import Lookup, Number, Row
 from analysis.handover.code.inputs import HUGE
 from analysis.handover.code.program import MISSING, Program
-from analysis.inputs.outcome import value_label
 from analysis.models.plain_terms import Pieces
+from analysis.models.range_labels import range_labels
 
 # The columns that a reader needs come first. After them stand those that only formulas read.
 NAME, LABEL, VALUE, FIRST_KEY = range(4)
@@ -150,24 +149,14 @@ class TableSheet:
 
     def _pieces(self, curve: Pieces, of_dates: bool) -> tuple[str, ...]:
         first, ends = self.row, np.concatenate([[-HUGE], curve.edges, [HUGE]])
-        for low, high, origin, (value, *higher) in zip(
-            ends, ends[1:], curve.origins, curve.coefficients, strict=False
+        rounded = [float(f"{edge:.10g}") for edge in curve.edges]
+        labels = curve.labels or range_labels(rounded, is_date=of_dates)
+        for label, low, high, origin, (value, *higher) in zip(
+            labels, ends, ends[1:], curve.origins, curve.coefficients, strict=False
         ):
             self.sheet.write_row(self.row, FIRST_KEY, [low, high, origin, *higher])
-            self._line(_span(low, high, of_dates), value)
+            self._line(label, value)
         n_higher = curve.coefficients.shape[1] - 1
         columns = [*range(FIRST_KEY, FIRST_KEY + 3), VALUE]
         columns += range(FIRST_KEY + 3, FIRST_KEY + 3 + n_higher)
         return tuple(self._range(first, column, column) for column in columns)
-
-
-def _span(low: float, high: float, of_dates: bool) -> str:
-    def shown(edge: float) -> str:
-        if of_dates and abs(edge) < HUGE:
-            return str(np.datetime64(math.ceil(edge), "D"))
-        return value_label(float(f"{edge:.10g}"))
-
-    start, end = shown(low), shown(high)
-    if low == -HUGE:
-        return "any" if high == HUGE else f"under {end}"
-    return f"{start} or more" if high == HUGE else f"{start} to under {end}"

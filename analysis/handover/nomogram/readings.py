@@ -87,9 +87,17 @@ class Reading:
     @property
     def knots(self) -> list[float]:
         """Where its curve may have a corner."""
+        return [edge for part in self._pieces for edge in part.edges]
+
+    def bin_label(self, value: float) -> str | None:
+        """Give a card's own name for the bin that holds a number."""
+        bins = next((part for part in self._pieces if part.labels), None)
+        return bins.labels[bins.edges.searchsorted(value, "right")] if bins else None
+
+    @property
+    def _pieces(self) -> list[Pieces]:
         pieces = [part for part in self.terms.parts if isinstance(part, Pieces)]
-        own = [part for part in pieces if input_tree(part.input) == Value(self.field.header)]
-        return [edge for part in own for edge in part.edges]
+        return [part for part in pieces if input_tree(part.input) == Value(self.field.header)]
 
 
 def readings_of(terms: PlainTerms, fields: Sequence[Field], at: Mapping[str, Any]) -> list[Reading]:

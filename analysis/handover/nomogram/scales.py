@@ -165,6 +165,8 @@ def _number(reading: Reading, stretch: Stretch, value: float) -> str:
 
 def _interval(reading: Reading, stretch: Stretch) -> str:
     """Name numbers that all have the same points."""
+    if label := reading.bin_label(stretch.low):
+        return label
     low, high = map(reading.field.write, (stretch.low, stretch.high))
     is_first, is_last = stretch is reading.stretches[0], stretch is reading.stretches[-1]
     if stretch.low == stretch.high and is_first == is_last:
