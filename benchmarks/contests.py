@@ -99,7 +99,7 @@ def delong() -> Contest:
         return -Delong_test(y.astype(int), first, second, return_ci=False, return_auc=False)[0]
 
     peers = {"pROC": partial(run_r, "delong", data), "MLstatkit": with_mlstatkit}
-    return Contest("Paired DeLong test, 1,000,000 rows", 15, ours, peers, 1e-6)
+    return Contest("Paired DeLong test, 1,000,000 rows", 25, ours, peers, 1e-6)
 
 
 def bootstrap() -> Contest:
@@ -117,7 +117,7 @@ def bootstrap() -> Contest:
 
     peers = {"rapidstats": with_rapidstats, "pROC": partial(run_r, "bootstrap", data)}
     # The draws differ. Two such limits differ with a standard error of 0.0004.
-    return Contest("2,000 bootstrap AUCs, 10,000 rows", 40, ours, peers, 0.0015)
+    return Contest("2,000 bootstrap AUCs, 10,000 rows", 75, ours, peers, 0.0015)
 
 
 def fit() -> Contest:
@@ -139,7 +139,7 @@ def fit() -> Contest:
 
     peers = {"scikit-learn": with_sklearn, "statsmodels": with_statsmodels}
     # scikit-learn stops early by default, which is to its advantage.
-    return Contest("Fit with standard errors, 1,000,000 x 20", 2, ours, peers, 1e-3)
+    return Contest("Fit with standard errors, 1,000,000 x 20", 5, ours, peers, 1e-3)
 
 
 def cross_validation() -> Contest:
@@ -153,7 +153,7 @@ def cross_validation() -> Contest:
 
     score = partial(cross_val_score, unpenalized(), x, y, cv=folds, scoring="roc_auc")
     peers = {"scikit-learn": score, "scikit-learn, a job a core": partial(score, n_jobs=-1)}
-    return Contest("10 x 10 cross-validation, 10,000 x 10", 5, ours, peers, 1e-4)
+    return Contest("10 x 10 cross-validation, 10,000 x 10", 10, ours, peers, 1e-4)
 
 
 def forward() -> Contest:
@@ -177,7 +177,7 @@ def forward() -> Contest:
         return an.forward_select("y ~ .", data, n_terms=15).steps["training_auc"]
 
     peers = {"scikit-learn loop": with_sklearn}
-    return Contest("Forward selection by AUC, caravan, 15 steps", 20, ours, peers, 1e-4)
+    return Contest("Forward selection by AUC, caravan, 15 steps", 40, ours, peers, 1e-4)
 
 
 def caravan_with_y() -> pd.DataFrame:
@@ -218,7 +218,9 @@ def optimism() -> Contest:
 
     peers = {"rms::validate": partial(run_r, "optimism", data)}
     # The draws differ: these are about four standard errors of the AUC, slope and Brier score.
-    return Contest("500 optimism bootstraps, 10,000 x 10", 30, ours, peers, [0.0013, 0.007, 0.0005])
+    return Contest(
+        "500 optimism bootstraps, 10,000 x 10", 120, ours, peers, [0.0013, 0.007, 0.0005]
+    )
 
 
 def average_effect() -> Contest:
@@ -245,7 +247,7 @@ def reading() -> Contest:
         "pandas": partial(read, pd.read_csv),
         "pandas, pyarrow engine": partial(read, pd.read_csv, engine="pyarrow"),
     }
-    return Contest("Reading a CSV file, 1,000,000 x 21", 2, partial(read, an.read_data), peers, 0)
+    return Contest("Reading a CSV file, 1,000,000 x 21", 1, partial(read, an.read_data), peers, 0)
 
 
 def report() -> Contest:
@@ -268,12 +270,12 @@ def report() -> Contest:
 
     peers = {"R Markdown": partial(run_r, "report", an.load_example("smoking"))}
     tolerance = [1e-9, 0.0025, 0.0025, 0.001, 0.003] * 3
-    return Contest("Smoking report, from command to HTML", 10, ours, peers, tolerance)
+    return Contest("Smoking report, from command to HTML", 15, ours, peers, tolerance)
 
 
 CONTESTS: dict[str, Callable[[], Contest]] = {
-    "auc-small": partial(auc, 1_000, goal=2),
-    "auc-large": partial(auc, 10_000_000, goal=5),
+    "auc-small": partial(auc, 1_000, goal=3),
+    "auc-large": partial(auc, 10_000_000, goal=10),
     "delong": delong,
     "bootstrap": bootstrap,
     "fit": fit,

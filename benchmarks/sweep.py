@@ -21,10 +21,10 @@ from typing import Any
 
 import matplotlib
 import pandas as pd
-import psutil
 
 import analysis as an
 from analysis.core.display import Result
+from benchmarks.commands import run_command
 from benchmarks.contests import WORKBOOK
 from benchmarks.sweep_calls import CALLS, COMMANDS, save
 from benchmarks.sweep_inputs import CASES, WRITERS, Case, write_file
@@ -85,31 +85,23 @@ def commands(case: Case, options: Namespace) -> Iterator[Measured]:
         write_file(case.data, Path(), "plain.csv")
         case.model.save("model.json")
         program = WORKBOOK if name.startswith("workbook") else sys.executable
-        started, before, peak = time.perf_counter(), children_cpu(), 0
-        command = psutil.Popen(
-            [program, *COMMANDS[name]], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-        )
-        while command.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                family = [command, *command.children(recursive=True)]
-                peak = max(peak, sum(process.memory_info().rss for process in family))
-            time.sleep(0.02)
-        if command.returncode:
-            print(f"  {name} failed: {command.stderr.read().decode()}")
+        try:
+            cost = run_command([program, *COMMANDS[name]])
+        except subprocess.CalledProcessError as error:
+            print(f"  {name} failed: {error.stderr}")
         else:
-            yield name, time.perf_counter() - started, children_cpu() - before, peak / 1e6
-
-
-def children_cpu() -> float:
-    times = psutil.Process().cpu_times()
-    return times.children_user + times.children_system
+            yield name, *cost
 
 
 def sweep(name: str, options: Namespace) -> Iterator[tuple]:
     """Measure all that suits one input, in a folder of its own."""
     case = CASES[name]()
     print(f"\n{name}: {len(case.data):,} rows, {case.model.n_parameters} coefficients")
-    parts = [functions] + [files] * (name in FILE_CASES) + [commands] * (name in COMMAND_CASES)
+    parts = [functions]
+    if name in FILE_CASES:
+        parts.append(files)
+    if name in COMMAND_CASES:
+        parts.append(commands)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for part in parts:
             for call, wall, cpu, peak in part(case, options):

@@ -5,7 +5,9 @@ import json
 import os
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,8 @@ from analysis.reporting.notebook.protocol import (
 )
 
 MAX_SHOWN_WHOLE = 200
+# Loaded for as long as the kernel would otherwise be idle.
+OFTEN_NEEDED = ("analysis.reporting.model_report.sections", "scipy.interpolate", "jinja2")
 
 
 def _tell_terminal(words: str) -> None:
@@ -55,6 +59,15 @@ def _load_libraries() -> None:
     auc([0, 1], [0.0, 1.0])
 
 
+def _wait_for_job() -> str:
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(sys.stdin.read)
+        for module in OFTEN_NEEDED:
+            if not job.done():
+                import_module(module)
+        return job.result()
+
+
 def main() -> None:
     """Load what every report needs while the other process checks the settings, then serve."""
     os.environ[QUIET_VARIABLE] = os.environ[BLOCKS_VARIABLE] = "1"
@@ -68,10 +81,10 @@ def main() -> None:
     from analysis.reporting.document.images import PRINT_DPI
     from analysis.reporting.notebook.outputs import send_results_as_blocks
 
+    job = _wait_for_job()
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
-    job = sys.stdin.read()
     if not job:  # The command has ended.
         return
     os.environ.update(json.loads(job))
