@@ -165,6 +165,8 @@ class PlainTerms:
     0 than ``OFF_THE_DATA``, or has no value, has no risk.
 
     ``covariance`` gives the variance of the log-odds. It is None if the model has no intervals.
+
+    ``reading_rule`` is what a card's reader must be told beside the names of its bins.
     """
 
     intercept: float
@@ -172,6 +174,7 @@ class PlainTerms:
     points: PointScale | None = None
     undetermined: tuple["PlainTerms", ...] = ()
     covariance: Covariance | TabledCovariance | None = None
+    reading_rule: str = ""
 
     @property
     def parts(self) -> list[Part]:

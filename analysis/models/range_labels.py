@@ -15,6 +15,8 @@ Grain = Literal["any", "whole", "count", "flag"]
 # Edges that reach this get a thousands mark, which years should not have.
 SMALLEST_MARKED = 10_000
 DAY = 86_400
+# Ranges such as "0" and "1 to 4" leave out 4.5 and -1, which a later row may hold.
+BETWEEN_BINS = "A number that no bin names counts in the bin below it, or else in the lowest."
 
 
 def grain_of(values: Floats) -> Grain:

@@ -72,7 +72,7 @@ class _Label:
 
 
 def draw_nomogram(
-    scales: Sequence[Scale], totals: tuple[float, float], base: str, risks: Scale
+    scales: Sequence[Scale], totals: tuple[float, float], base: str, risks: Scale, footnote: str
 ) -> Axes:
     """Draw the points, the predictors' scales, the total, and the risk that it stands for."""
     ax = plt.figure().add_axes((0, 0, 1, 1))
@@ -91,6 +91,9 @@ def draw_nomogram(
     sheet.draw([total], minor)
     if risks.ticks:
         sheet.draw([risks])
+    if footnote:
+        sheet.write(footnote, color=MUTED)
+        sheet.y += EDGE
     ax.set(xlim=(0, FIGURE_WIDTH), ylim=(sheet.y, 0))
     figure = ax.get_figure(root=True)
     assert figure is not None
@@ -123,10 +126,10 @@ class _Sheet:
 
     def draw(self, scales: list[Scale], minor: Sequence[float] = ()) -> float:
         """Draw the scales of one group, and give the height of the last one's line."""
-        self._heading(scales[0].title, weight="bold")
+        self.write(scales[0].title, weight="bold")
         for conditions, alike in groupby(scales, lambda scale: scale.conditions):
             if conditions:
-                self._heading(", ".join(conditions), color=MUTED, style="italic")
+                self.write(", ".join(conditions), color=MUTED, style="italic")
             for scale in alike:
                 labels = [_Label(tick.label, self.x(tick.position)) for tick in scale.ticks]
                 row = _of_numbers(labels) if scale.is_continuous else _of_names(labels)
@@ -136,8 +139,9 @@ class _Sheet:
         self.y += BETWEEN - SPACE
         return line
 
-    def _heading(self, title: str, **style: Any) -> None:
-        text = wrapped(title, (FIGURE_WIDTH - 2 * EDGE) / BOLD)
+    def write(self, words: str, **style: Any) -> None:
+        """Write a heading or a note across the page."""
+        text = wrapped(words, (FIGURE_WIDTH - 2 * EDGE) / BOLD)
         ground = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
         self.ax.text(EDGE, self.y, text, va="top", bbox=ground, **TEXT | style)
         self.y += text_height(text) + 1

@@ -82,6 +82,11 @@ class NumberBins:
         return [*labels, self._gap_label] if self.has_gaps else labels
 
     @property
+    def names_every_number(self) -> bool:
+        """Whether the ranges' names leave no number out, as those of whole numbers do."""
+        return self.is_date or range_labels(self.edges, self.grain) == range_labels(self.edges)
+
+    @property
     def strays(self) -> list[str]:
         """The kinds of value that have no bin of their own."""
         return [] if self.has_gaps else [self._gap_label]

@@ -14,8 +14,9 @@ from analysis.inputs.formulas.expressions import quote
 from analysis.models.by_column.dataset import AdditiveDataset
 from analysis.models.by_column.variables import Labels, Variable, as_variable
 from analysis.models.plain_terms import Input, Levels, Part, Pieces, PlainTerms, PointScale, Product
+from analysis.models.range_labels import BETWEEN_BINS
 from analysis.models.recipe import Predictor, Scores
-from analysis.scorecards.bins import Bins, LevelBins
+from analysis.scorecards.bins import Bins, LevelBins, NumberBins
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +113,12 @@ class Card(Predictor):
         highest = sum(int(own.points.max()) for own in self.used)
         return self.base_points + lowest, self.base_points + highest
 
+    @property
+    def reading_rule(self) -> str:
+        """What a reader must be told beside the names of the bins, if anything."""
+        numbers = [own.bins for own in self.used if isinstance(own.bins, NumberBins)]
+        return "" if all(bins.names_every_number for bins in numbers) else BETWEEN_BINS
+
     def log_odds_at(self, totals: Ints | Floats) -> Floats:
         """Give the log-odds of the event at some totals."""
         return self.scale.offset + self.scale.per_point * totals
@@ -151,7 +158,8 @@ class Card(Predictor):
         """Lower the card exactly."""
         per_point = self.scale.per_point
         products = tuple(Product(own.name, 1.0, (own.part(per_point),)) for own in self.used)
-        return PlainTerms(self.scale.offset + per_point * self.base_points, products, self.scale)
+        intercept = self.scale.offset + per_point * self.base_points
+        return PlainTerms(intercept, products, self.scale, reading_rule=self.reading_rule)
 
     def levels(self, column: str) -> list[str]:
         """Give the levels of a column that the card names."""

@@ -377,6 +377,8 @@ class Scorecard(Model):
             "Scale": scale_words(self.predictor, self.settings),
             "Totals": f"{lowest:,} to {highest:,}",
         }
+        if rule := self.predictor.reading_rule:
+            facts["Between bins"] = rule
         shown = [self.to_frame().set_index(["predictor", "bin"])]
         if self.settings.max_points is not None:
             shown.append(self.risk_table().set_index("total"))

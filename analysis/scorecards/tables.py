@@ -11,7 +11,7 @@ from analysis.core.arrays import Bools, Floats, Ints
 from analysis.scorecards.card import Card, Characteristic
 from analysis.scorecards.evidence import information_values, weight_of_evidence
 
-BASE, UNLISTED = "(base points)", "(any value not listed)"
+BASE, UNLISTED = "(base points)", "(any gap or level not listed)"
 # A table of risks has a row for each total, or for each round step that keeps it this short.
 MOST_RISK_ROWS, MOST_BANDS = 41, 15
 

@@ -14,9 +14,18 @@ from analysis.models.by_column.sample import Sample
 from analysis.models.plain_terms import Levels
 from analysis.scorecards.coefficients import RIDGE, fit_coefficients
 
+RULE = "A number that no bin names counts in the bin below it, or else in the lowest."
 
-def holds(label, value):
-    """Read a bin's label as a person with the printed card would."""
+
+def lowest_named(label):
+    """Give the least number that a range's label names."""
+    if label.startswith("under") or label.endswith("or less"):
+        return -np.inf
+    return float(label.split()[0].replace(",", ""))
+
+
+def names(label, value):
+    """Say whether a bin's label names a value, in so many words."""
     if pd.isna(value):
         return "missing" in label
     label = label.partition(" (or")[0]
@@ -24,18 +33,59 @@ def holds(label, value):
         return value in label.split(", ")
     if value == -999 or label.startswith(("code", "missing")):
         return label == f"code {value:g}"
-    low = re.match(r"([\d,.]+) (to|or more)", label)
-    high = re.search(r"under ([\d,.]+)", label)
-    above = not low or value >= float(low[1].replace(",", ""))
-    return above and (not high or value < float(high[1].replace(",", "")))
+    if label.endswith("or more"):
+        return value >= lowest_named(label)
+    end = float(re.findall(r"-?[\d,.]+", label)[-1].replace(",", ""))
+    return lowest_named(label) <= value and (value < end if "under" in label else value <= end)
+
+
+def points_on_paper(bins, value, has_rule):
+    """Read one predictor's points as a person with the printed card would."""
+    named = [points for label, points in bins.items() if names(label, value)]
+    if named or pd.isna(value) or isinstance(value, str):
+        assert len(named) <= 1
+        return sum(named)
+    assert has_rule, f"The card does not say what {value} gets."
+    ranges = [label for label in bins if not label.startswith(("code", "missing"))]
+    below = [label for label in ranges if lowest_named(label) < value]
+    return bins[below[-1] if below else ranges[0]]
 
 
 def by_hand(card, data):
-    printed = card.to_frame()
+    printed, has_rule = card.to_frame(), RULE in " ".join(str(card).split())
     totals = np.full(len(data), printed.loc[printed["bin"] == "", "points"].sum())
-    for name, label, points in printed[printed["bin"] != ""].itertuples(index=False):
-        totals += points * np.array([holds(label, value) for value in data[name]])
+    for name, rows in printed[printed["bin"] != ""].groupby("predictor"):
+        bins = dict(zip(rows["bin"], rows["points"], strict=True))
+        totals += [points_on_paper(bins, value, has_rule) for value in data[name]]
     return totals
+
+
+def test_a_card_of_whole_numbers_says_what_any_other_number_gets(loans, tmp_path):
+    data = loans.assign(late=loans["age"] // 16 - 1, rents=(loans["home"] == "rent").astype(int))
+    data["change"] = data["months"].clip(0) - 30
+    edges = {"late": [1, 2], "rents": [1], "change": [-10, 0, 15]}
+    card = an.scorecard("bad ~ late + rents + change", data, bins=edges, pdo=200)
+    assert card.woe()["bin"].tolist() == [
+        *("0", "1", "2 or more", "0", "1"),
+        *("-11 or less", "-10 to -1", "0 to 14", "15 or more"),
+    ]
+    values = [-11, -10.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, 14.5, 15]
+    new = pd.DataFrame(dict.fromkeys(edges, values))
+    # In a column of 0 and 1, a -1 is taken for the code of a gap, and gets no score.
+    new["rents"] = new["rents"].replace(-1, -2)
+    assert card.total(new).tolist() == by_hand(card, new).tolist()
+
+    card.save(tmp_path / "card.json")
+    loaded = an.load_model(tmp_path / "card.json")
+    loaded.to_excel(tmp_path / "card.xlsx")
+    sheet = pd.read_excel(tmp_path / "card.xlsx", "Card", header=None)
+    assert {RULE, "-10 to -1"} <= set(sheet.to_numpy().ravel())
+    drawn = {" ".join(text.get_text().split()) for text in loaded.nomogram().plot().texts}
+    assert RULE in drawn
+
+
+def test_a_card_of_fractions_needs_no_rule(loans):
+    assert "no bin names" not in str(an.scorecard("bad ~ income + home", loans))
 
 
 @pytest.mark.parametrize("scale", [(600, 50, 20), (200, 0.5, 35.5), (10, 4, 1)])

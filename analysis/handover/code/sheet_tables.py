@@ -86,6 +86,7 @@ class TableSheet:
             total = f"{scale.offset:.10g} {sign} {abs(scale.per_point):.10g} × total points"
         event = f"{model.outcome.name} = {model.outcome.event}"
         write_text(sheet, 1, NAME, f"The log-odds that {event} are {total}.")
+        write_text(sheet, 2, NAME, model.terms.reading_rule)
         headers = ["Predictor", "Value", "Points"] if scale else ["Term", "Value", "Effect"]
         for column, (header, width) in enumerate(zip(headers, (32, 36, 12), strict=True)):
             write_text(sheet, 3, column, header, styles.header)

@@ -47,11 +47,14 @@ class Nomogram(Result):
         The ``scales``, and the ``origin`` and log-odds ``per_point`` of their total.
     notes : tuple of str
         How to read it.
+    footnote : str
+        The note that the picture must carry itself, if any.
     """
 
     outcome: str
     chart: Chart
     notes: tuple[str, ...]
+    footnote: str = ""
 
     def to_frame(self) -> pd.DataFrame:
         """Give each tick's ``predictor``, ``where`` its scale applies, ``label`` and ``points``.
@@ -107,7 +110,8 @@ class Nomogram(Result):
             columns=["total_points", "risk"],
         )
         tables = (points.assign(points=points["points"].round().astype(int)), risks)
-        return Summary("Nomogram", {"Risk of": self.outcome}, tables, self.notes)
+        notes = (*self.notes, self.footnote) if self.footnote else self.notes
+        return Summary("Nomogram", {"Risk of": self.outcome}, tables, notes)
 
     def plot(self) -> Axes:
         """Draw the nomogram.
@@ -131,7 +135,7 @@ class Nomogram(Result):
             low, high = max(low, min(marked) - 2 * margin), min(high, max(marked) + 2 * margin)
         base = f"starting from {chart.base}" if chart.base else ""
         risks = Scale(f"Risk of {self.outcome}", tuple(ticks), is_continuous=True)
-        return draw_nomogram(chart.scales, (low, high), base, risks)
+        return draw_nomogram(chart.scales, (low, high), base, risks, self.footnote)
 
     def save(self, path: str | Path) -> None:
         """Write the picture as PNG, PDF or SVG. A file that was edited is kept.
@@ -175,4 +179,4 @@ def nomogram_of(model: PlainModel, at: Mapping[str, Any]) -> Nomogram:
     if model.prevalence is not None:
         share = format_level(model.prevalence)
         notes.append(f"The risks are for a population in which {share} have the event.")
-    return Nomogram(outcome_words(model), chart, tuple(notes))
+    return Nomogram(outcome_words(model), chart, tuple(notes), model.terms.reading_rule)

@@ -40,10 +40,11 @@ def _show_card(report: Report, model: Scorecard) -> None:
         f"from {lowest:,} to {highest:,}, and a higher one means {direction} risk: "
         f"{scale_words(card, model.settings)}."
     )
+    borrowed = BORROWED if any(own.fallback is not None for own in card.used) else ""
     report.table(
         model.to_frame().set_index(["predictor", "bin"]),
         f"The points of {title(model)}.",
-        note=BORROWED if any(own.fallback is not None for own in card.used) else "",
+        note=f"{card.reading_rule} {borrowed}".strip(),
         name=f"scorecard {model.name}",
     )
 
