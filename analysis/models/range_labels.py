@@ -16,7 +16,10 @@ Grain = Literal["any", "whole", "count", "flag"]
 SMALLEST_MARKED = 10_000
 DAY = 86_400
 # Ranges such as "0" and "1 to 4" leave out 4.5 and -1, which a later row may hold.
-BETWEEN_BINS = "A number that no bin names counts in the bin below it, or else in the lowest."
+BETWEEN_BINS = (
+    "A number between two bins counts with the smaller numbers. "
+    "One that is smaller than any listed counts with the smallest."
+)
 
 
 def grain_of(values: Floats) -> Grain:

@@ -14,7 +14,10 @@ from analysis.models.by_column.sample import Sample
 from analysis.models.plain_terms import Levels
 from analysis.scorecards.coefficients import RIDGE, fit_coefficients
 
-RULE = "A number that no bin names counts in the bin below it, or else in the lowest."
+RULE = (
+    "A number between two bins counts with the smaller numbers. "
+    "One that is smaller than any listed counts with the smallest."
+)
 
 
 def lowest_named(label):
@@ -72,7 +75,7 @@ def test_a_card_of_whole_numbers_says_what_any_other_number_gets(loans, tmp_path
     values = [-11, -10.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, 14.5, 15]
     new = pd.DataFrame(dict.fromkeys(edges, values))
     # In a column of 0 and 1, a -1 is taken for the code of a gap, and gets no score.
-    new["rents"] = new["rents"].replace(-1, -2)
+    new["rents"] = new["rents"].replace(-1, -0.25)
     assert card.total(new).tolist() == by_hand(card, new).tolist()
 
     card.save(tmp_path / "card.json")
@@ -85,7 +88,7 @@ def test_a_card_of_whole_numbers_says_what_any_other_number_gets(loans, tmp_path
 
 
 def test_a_card_of_fractions_needs_no_rule(loans):
-    assert "no bin names" not in str(an.scorecard("bad ~ income + home", loans))
+    assert "between two bins" not in str(an.scorecard("bad ~ income + home", loans))
 
 
 @pytest.mark.parametrize("scale", [(600, 50, 20), (200, 0.5, 35.5), (10, 4, 1)])
