@@ -199,11 +199,6 @@ class Model(Result, Exportable):
         return False
 
     @property
-    def auxiliary(self) -> list[str]:
-        """The other columns that help it to fill a gap, where new rows have them."""
-        return []
-
-    @property
     def can_be_saved(self) -> bool:
         """Whether this kind of model can be written as plain data."""
         return type(self).to_saved is not Model.to_saved
@@ -235,7 +230,7 @@ class Model(Result, Exportable):
         """What its columns mean. All new rows are read through this."""
         if self.saved_codebook is not None or self.training is None:
             return self.saved_codebook or Codebook()
-        roles = dict.fromkeys([*self.headers, *self.auxiliary]) | {self.outcome.name: "outcome"}
+        roles = dict.fromkeys(self.headers) | {self.outcome.name: "outcome"}
         own = Codebook.of(self.training.dataset.data, list(roles)).columns
         return Codebook(columns={name: own[name].but(role=roles[name]) for name in own})
 
@@ -286,23 +281,14 @@ class Model(Result, Exportable):
         read = self.codebook.read(data, [self.outcome.name])
         # An outcome that cannot be read stays as it is, to be refused and not passed over.
         values = outcome if read.unreadable else read.data[self.outcome.name]
-        columns = self._read(data, [*self.headers, *self._auxiliary_in(data)]).data
+        columns = self._read(data, self.headers).data
         return columns.assign(**{self.outcome.name: values})
-
-    def _auxiliary_in(self, data: pd.DataFrame) -> list[str]:
-        headers = self.codebook.with_own_headers(data).columns if self.auxiliary else ()
-        return [name for name in self.auxiliary if name in headers]
 
     @one_thread()
     def score_rows(self, data: pd.DataFrame, *, with_errors: bool = False) -> Scores:
         """Give each row's log-odds, or the reason why it has none."""
         read = self._read(data, self.headers)
-        columns = read.data[self.headers]
-        if auxiliary := self._auxiliary_in(data):
-            # An auxiliary cell that cannot be read is a gap, and costs the row nothing.
-            helpers = self._read(data, auxiliary).data
-            columns = columns.assign(**{name: helpers[name].array for name in auxiliary})
-        scores = self.score_columns(columns, with_errors)
+        scores = self.score_columns(read.data[self.headers], with_errors)
         if self.disguise is not None:
             pooled = self.disguise.pooled_rows(read.data)
             scores = replace(scores, flagged={**scores.flagged, **pooled})

@@ -36,7 +36,8 @@ def test_an_auxiliary_column_from_after_the_outcome_does_not_give_it_away():
     data["stay"] = 5 * data["y"] + data["noise"]
     model = an.logistic("y ~ x", data, impute=5, auxiliary=["stay"])
     figures = [model.roc().auc, an.cross_validate(model, folds=5, repeats=1).auc.estimate]
-    assert figures == pytest.approx([an.auc(data["y"], data["x"].fillna(0))] * 2, abs=0.025)
+    figures.append(an.validate(model, data).auc.estimate)
+    assert figures == pytest.approx([an.auc(data["y"], data["x"].fillna(0))] * 3, abs=0.025)
 
 
 @pytest.mark.parametrize("formula", ["y ~ x + noise", "y ~ x * noise"])

@@ -71,13 +71,12 @@ def test_a_row_has_one_risk_alone_or_in_any_file_and_with_any_outcome(model):
         assert model.predict(new.iloc[[row]])["estimate"].item() == together[row]
 
 
-def test_an_auxiliary_column_is_used_but_not_required(model):
-    new = people(500, 5)
-    whole, lacking = model.predict(new)["estimate"], new.assign(x=np.nan)
-    helped = model.predict(lacking)["estimate"]
-    alone = model.predict(lacking.drop(columns="helper"))["estimate"]
-    assert (helped - whole).abs().mean() < (alone - whole).abs().mean() / 3
-    assert model.predict(lacking.assign(helper="unreadable"))["estimate"].equals(alone)
+def test_a_risk_depends_on_the_models_own_columns_alone(model):
+    new = people(500, 5).assign(x=np.nan)
+    selected = an.stepwise("y ~ x + z + helper", with_gaps(people(800, 0)), impute=3, enter=1e-4)
+    assert "helper" not in selected.headers
+    for own in (model, selected):
+        assert own.predict(new).equals(own.predict(new.drop(columns="helper")))
 
 
 def test_a_bad_cell_is_not_taken_for_a_gap(model):

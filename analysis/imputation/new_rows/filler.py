@@ -27,7 +27,7 @@ JITTER = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class GapFiller:
-    """The joint distribution of the predictors and any auxiliary columns.
+    """The joint distribution of a model's predictors.
 
     Attributes
     ----------

@@ -53,10 +53,7 @@ class FillingFit(LinearFit):
         return replace(FillingFit.of(moved, self.filler), line=line)
 
     def log_odds_of(self, dataset: Dataset) -> Floats:
-        """Score the rows of a data set as if they were new, from the formula's columns alone.
-
-        An auxiliary column may have been recorded after the outcome, and would give it away.
-        """
+        """Score the rows of a data set as if they were new."""
         return self.log_odds(dataset.predictors)
 
     def score(self, columns: pd.DataFrame, inference: Inference | None = None) -> Scores:
@@ -144,8 +141,12 @@ class FillingFit(LinearFit):
 
 
 def with_filler(fit: LinearFit, imputer: Imputer, imputations: Sequence[Imputation]) -> FillingFit:
-    """Let a fit to some imputations score rows with gaps."""
-    return FillingFit.of(fit, learn_filler(imputer, imputations))
+    """Let a fit to some imputations score rows with gaps, from its own columns alone.
+
+    An auxiliary column may have been recorded after the outcome, and would give it away.
+    """
+    headers = fit.encoding.subset(fit.terms).headers
+    return FillingFit.of(fit, learn_filler(imputer, imputations, headers))
 
 
 def _log_odds_of_mean(log_odds: Floats) -> Floats:

@@ -17,16 +17,18 @@ MOST_QUANTILES = 200
 
 
 @one_thread()
-def learn_filler(imputer: Imputer, imputations: Sequence[Imputation]) -> GapFiller:
-    """Sum up the completed columns. The outcome helped to complete them, and is not among them."""
-    people, variables = imputer.people, imputer.layout.variables.values()
+def learn_filler(
+    imputer: Imputer, imputations: Sequence[Imputation], headers: Sequence[str]
+) -> GapFiller:
+    """Sum up some completed columns. The outcome helped to complete them, and is not among them."""
+    people, variables = imputer.people, [imputer.layout.variables[name] for name in headers]
     margins = [_margin_of(imputer, variable, imputations) for variable in variables]
     tables = [_scores_of(*pair) for pair in zip(margins, variables, strict=True)]
     size, shares = sum(map(len, tables)), people.mass / people.mass.sum()
     means, products = np.zeros(size), np.zeros((size, size))
     for imputation in imputations:
-        codes = imputer.completed_codes(imputation).values()
-        blocks = [table.take(own, axis=1) for table, own in zip(tables, codes, strict=True)]
+        codes = imputer.completed_codes(imputation)
+        blocks = [own.take(codes[name], axis=1) for own, name in zip(tables, headers, strict=True)]
         scores = np.vstack([np.empty((0, len(people))), *blocks])
         means += scores @ shares / len(imputations)
         scores *= np.sqrt(shares / len(imputations))

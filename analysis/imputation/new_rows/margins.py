@@ -1,7 +1,6 @@
 """One column's distribution, and its values as scores that are jointly near normal."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -82,11 +81,6 @@ class LevelMargin:
         else:
             read = self._factor.read(cells.to_frame(self.name)).astype(np.int64)
         return read, np.isin(read, [int(np.argmax(self.shares)), *self.indicated])
-
-    def without_names(self, rare: Collection[str]) -> "LevelMargin":
-        """Put placeholders for some levels."""
-        levels = (f"(unnamed {i})" if own in rare else own for i, own in enumerate(self.levels))
-        return replace(self, levels=tuple(levels))
 
     def scores(self, levels: Ints) -> Floats:
         """Give a row for each indicator."""

@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING, Self
 
 from analysis.core.errors import SettingError
 from analysis.imputation.new_rows.fit import FillingFit
-from analysis.imputation.new_rows.margins import LevelMargin, Margin
+from analysis.imputation.new_rows.margins import LevelMargin
 from analysis.inputs.dataset import Dataset
-from analysis.inputs.privacy.for_models import holders_of
-from analysis.inputs.privacy.rare import FEWEST_SUBJECTS, holds_text
 from analysis.models.closed_test import Fullest
 from analysis.models.recalibration import Recalibration
 from analysis.regression.fit import Firth, LinearFit
@@ -32,11 +30,6 @@ class FillingModel(LinearModel):
     def imputes(self) -> bool:
         """True: a row with a gap gets its risk from imputed values."""
         return True
-
-    @property
-    def auxiliary(self) -> list[str]:
-        """The filler's columns that the formula does not read."""
-        return [name for name in self.predictor.filler.headers if name not in self.headers]
 
     def _shifted(self, shift: float, dataset: Dataset) -> LinearFit:
         moved = super()._shifted(shift, dataset)
@@ -65,33 +58,15 @@ class FillingModel(LinearModel):
         model = super().disguised()
         if (disguise := model.disguise) is None:
             return model
-        return model._with_margins(
-            [
-                replace(own, levels=tuple(disguise.label(own.name, level) for level in own.levels))
-                if isinstance(own, LevelMargin)
-                else own
-                for own in model.predictor.filler.margins
-            ]
+        filler = model.predictor.filler
+        margins = tuple(
+            replace(own, levels=tuple(disguise.label(own.name, level) for level in own.levels))
+            if isinstance(own, LevelMargin)
+            else own
+            for own in filler.margins
         )
-
-    def without_rare_names(self) -> Self:
-        """Also forget the rare levels of auxiliary columns, which then tell it nothing."""
-        model = super().without_rare_names()
-        if self.training is None:
-            return model
-        holders, margins = holders_of(self.training.dataset), []
-        for margin in model.predictor.filler.margins:
-            is_auxiliary = margin.name in self.auxiliary and margin.name in holders.data
-            if is_auxiliary and isinstance(margin, LevelMargin):
-                values = holders.data[margin.name]
-                held = holders.count(values) if holds_text(values) else {}
-                margin = margin.without_names({n for n in held if held[n] < FEWEST_SUBJECTS})
-            margins.append(margin)
-        return model._with_margins(margins)
-
-    def _with_margins(self, margins: list[Margin]) -> Self:
-        filler = replace(self.predictor.filler, margins=tuple(margins))
-        return replace(self, predictor=replace(self.predictor, filler=filler))
+        predictor = replace(model.predictor, filler=replace(filler, margins=margins))
+        return replace(model, predictor=predictor)
 
     def to_saved(self) -> "SavedFillingModel":
         """Give the model as the plain data that its file holds."""
