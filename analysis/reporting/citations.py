@@ -26,6 +26,9 @@ REFERENCES = {
     "Statistical Association 1991;86:1065–1073.",
     "mcclish": "McClish DK. Analyzing a portion of the ROC curve. Medical Decision Making "
     "1989;9:190–195.",
+    "muller": "Muller CJ, MacLehose RF. Estimating predicted probabilities from logistic "
+    "regression: different methods correspond to different target populations. International "
+    "Journal of Epidemiology 2014;43:962–970.",
     "newcombe": "Newcombe RG. Confidence intervals for an effect size measure based on the "
     "Mann-Whitney statistic. Part 2: asymptotic methods and evaluation. Statistics in Medicine "
     "2006;25:559–573.",

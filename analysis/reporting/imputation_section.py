@@ -24,9 +24,10 @@ def show_imputation(report: Report, model: ImputedModel) -> LinearModel | None:
     least = report.settings.min_cell or 0
     patterns = gap_patterns(model.drawn.imputer.dataset)
     _state_extent(report, model, patterns)
-    _show_patterns(report, patterns, least)
-    _show_columns(report, model, least)
-    _draw_imputations(report, model, max(FEWEST_TO_DRAW, least))
+    with report.detail():
+        _show_patterns(report, patterns, least)
+        _show_columns(report, model, least)
+        _draw_imputations(report, model, max(FEWEST_TO_DRAW, least))
     try:
         complete = model.complete_cases()
     except AnalysisError:

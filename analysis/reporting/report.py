@@ -207,6 +207,15 @@ class Report:
         with self._emitting(lambda block: outer(b.Detail([block]) if applies else block)):
             yield
 
+    def aside(self, text: str) -> str:
+        """Give teaching that stands within a paragraph, caption or note, or "" if it is brief.
+
+        Examples
+        --------
+        >>> report.say("The AUC is 0.8.", report.aside(" A coin gives 0.5."))  # doctest: +SKIP
+        """
+        return "" if getattr(self.settings, "brief", False) else text
+
     @contextmanager
     def attempt(self, otherwise: str, *, is_caution: bool = True) -> Iterator[None]:
         """Carry on after an ``AnalysisError``, with a paragraph that starts with ``otherwise``.

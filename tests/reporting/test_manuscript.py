@@ -8,6 +8,7 @@ from pathlib import Path
 import docx
 import pandas as pd
 import pytest
+from docx.oxml.ns import qn
 
 import analysis as an
 from analysis.core.display import Grid
@@ -77,7 +78,8 @@ def claims(*names, develops=True, **values):
     closing = b.Provenance(new_record({}) | {"values": values})
     document = with_checklist(outline([*blocks, b.Checklist(develops)], closing, "Paper"))
     _, covered, left = document.sections[-1].blocks
-    return {row[0][0]: row[2][0] for row in covered.rows[1:]}, b.words(left.parts)
+    places = {row[0][0]: b.words(row[2]).replace("\u00a0", " ") for row in covered.rows[1:]}
+    return places, b.words(left.parts)
 
 
 def test_an_item_is_claimed_only_where_the_report_bears_it_out():
@@ -137,7 +139,7 @@ def test_a_manuscript_speaks_in_the_users_words(paper):
     assert "can Offer = 1 (the event) be predicted from record, Grade, Prestige and source?" in text
     assert "Of 400 applicants analysed" in text
     assert "How well are applicants ranked?" in lines
-    assert "it gives the first the higher risk" in text
+    assert "Model A has a cross-validated AUC of 0." in text
     assert {"Grade (points)", "Prestige: 2", "source: medical records"} <= set(lines)
     assert "admit ~ record + risk + C(rank) + source" in lines
     assert "risk" in pd.read_csv(files.side_files / "tables/odds-ratios-a.csv")["term"].tolist()
@@ -153,10 +155,23 @@ def test_a_brief_manuscript_drops_our_detail_and_nothing_of_the_users(paper):
     assert captions[-1].endswith("Mine.")
     for dropped in ("The AUC is the chance", "Tenths of", "KS statistic", "The terms of model A."):
         assert dropped not in text
+    for teaching in ("a coin", "Ideally the", "diagonal is chance"):
+        assert teaching not in text
     assert "tenths" in record["tables"]
     assert record["worries"]
     for caution in record["worries"]:
         assert lines.count(f"Caution. {caution}") == 2
     flow = next(line for line in captions if "Flow of" in line).partition(".")[0]
-    assert lines[lines.index("Flow of participants") + 1] == flow
+    assert lines[lines.index("Flow of participants") + 1].split() == flow.split()
     assert "15 output and thresholds" in text
+
+
+def test_each_cross_reference_quotes_the_caption_that_it_leads_to(paper):
+    body = docx.Document(paper[0].document).element
+    references = body.xpath("//w:fldSimple[starts-with(@w:instr, 'REF')]")
+    assert len(references) > 5
+    for reference in references:
+        name = reference.get(qn("w:instr")).split()[1]
+        (caption,) = body.xpath(f"//w:p[w:bookmarkStart/@w:name='{name}']")
+        label = "".join(caption.xpath(".//w:t/text()")).partition(".")[0]
+        assert reference[0].text.split() == label.split()

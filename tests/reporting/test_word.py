@@ -81,6 +81,14 @@ def test_an_estimate_and_its_interval_share_a_cell():
     assert cells(word(table(frame)).tables[0])[0][1] == "Estimate (CI)"
 
 
+def test_a_negative_figure_cannot_lose_its_sign_at_the_end_of_a_line():
+    said = "It is -0.05 (-1,200.5 to 3), at ages 1.5-2.5, with --missing -99."
+    file = word(b.Paragraph([said, b.Span([" x -0.5"], "code")]), table({"smd": ["-0.27"]}))
+    shown = "It is −0.05 (−1,200.5 to 3), at ages 1.5-2.5, with --missing -99. x -0.5"
+    assert file.paragraphs[1].text == shown
+    assert cells(file.tables[0])[1] == ["−0.27"]
+
+
 def test_a_wide_table_comes_in_parts_that_fit_and_lose_nothing():
     frame = pd.DataFrame(np.arange(90).reshape(3, 30) + 10**6, index=["a", "b", "c"])
     file = word(table(frame.rename(columns="Measure {}".format)))

@@ -80,7 +80,7 @@ class Calculator(Result):
         if None not in typical.values():
             risk = expit(sum_of(self.model.terms, pd.DataFrame(typical, index=[0]))[0])
             facts["At the typical values"] = format_percent(risk)
-        note = "Values can be entered in the HTML version, in a browser that runs scripts."
+        note = "Values can be entered on the calculator's own page, in a browser that runs scripts."
         return Summary("Risk calculator", facts, self.to_frame(), [note])
 
     def html(self) -> str:

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from analysis.reporting.document import blocks as b
+from analysis.reporting.document.anchors import reference_to
 from analysis.reporting.document.outline import Document, Section, slug, unfolded
 
 # Evidence other than the names of tables and figures, none of which has an @.
 METHODS, SAVED_MODEL, MAIN_MODEL = "@methods", "@saved-model", "@main-model"
 OTHER_DATA = "(?:external|period)_"
 BY_SITE = "site_.*"
+NUMBERED = re.compile(r"(?:Table|Figure) \d+")
 DEVELOPMENT_ONLY = ("9a", "12a", "12b", "12c", "15", "22", "27a", "27b")
 
 
@@ -65,7 +67,7 @@ ITEMS = (
     Item("12c", "model building and internal validation", METHODS, "Why this model", "auc"),
     Item("12d", "handling of differences between centres", METHODS, needs=BY_SITE),
     Item("12e", "measures of performance", METHODS, "Why these measures", ".*auc"),
-    Item("12f", "method of updating", METHODS, needs="closed_test"),
+    Item("12f", "method of updating", METHODS, "Any update that was made", "closed_test"),
     Item("12g", "how risks were computed for evaluation"),
     Item("13", "methods for class imbalance"),
     Item("14", "fairness"),
@@ -81,7 +83,7 @@ ITEMS = (
     Item("19", "involvement of patients and the public"),
     Item("20a", "flow of participants", ".*flow", "Those who are not in the file; follow-up"),
     Item("20b", "characteristics", ".*characteristics", "Dates, treatments, other demographics"),
-    Item("20c", "comparison with development data", ".*drift"),
+    Item("20c", "comparison with development data", ".*drift", "The outcome; other demographics"),
     Item("21", "numbers and events analysed", ".*flow", "Those of any further analysis"),
     Item("22", "the full model", f"{MAIN_MODEL}|{SAVED_MODEL}", "Access, and terms of reuse"),
     Item(
@@ -91,7 +93,7 @@ ITEMS = (
         "Any key subgroups that are not shown",
     ),
     Item("23b", "performance by centre", BY_SITE),
-    Item("24", "results of updating", "closed_test", "An updated model's performance"),
+    Item("24", "results of updating", "closed_test", "Any updated model, and its performance"),
     Item("25", "interpretation"),
     Item("26", "limitations"),
     Item("27a", "poor or absent inputs in use"),
@@ -141,11 +143,18 @@ def _places(item: Item, evidence: list[tuple[str, str]]) -> list[str]:
     return [*dict.fromkeys(place for name, place in evidence if re.fullmatch(item.evidence, name))]
 
 
+def _where(places: list[str]) -> list[b.Inline]:
+    parts: list[b.Inline] = []
+    for place in places:
+        parts += [", ", reference_to(place) if NUMBERED.fullmatch(place) else place]
+    return parts[1:]
+
+
 def _blocks(places: dict[Item, list[str]], request: b.Checklist) -> list[b.Block]:
-    rows = [
-        ("Item", "Topic", "Where", "Still to add"),
+    rows: list[list[list[b.Inline]]] = [
+        [["Item"], ["Topic"], ["Where"], ["Still to add"]],
         *(
-            (item.number, item.topic.capitalize(), ", ".join(found), item.remainder)
+            [[item.number], [item.topic.capitalize()], _where(found), [item.remainder]]
             for item, found in places.items()
             if found
         ),
@@ -159,6 +168,6 @@ def _blocks(places: dict[Item, list[str]], request: b.Checklist) -> list[b.Block
                 f"A paper must still be checked against the statement itself.{scope}"
             ]
         ),
-        b.WrittenTable([[[cell] for cell in row] for row in rows], ["left"] * len(rows[0])),
+        b.WrittenTable(rows, ["left"] * len(rows[0])),
         b.Paragraph([b.Span(["Left to the authors, where they apply: "], "strong"), f"{left}."]),
     ]

@@ -156,7 +156,7 @@ def show_risks(report: Report, study: Study, effects: Effects) -> None:
     for change, (difference, ratio) in list(main.items())[:MOST_FINDINGS]:
         first, second = map(format_percent, difference.risks["estimate"])
         report.finding(
-            f"Averaged over all the records, the risk is {second} at {named(study.exposure)} "
+            f"Averaged over all the records, the risk is {second} at {named(study.exposure)} = "
             f"{shown(change.second)} and {first} at {shown(change.first)}: a difference of "
             f"{_points(difference)}, and a ratio of {with_interval(ratio)}.",
             lead=True,

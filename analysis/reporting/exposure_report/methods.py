@@ -56,7 +56,7 @@ def write_methods(study: Study, models: Models) -> Methods:
     if study.main != CRUDE:
         sentences.append(
             "Risks were standardized to the records analysed, by giving every record each value "
-            "of the exposure in turn and averaging the predictions."
+            f"of the exposure in turn and averaging the predictions {methods.cite('muller')}."
         )
     sentences.append("Intervals for risks, their difference and their ratio use the delta method.")
     if imputed:

@@ -123,14 +123,15 @@ class MarkerReport(TemplateReport):
         """Draw the curves, and give each one's ``auc_ci``."""
         panel = self._found = self._panel.with_aucs(aucs)
         several = len(panel.curves) > 1
-        self.finding(sentences.verdict(panel), lead=True)
+        self.finding(sentences.verdict(panel, self.aside), lead=True)
         if panel.has_band:
             picture = panel.curves[panel.best].band(**panel.resampling).plot()
         else:
             picture = plot_roc(panel.featured, level=panel.settings.level)
         self.figure(
             picture,
-            f"ROC {'curves' if several else 'curve'}. Nearer the top left corner is better.",
+            f"ROC {'curves' if several else 'curve'}."
+            + self.aside(" Nearer the top left corner is better."),
             alt=f"Sensitivity against 1 − specificity. The highest AUC is {aucs[panel.best]}.",
             name="roc",
         )

@@ -1,7 +1,7 @@
 """What the marker report says about its results, in words for a reader who is no statistician."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
@@ -49,8 +49,8 @@ def people(panel: Panel) -> str:
     )
 
 
-def verdict(panel: Panel) -> str:
-    """Give the highest AUC, and say what it means."""
+def verdict(panel: Panel, aside: Callable[[str], str] = str) -> str:
+    """Give the highest AUC, and say what it means as an ``aside``."""
     name, auc = panel.best, panel.aucs[panel.best]
     if n_values(panel.curves[name]) == 1:
         return f"{named(name)} is the same for everybody, so it tells nothing: its AUC is 0.5."
@@ -59,12 +59,13 @@ def verdict(panel: Panel) -> str:
     which = "the joint highest apparent AUC," if len(leaders) > 1 else which
     direction = panel.curves[name].sample.direction
     backwards = " In this direction it does worse than guessing." if auc.ci_high < 0.5 else ""
-    return (
-        f"{named(name)} has {which} {auc}. Take one person with the event and one without: "
+    meaning = aside(
+        " Take one person with the event and one without: "
         f"{format_percent(auc.estimate)} of the time, the one with the event has the "
         f"{direction} {named(name)} (a tie counts half). Guessing would give 50%, and a perfect "
-        f"test 100%.{_doubt(auc)}{backwards}"
+        "test 100%."
     )
+    return f"{named(name)} has {which} {auc}.{meaning}{_doubt(auc)}{backwards}"
 
 
 def _doubt(auc: Estimate) -> str:

@@ -89,6 +89,7 @@ def show_columns(report: Report, cohort: Cohort) -> None:
             f"{meaning}.{hidden}",
             name="missing",
             decimals=1,
+            rounded=True,
         )
     else:
         report.say("No value of the outcome or of a predictor is missing.")

@@ -12,6 +12,7 @@ from pygments.lexers.python import PythonLexer
 from analysis.core.display import escape
 from analysis.core.yaml_text import to_yaml
 from analysis.reporting.document import blocks as b
+from analysis.reporting.document.anchors import anchor_of
 from analysis.reporting.writers.mathml import maths_html
 from analysis.reporting.writers.text import data_size, versions_text, write_text
 
@@ -67,9 +68,9 @@ def _html(block: b.Block | b.Inline) -> str:
         case b.Table(grid, note=note):
             small_print = f'<p class="note"><small>{escape(note)}</small></p>' if note else ""
             inner = f"{_caption(block)}{grid.html()}{small_print}"
-            return f'<figure class="tabular" style="margin-inline:0">{inner}</figure>'
+            return f'<figure class="tabular" {_figure_attributes(block)}>{inner}</figure>'
         case b.Figure(picture):
-            return f'<figure style="margin-inline:0">{_html(picture)}{_caption(block)}</figure>'
+            return f"<figure {_figure_attributes(block)}>{_html(picture)}{_caption(block)}</figure>"
         case b.Printout():
             return block.summary().html()
         case b.Items(items, start_at):
@@ -102,6 +103,11 @@ def _html(block: b.Block | b.Inline) -> str:
 
 def _element(tag: str, contents: Iterable[b.Block | b.Inline]) -> str:
     return f"<{tag}>{write_html(contents)}</{tag}>"
+
+
+def _figure_attributes(block: b.Table | b.Figure) -> str:
+    anchor = f' id="{anchor_of(block.label)}"' if block.label else ""
+    return f'style="margin-inline:0"{anchor}'
 
 
 def _caption(block: b.Table | b.Figure) -> str:

@@ -54,9 +54,11 @@ def _show_form(report: "Report", calculator: Calculator) -> None:
         path.write_text(calculator.page(), "utf-8")
 
     name = calculator.model.name
+    where = " It has a page of its own among the report's files, in calculators."
     report.say(
         f"The calculator gives the risk by {title(name)}. It can be trusted only as far as the "
-        "validation in this report, and only for records like these."
+        "validation in this report, and only for records like these.",
+        where if report.settings.side_files else "",
     )
     display(calculator)
     report.attach(f"calculators/{name}.html", write)

@@ -61,7 +61,7 @@ def _note(model: LinearModel, table: pd.DataFrame) -> str:
         notes.append(
             "A predictor in a curve or an interaction has no single odds ratio, so each of its "
             "rows holds only for the values that it names. Numbers are taken at their quartiles, "
-            "or further out where those are equal. The figure of its effect shows the rest."
+            "or further out where those are equal."
         )
     if cells := empty_cells(model):
         notes.append(f"No record has {'; or '.join(map(named, cells[:MOST_EMPTY_CELLS]))}.")

@@ -36,7 +36,7 @@ def _show_card(report: Report, model: Scorecard) -> None:
     lowest, highest = card.total_range
     direction = "less" if card.scale.per_point < 0 else "more"
     report.say(
-        f"To score a record, add up {start}the points of its bin for each predictor. Totals run "
+        f"To score a record, add up {start}the points of one bin for each predictor. Totals run "
         f"from {lowest:,} to {highest:,}, and a higher one means {direction} risk: "
         f"{scale_words(card, model.settings)}."
     )

@@ -75,12 +75,13 @@ def show_drift(report: Report, checked: Checked, *, is_finding: bool = True) -> 
         rounded=True,
     )
     if table["psi"].notna().any():
-        report.figure(
-            drift.plot(),
-            f"The population stability index in {checked.name}. A red bar is a shift.",
-            alt="A bar for the stability index of the score and of each predictor.",
-            name=f"{checked.prefix}drift",
-        )
+        with report.detail():
+            report.figure(
+                drift.plot(),
+                f"The population stability index in {checked.name}. A red bar is a shift.",
+                alt="A bar for the stability index of the score and of each predictor.",
+                name=f"{checked.prefix}drift",
+            )
     if drift.score and len(drift.score.before.shares) > 1 and _has_risks(checked):
         with report.detail():
             _show_bands(report, checked, drift.score)

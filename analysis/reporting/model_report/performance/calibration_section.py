@@ -57,7 +57,7 @@ def show_measures(
         name=name,
     )
     tables = {one.name: one.to_frame()[["estimate", "ci_low", "ci_high"]] for one in measured}
-    note = (
+    note = report.aside(
         "Ideally the intercept is 0, and the slope and observed/expected are 1. A slope under "
         "1 means that the risks are too extreme, and one over 1 that they are too close to the "
         "average. The Brier score is their mean squared error. "

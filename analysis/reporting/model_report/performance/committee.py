@@ -161,7 +161,7 @@ def _show_acceptance(
         acceptance(assessed.risks, cutoffs),
         f"What each cut-off of {assessed.title} would accept, {assessed.place}.",
         note=sentences(
-            "A record is accepted if its risk is under the threshold, which takes "
+            "A record with a risk under the threshold is accepted, which takes "
             f"{named(outcome.name)} = {outcome.event} to be the unwanted outcome. The 95% "
             "interval is that of the event rate among the accepted. If the file holds only cases "
             "that were accepted before, these figures do not extend to those that were turned "

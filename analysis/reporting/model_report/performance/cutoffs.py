@@ -24,7 +24,7 @@ MEASURES = ["threshold", "sensitivity", "specificity", "ppv", "npv", *CELLS]
 # Weighted counts read best as whole numbers, unless the weights are on a tiny or a vast scale.
 ROUNDED_TOTALS = (1000, 2**53)
 NOTE = (
-    "A record is flagged if its risk is at or above the threshold. "
+    "A record with a risk at or above the threshold is flagged. "
     "PPV: the share of those flagged that had the event. "
     "NPV: the share of the others that did not. "
     "TP, FP, FN and TN count true and false positives and negatives."

@@ -50,12 +50,13 @@ def show_discrimination(
 
     main, auc = models[0], refits.main.auc
     if main.terms:
-        report.finding(
-            f"{opening(title(main))} has a cross-validated AUC of {auc}. Given one record with the "
-            f"event and one without, it gives the first the higher risk "
+        meaning = report.aside(
+            " Given one record with the event and one without, it gives the first the higher risk "
             f"{format_percent(auc.estimate)} of the time (a tie counts half); a coin would "
-            "manage 50%.",
-            lead=True,
+            "manage 50%."
+        )
+        report.finding(
+            f"{opening(title(main))} has a cross-validated AUC of {auc}.{meaning}", lead=True
         )
     else:
         report.finding(
@@ -72,7 +73,8 @@ def show_discrimination(
     _show_notes(report, refits)
     report.figure(
         plot_roc(*curves),
-        "Apparent ROC curves. Each point is one cut-off of predicted risk; the diagonal is chance.",
+        f"Apparent ROC {'curves' if len(curves) > 1 else 'curve'}."
+        + report.aside(" Each point is one cut-off of predicted risk; the diagonal is chance."),
         alt=f"ROC curves. That of {title(main)} has an apparent AUC of {curves[0].auc:.3f}.",
         name="roc",
     )

@@ -7,11 +7,12 @@ from typing import Any, assert_never
 
 from analysis.core.display import Grid, heading
 from analysis.reporting.document import blocks as b
+from analysis.reporting.document.anchors import anchor_of
 from analysis.reporting.document.from_html import read_html, without_tags
 from analysis.reporting.document.intervals import with_joined_intervals
 from analysis.reporting.writers.word.elements import Element, element, field, paragraph
 from analysis.reporting.writers.word.package import LIST_INDENT_TWIPS, Package
-from analysis.reporting.writers.word.runs import inline_runs, text_runs
+from analysis.reporting.writers.word.runs import inline_runs, text_runs, with_minus_signs
 from analysis.reporting.writers.word.tables import table_parts
 
 LOWEST_HEADING = 5
@@ -60,7 +61,7 @@ class Body:
                 keep = [element("w:keepNext")] if label else []
                 yield paragraph("Figure", self.runs([picture]), *keep)
                 if label:
-                    yield paragraph("Caption", _caption(block))
+                    yield paragraph("Caption", _caption(block, self.package))
             case b.Printout():
                 yield from self._printout(block)
             case b.Items():
@@ -104,14 +105,16 @@ class Body:
         return replace(table, rows=[[without_tags(cell) for cell in row] for row in table.rows])
 
     def _captioned_table(self, table: b.Table) -> Iterator[Element]:
-        yield paragraph("Caption", _caption(table), element("w:keepNext"))
+        yield paragraph("Caption", _caption(table, self.package), element("w:keepNext"))
         described_by = f"{table.caption} {table.note}"
         for place, part in enumerate(self._grid(table.grid, described_by, bool(table.note))):
             if place:
                 continued = text_runs(f"{table.label}, continued.", ["emphasis"])
                 yield paragraph("TableNote", continued, element("w:keepNext"))
             yield part
-        yield paragraph("TableNote" if table.note else "AfterTable", text_runs(table.note))
+        yield paragraph(
+            "TableNote" if table.note else "AfterTable", text_runs(with_minus_signs(table.note))
+        )
 
     def _grid(self, grid: Grid, described_by: str, has_note: bool) -> Iterator[Element]:
         columns = with_joined_intervals(grid, described_by).columns
@@ -159,14 +162,13 @@ def _run_in_heading(text: str) -> Element:
     return paragraph("Normal", text_runs(text, ["strong"]), element("w:keepNext"))
 
 
-def _caption(block: b.Table | b.Figure) -> list[Element]:
+def _caption(block: b.Table | b.Figure, package: Package) -> list[Element]:
     kind, _, number = block.label.partition(" ")
     counter = field(rf"SEQ {kind} \* ARABIC", number)
     counter[0].insert(0, element("w:rPr", element("w:b")))
     bold = ["strong"]
     return [
-        *text_runs(f"{kind} ", bold),
-        counter,
+        *package.bookmarked(anchor_of(block.label), [*text_runs(f"{kind} ", bold), counter]),
         *text_runs(". ", bold),
-        *text_runs(block.caption),
+        *text_runs(with_minus_signs(block.caption)),
     ]

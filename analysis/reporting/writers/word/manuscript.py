@@ -44,7 +44,8 @@ def _closing(document: Document) -> Iterator[b.Block]:
         yield b.Paragraph([f"{data['name']}: {data_size(data)}.", b.LineBreak(), checksum])
     yield b.Paragraph([f"Versions: {versions_text(record)}."])
     if record["settings"]:
-        yield b.Paragraph([document.provenance.advice or "Settings:"])
+        advice = document.provenance.advice
+        yield b.Paragraph([f"{advice} --out paper.docx" if advice else "Settings:"])
         yield b.Verbatim(to_yaml(record["settings"]).rstrip())
 
 

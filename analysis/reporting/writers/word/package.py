@@ -47,6 +47,7 @@ class Package:
         self._file = docx.Document()
         self._picture_ids = count(1)
         self._list_ids = count(1)
+        self._bookmark_ids = count(1)
         self._numbering = self._file.part.numbering_part.element
         self._numbering[:] = []
         styles = parse_xml(Path(__file__).with_name("styles.xml").read_bytes())
@@ -96,6 +97,12 @@ class Package:
         kind = RELATIONSHIP_TYPE.HYPERLINK
         link.set(qn("r:id"), self._file.part.relate_to(legible(address), kind, is_external=True))
         return link
+
+    def bookmarked(self, name: str, runs: list[Element]) -> list[Element]:
+        """Mark runs as a place that a cross-reference can quote."""
+        number = next(self._bookmark_ids)
+        start = element("w:bookmarkStart", id=number, name=name)
+        return [start, *runs, element("w:bookmarkEnd", id=number)]
 
     def drawing(self, picture: Picture) -> Element | None:
         """Embed a picture at a size that fits the page, or give None if there is none to read."""

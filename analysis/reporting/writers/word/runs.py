@@ -5,13 +5,17 @@ from collections.abc import Iterable
 
 from analysis.core.bidi import RIGHT_TO_LEFT_RUN, without_direction_controls
 from analysis.reporting.document import blocks as b
+from analysis.reporting.document.anchors import PREFIX
 from analysis.reporting.writers.mathml import maths_tree
-from analysis.reporting.writers.word.elements import Element, element, text_element
+from analysis.reporting.writers.word.elements import Element, element, field, text_element
 from analysis.reporting.writers.word.equations import office_math
 from analysis.reporting.writers.word.package import Package
 
 LEFT_TO_RIGHT_MARK = "\u200e"
 _SAFE_ADDRESS = re.compile("https?://|mailto:", re.IGNORECASE)
+# A whole number may be part of a name or a command, as in --missing -99.
+_HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(])-(?=\d[\d,]*\.\d)")
+_CROSS_REFERENCE = re.compile(rf"#({PREFIX}\w+)")
 # In the order that the standard requires.
 _PROPERTIES: dict[str, list[tuple[str, object]]] = {
     "code": [("w:rStyle", "InlineCode")],
@@ -36,6 +40,11 @@ def text_runs(text: str, styles: Iterable[str] = ()) -> list[Element]:
         runs.append(_run(label[0], own | {"right_to_left"}))
         done, mark = label.end(), LEFT_TO_RIGHT_MARK
     return [*runs, _run(mark + text[done:], own)]
+
+
+def with_minus_signs(text: str) -> str:
+    """Give negative figures a true minus sign, since a line can break after a hyphen."""
+    return _HYPHEN_AS_MINUS.sub("−", text)
 
 
 def _run(text: str, styles: Styles) -> Element:
@@ -63,11 +72,14 @@ def inline_runs(
 def _inline(part: b.Inline, package: Package, styles: Styles) -> list[Element]:
     match part:
         case str():
-            return text_runs(part.replace("\n", " "), styles) if part else []
+            text = part if "code" in styles else with_minus_signs(part)
+            return text_runs(text.replace("\n", " "), styles) if part else []
         case b.Span(parts, style):
             return inline_runs(parts, package, styles | {style})
         case b.Link(parts, address) if _SAFE_ADDRESS.match(address):
             return [package.link(address, inline_runs(parts, package, styles | {"link"}))]
+        case b.Link(parts, address) if target := _CROSS_REFERENCE.fullmatch(address):
+            return [field(rf"REF {target[1]} \h \* MERGEFORMAT", b.words(parts))]
         case b.Link(parts):
             return inline_runs(parts, package, styles)
         case b.LineBreak():

@@ -18,6 +18,8 @@ from analysis.reporting.writers.word.runs import inline_runs
 # In points. A table takes the first size at which it fits.
 FONT_SIZES = {"TableText": 9, "TableTextSmall": 8}
 CELL_PADDING = 9
+# Text that follows a column of figures would otherwise run on from them.
+GUTTER = 9
 # A longer word is broken, so that it cannot crowd out the other columns.
 WIDEST_WORD = 130
 # Text up to this wide is not wrapped just to keep a table in one part.
@@ -33,10 +35,12 @@ class _Column:
     place: int
     least: float
     most: float
+    indent: int
 
     def widths(self, size: int) -> tuple[float, float]:
         least = max(min(self.least * size, WIDEST_WORD), min(self.most * size, SHORT_TEXT))
-        return least + CELL_PADDING, max(least, self.most * size) + CELL_PADDING
+        padding = CELL_PADDING + self.indent
+        return least + padding, max(least, self.most * size) + padding
 
 
 def table_parts(
@@ -68,7 +72,9 @@ def _measure(table: b.WrittenTable, place: int) -> _Column:
     body = max((_ems(word) for cell in cells for word in cell.split(" ")), default=0)
     bold = 1.08
     least = max(body, *(bold * _ems(word) for word in head.split(" ")))
-    return _Column(place, least, max(least, bold * _ems(head) / 2, *map(_ems, cells)))
+    most = max(least, bold * _ems(head) / 2, *map(_ems, cells))
+    follows_figures = place > 0 and table.sides[place - 1 : place + 1] == ["right", "left"]
+    return _Column(place, least, most, GUTTER if follows_figures else 0)
 
 
 def _plain(part: b.Inline) -> str:
@@ -133,6 +139,11 @@ def _table(
                 style,
                 inline_runs(cells[column.place], package, weight),
                 *([element("w:keepNext")] if stays_with_next else []),
+                *(
+                    [element("w:ind", left=TWIPS_PER_POINT * column.indent)]
+                    if column.indent
+                    else []
+                ),
                 element("w:jc", val=table.sides[column.place]),
             )
             row.append(element("w:tc", own, text))
