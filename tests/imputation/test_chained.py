@@ -208,6 +208,14 @@ def test_an_auxiliary_column_restores_what_its_twin_lacks():
         assert np.abs(completed["x"] - whole["x"]).mean() < 0.06
 
 
+@pytest.mark.parametrize(("formula", "product"), [("y ~ x + z", 0), ("y ~ x * z", 0.8)])
+def test_a_twin_that_is_missing_in_the_same_rows_does_not_weaken_an_effect(formula, product):
+    whole, gapped = study(6000, lambda x, z: x + product * x * z - 0.5)
+    gapped["twin"] = gapped["x"] + np.random.default_rng(5).normal(0, 0.25, 6000)
+    pooled = estimates(formula, gapped, impute=5, auxiliary="twin")
+    assert pooled == pytest.approx(estimates(formula, whole), abs=0.08)
+
+
 def test_a_level_that_another_column_settles_is_hardly_ever_contradicted():
     random = np.random.default_rng(0)
     town = random.integers(6, size=600)

@@ -37,6 +37,8 @@ class Chain:
         self.regressors = Regressors(layout.xt, favoured=OUTCOME)
         self.codes = {name: variable.codes for name, variable in layout.variables.items()}
         self.outcome_model: OutcomeModel | None = None
+        # Until its first draw, a column's gaps hold noise, which would pass to any column like it.
+        self._undrawn = {variable.name: variable.place for variable in layout.incomplete}
         self._level_coefficients = {
             variable.name: np.zeros((len(variable.present), self.regressors.size))
             for variable in layout.incomplete
@@ -56,11 +58,12 @@ class Chain:
             coefficients[:] = 0
 
     def iterate(self) -> None:
-        """Draw every gap once more."""
+        """Draw every gap once more, the fullest columns first."""
         model = self.outcome_model
         if model is not None:
             model.refit(self.people.draw_weights(self.generator))
-        for variable in self.layout.incomplete:
+        for variable in sorted(self.layout.incomplete, key=lambda own: -own.people):
+            self._undrawn.pop(variable.name, None)
             if len(variable.present) == 1:
                 continue
             weights = self.people.draw_weights(self.generator)
@@ -120,7 +123,8 @@ class Chain:
         return candidates[np.arange(len(gaps)), chosen]
 
     def _columns_without(self, places: Ints) -> Ints:
-        return np.delete(np.arange(self.regressors.size), places)
+        left_out = np.concatenate([places, *self._undrawn.values()])
+        return np.delete(np.arange(self.regressors.size), left_out)
 
     def _level_odds(
         self, variable: Variable, codes: Ints, regressors: Regressors, problem: Problem

@@ -1,6 +1,5 @@
 """Imputations of one sample or resample, and the complete designs that they give."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -15,18 +14,13 @@ from analysis.core.notes import Note, Severity
 from analysis.imputation.chained.by_cluster import ByCluster, check_clusters
 from analysis.imputation.chained.chain import Chain
 from analysis.imputation.chained.layout import Layout, Variable
+from analysis.imputation.chained.length import STARTING_ITERATIONS, enough_iterations
 from analysis.imputation.chained.people import People
 from analysis.imputation.incomplete import IncompleteDesign
 from analysis.inputs.design import Design
 from analysis.kernels.blas import one_thread
 from analysis.kernels.threads import map_parts
 from analysis.models.recipe import Cite
-
-FEWEST_ITERATIONS, MOST_ITERATIONS = 5, 30
-# A chain forgets its start by about the missing share in each iteration. This much may be left.
-LEFT_OF_START = 0.002
-# Before the formula guides the draws, these iterations give it a start that knows the outcome.
-STARTING_ITERATIONS = 3
 
 VAN_BUUREN = (
     "van Buuren S, Groothuis-Oudshoorn K. mice: multivariate imputation by chained equations in R. "
@@ -62,7 +56,7 @@ class Imputer:
     Attributes
     ----------
     iterations
-        The length of each chain. By default it grows with the largest share of gaps.
+        The length of each chain. By default it is chosen from the gaps.
     source
         The position in the data set of each row of a completed design.
     """
@@ -83,14 +77,10 @@ class Imputer:
         self._by_cluster = {name: own for name, own in found.items() if own is not None}
         if counts is None:
             check_clusters(self.layout, self._by_cluster)
-        self.iterations = self._enough_iterations() if iterations is None else iterations
-        check_count("iterations", self.iterations)
-
-    def _enough_iterations(self) -> int:
-        shares = [1 - variable.people / self.people.total for variable in self.layout.incomplete]
-        needed = math.ceil(math.log(LEFT_OF_START, max(shares))) if shares else 0
-        needed = min(max(needed, FEWEST_ITERATIONS), MOST_ITERATIONS)
-        return STARTING_ITERATIONS + needed if self.dataset.has_curved_gaps else needed
+        if iterations is None:
+            iterations = enough_iterations(self.layout, self._by_cluster)
+        check_count("iterations", iterations)
+        self.iterations = iterations
 
     def draw(self, numbers: Iterable[int]) -> list[Imputation]:
         """Give some imputations. Each depends on the seed and its own number alone."""
