@@ -45,6 +45,15 @@ def column(save, cells, delimiter=";", **options):
     return an.read_data(save("\n".join(lines)), **options)["x"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("end", ["", "\n", "\n\x1a", "\n" + "\0" * 100])
+@pytest.mark.parametrize("n_rows", [3_000, 10_000])
+def test_a_files_only_accent_may_be_its_last_letter(save, monkeypatch, encoding, end, n_rows):
+    monkeypatch.setattr("analysis.inputs.files.text.DETECTED_BYTES", 20_000)
+    text = "y,town\n" + "0,Lille\n" * n_rows + "1,Sablé" + end
+    assert an.read_data(save(text.encode(encoding)))["town"].iloc[-1] == "Sablé"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("delimiter", [",", ";", "\t", "|"])
 def test_untidy_files_read_as_the_clean_one(save, encoding, delimiter):

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import chardet
@@ -15,13 +16,15 @@ from analysis.inputs.files.table import check_size
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 UNPACKED_BYTES = 2**22
+# The detector makes several passes, which are three times as fast over what stays in cache.
+DETECTED_BYTES = 2**20
 NOT_ASCII = bytes(range(128, 256))
 
 
 def read_text(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """Give the whole file as UTF-8, and the encoding that it was in."""
     content = _unpack(path)
-    encoding = encoding or _detect(content)
+    encoding = encoding or find_encoding(_even_blocks(content))
     return ended(b"".join(as_utf8([content], encoding))), encoding
 
 
@@ -35,7 +38,7 @@ def byte_blocks(path: Path, size: int) -> Iterator[bytes]:
 
 
 def find_encoding(blocks: Iterable[bytes]) -> str:
-    """Find the encoding of a file that is too large to hold. Its only accent may be at its end."""
+    """Find the encoding of a file from all of it, since its only accent may be at its end."""
     found, left = "", b""
     for block in blocks:
         # A block may end within a letter, which then goes with the next.
@@ -88,6 +91,13 @@ def _unpack(path: Path) -> bytes:
         size += len(block)
         check_size(n_bytes=size)
     return b"".join(blocks)
+
+
+def _even_blocks(content: bytes) -> Iterator[bytes]:
+    """Cut so that no block is short: a last one of mere padding would not look like text."""
+    n_blocks = max(len(content) // DETECTED_BYTES, 1)
+    ends = [len(content) * number // n_blocks for number in range(n_blocks + 1)]
+    return (content[start:end] for start, end in pairwise(ends))
 
 
 def _detect(content: bytes) -> str:
