@@ -7,6 +7,7 @@ import nbformat
 import numpy as np
 import pytest
 from joblib import parallel_config
+from sklearn.ensemble import RandomForestClassifier
 
 import analysis as an
 from analysis.cli import main
@@ -54,6 +55,40 @@ def test_a_cluster_gives_the_same_figures(on_cluster, admissions):
     with on_cluster():
         there = figures(admissions)
     for remote, local in zip(there, figures(admissions), strict=True):
+        np.testing.assert_array_equal(remote, local)
+
+
+def with_gaps(admissions):
+    holed = admissions[["gre", "rank"]]
+    return admissions.assign(**holed.mask(np.random.default_rng(0).random(holed.shape) < 0.15))
+
+
+FORMULA = "admit ~ gre + gpa + rank"
+RECIPES = {
+    "additive": lambda data: an.additive(FORMULA, with_gaps(data)),
+    "penalized": lambda data: an.penalized(FORMULA, data, folds=3),
+    "scorecard": lambda data: an.scorecard(FORMULA, with_gaps(data)),
+    "imputed": lambda data: an.logistic(FORMULA, with_gaps(data), impute=3),
+    "imputed stepwise": lambda data: an.stepwise(FORMULA, with_gaps(data), impute=3),
+    "estimator": lambda data: an.from_estimator(
+        RandomForestClassifier(5, min_samples_leaf=20), FORMULA, data
+    ),
+}
+
+
+@pytest.mark.parametrize("fit", RECIPES.values(), ids=RECIPES)
+def test_every_recipe_gives_the_same_figures_on_a_cluster(on_cluster, admissions, fit):
+    def validated():
+        model = fit(admissions)
+        return [
+            model.predict()["estimate"],
+            an.cross_validate(model, folds=4, repeats=2).folds,
+            an.optimism(model, n_boot=20).replicates,
+        ]
+
+    with on_cluster():
+        there = validated()
+    for remote, local in zip(there, validated(), strict=True):
         np.testing.assert_array_equal(remote, local)
 
 
