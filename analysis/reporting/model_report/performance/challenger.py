@@ -181,7 +181,7 @@ def _cross_validate_trees(
     # Its threads spin while they wait, which on a busy machine costs far more than they save.
     with threadpool_limits(1, "openmp"):
         boosted = from_estimator(estimator, name=NAME, groups=False, **fitting)
-    return _cross_validate(boosted.with_prevalence(prevalence), scheme, groups)
+        return _cross_validate(boosted.with_prevalence(prevalence), scheme, groups)
 
 
 def _cross_validate(model: Model, scheme: dict[str, Any], groups: Ints | None) -> CrossValidation:
