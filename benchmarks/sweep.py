@@ -83,6 +83,7 @@ def files(case: Case, options: Namespace) -> Iterator[Measured]:
 def commands(case: Case, options: Namespace) -> Iterator[Measured]:
     for name in filter(options.calls.search, COMMANDS):
         write_file(case.data, Path(), "plain.csv")
+        write_file(case.with_gaps["data"][["y", *case.terms]], Path(), "gaps.csv")
         case.model.save("model.json")
         program = WORKBOOK if name.startswith("workbook") else sys.executable
         try:

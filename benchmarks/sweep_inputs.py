@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 from scipy.special import expit
+from sklearn.naive_bayes import GaussianNB
 
 import analysis as an
 
@@ -42,6 +43,43 @@ class Case:
     @cached_property
     def smaller(self) -> an.Model:
         return an.logistic("y ~ " + " + ".join(self.terms[:-1]), **self.columns)
+
+    @cached_property
+    def additive(self) -> an.AdditiveModel:
+        return an.additive(self.formula, **self.columns)
+
+    @cached_property
+    def penalized(self) -> an.PenalizedModel:
+        return an.penalized(self.formula, **self.columns)
+
+    @cached_property
+    def card(self) -> an.Scorecard:
+        return an.scorecard(self.formula, **self.columns)
+
+    @cached_property
+    def with_gaps(self) -> dict:
+        """The keywords for the same rows, with 15% of a category and of two numbers missing."""
+        holed = self.data[["site", "x0", "x1"]]
+        holed = holed.mask(np.random.default_rng(0).random(holed.shape) < 0.15)
+        return self.columns | {"data": self.data.assign(**holed)}
+
+    @cached_property
+    def imputed(self) -> an.ImputedModel:
+        return an.logistic(self.formula, **self.with_gaps, impute=20)
+
+    @cached_property
+    def from_estimator(self) -> an.Model:
+        return an.from_estimator(GaussianNB(), self.formula, **self.columns)
+
+    @cached_property
+    def later(self) -> dict:
+        """The keywords for rows that no model has seen."""
+        shifted = self.data.assign(x0=self.data["x0"] + 0.1)
+        return self.columns | {"data": shifted.rename(index=lambda row: -1 - row)}
+
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.data.filter(regex="^x").to_numpy(), self.data["y"].to_numpy()
 
     def curve(self, score: str = "risk") -> an.RocCurve:
         """Build a curve afresh, since a curve remembers its ranking."""
@@ -78,6 +116,7 @@ def simulate(
         people=random.geometric(0.05, n_rows),
         clinic=random.integers(n_rows // 10, size=n_rows),
         sign=y & (random.random(n_rows) < 0.02),
+        matched=np.arange(n_rows) // 5,
     )
     return Case(data, terms, sampling)
 
@@ -110,8 +149,8 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
 
 
 def write_file(data: pd.DataFrame, folder: Path, name: str) -> Path:
-    """Save a frame, to four decimals, in the format that the name stands for."""
+    """Save a frame, to four decimals, in the format that the name stands for, or as plain CSV."""
     path = folder / name
     if not path.exists():
-        WRITERS[name](data.round(4), path)
+        WRITERS.get(name, WRITERS["plain.csv"])(data.round(4), path)
     return path
