@@ -42,7 +42,10 @@ def fit_notes(dataset: AdditiveDataset, card: Card, settings: Settings) -> tuple
         words = "No predictor earned any points, so everybody gets the same risk."
         notes.append(Note(words, "no-points", Severity.CAUTION))
     elif idle := [name for name in dataset.headers if name not in card.chosen]:
-        words = f"Left off the card, for adding too little to the others: {named_list(idle)}."
+        why = "for adding too little to the others"
+        if len(card.used) == settings.max_predictors:
+            why = f"which has room for {format_count(len(card.used), 'predictor')}"
+        words = f"Left off the card, {why}: {named_list(idle)}."
         notes.append(Note(words, "no-points"))
     n_rarer = dataset.resample(dataset.counts)[1].rarer_outcomes
     if n_rarer < FEW_OUTCOMES - 1e-9:

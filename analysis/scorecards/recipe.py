@@ -58,7 +58,8 @@ class ScorecardRecipe(Recipe[AdditiveDataset]):
             f"Each predictor was cut into at most {settings.max_bins} bins by penalized "
             "likelihood, with a risk that ran one way across the ranges of a number unless the "
             "data clearly showed a turn.",
-            "Missing values and special codes had bins of their own, and rare levels were pooled.",
+            "Missing values and special codes had bins of their own unless they were rare, and "
+            "rare levels were pooled.",
         ]
         if names := list(settings.fixed):
             sentences.append(f"The bins of {named_list(names, len(names))} were set by hand.")

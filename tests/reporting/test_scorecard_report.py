@@ -48,3 +48,23 @@ def test_a_study_gives_the_options_and_small_counts_stay_hidden(data, given, fro
 def test_a_bad_option_is_refused_before_anything_is_fitted(given, from_template):
     with pytest.raises(an.AnalysisError, match="must increase"):
         from_template(given | {"model": [{"kind": "scorecard", "bins": {"gpa": [3.6, 3.2]}}]})
+
+
+def test_a_card_and_its_subgroups_are_worded_with_the_labels(data, tmp_path):
+    data.rename(columns={"rank": "stage"}).to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "book.yml").write_text("gre: {label: Exam}\nstage: {label: Prestige}")
+    files = an.run_report(
+        "model_report",
+        tmp_path / "a.html",
+        file=tmp_path / "a.csv",
+        codebook=tmp_path / "book.yml",
+        outcome="admit",
+        model=[{"kind": "scorecard", "max_predictors": 1, "bins": {"gpa": [3.4]}}],
+        subgroup=["stage"],
+        brief=True,
+        **QUICK,
+    )
+    page = files.document.read_text("utf-8")
+    assert "Left off the card, which has room for 1 predictor: Exam and Prestige." in page
+    assert page.count(">Prestige</th>") == 2
+    assert "was fitted with Prestige" not in page

@@ -104,6 +104,23 @@ def test_a_wide_table_comes_in_parts_that_fit_and_lose_nothing():
     assert len(file.element.xpath("//w:tr[1]/w:trPr/w:tblHeader")) == len(file.tables)
 
 
+def described(n_groups):
+    names = {
+        "variable": ["progesterone_receptors_fmol_per_litre_at_baseline", "", "Size", ""],
+        "statistic": ["Mean (SD)", "Median (IQR)", "腫瘍径が二十から五十ミリメートル", "Larger"],
+    }
+    return names | {f"Group {n}": ["54.0 (45.0\u00a0to\u00a065.0)"] * 4 for n in range(n_groups)}
+
+
+def test_long_labels_wrap_before_a_table_is_cut_and_each_part_names_its_rows():
+    assert len(word(table(described(4))).tables) == 1
+    frame = described(9)
+    parts = word(table(frame)).tables
+    assert len(parts) > 1
+    for part in parts:
+        assert [row[1] for row in cells(part)[1:]] == frame["statistic"]
+
+
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.text(st.characters(max_codepoint=0x24F, exclude_characters="\n\r")))
 def test_any_text_stays_text(text):

@@ -48,6 +48,7 @@ from analysis.reporting.model_report.planning.plans import Plan, fit_to_share, p
 from analysis.reporting.model_report.settings import CHOOSE_MODELS, DESCRIBE_ROWS
 from analysis.reporting.model_report.subgroups import subgroups_of
 from analysis.reporting.template import TemplateReport
+from analysis.reporting.users_words import entries_of, take_up_labels
 from analysis.validation.bootstrap.optimism import BootstrapRefusedError, Optimism
 from analysis.validation.calibration.assessment import Calibration
 from analysis.validation.cross_validation.paired import CrossValidatedComparison
@@ -120,6 +121,8 @@ class ModelReport(TemplateReport):
             raise SettingError("For an exposure, run the notebook exposure_report.ipynb.")
         self._planned = cohort_in(DataFile.behind(data), settings)
         plans, self._no_baseline = plans_of(self._planned)
+        # A model words its notes as it is fitted.
+        take_up_labels(entries_of(data))
         return plans
 
     @contextmanager
@@ -334,7 +337,7 @@ class ModelReport(TemplateReport):
     def show_subgroups(self, found: Subgroups) -> None:
         """Give the main model's AUC and calibration within groups, from ``by_subgroup``."""
         main, column = self.refits.main, found.table.index.name
-        is_predictor = column in main.dataset.headers
+        is_predictor = column in self._models[0].headers
         subgroups.show_found(self, Assessed.of_folds(main), found, is_predictor=is_predictor)
         self._shown["subgroups"] = [*dict.fromkeys([*self._shown.get("subgroups", ()), column])]
 

@@ -53,7 +53,7 @@ def _show_importance(report: "Report", model: AdditiveModel, importance: pd.Data
     )
     name = f"importance {model.name}"
     if len(importance) <= MOST_UNFOLDED:
-        report.table(importance, caption, note=note, name=name, decimals=2)
+        report.table(importance, caption, note=note, name=name, decimals=2, rounded=True)
         return
     report.figure(
         model.plot_importance(MOST_UNFOLDED),

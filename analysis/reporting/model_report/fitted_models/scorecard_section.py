@@ -2,7 +2,6 @@
 
 from contextlib import nullcontext
 
-from analysis.core.formatting import format_percent
 from analysis.core.labels import named, named_list
 from analysis.reporting.model_report.wording import title
 from analysis.reporting.report import Report
@@ -56,12 +55,13 @@ def _show_risks(report: Report, model: Scorecard) -> None:
     is_long = len(risks) > MOST_UNFOLDED
     with report.folded("From total to risk") if is_long else nullcontext():
         report.table(
-            risks.assign(risk=risks["risk"].map(format_percent)),
+            risks.assign(risk=100 * risks["risk"]).rename(columns={"risk": "Risk (%)"}),
             f"The risk that {named(model.outcome.name)} = {model.outcome.event}, by the total of "
             f"{title(model)}.",
             note=f"At any total, the log-odds are {scale.offset:.6g} {sign} "
             f"{abs(scale.per_point):.6g} × total. Few records, or none, have the extreme totals.",
             name=f"total to risk {model.name}",
+            decimals=1,
         )
 
 

@@ -54,6 +54,7 @@ def _show_ranking(
         f"AUC of {assessed.title} by {named(by)}, {assessed.place}, with 95% intervals.",
         note=sentences(MERGED, hidden, *found.notes),
         name=name,
+        naming=(),
     )
     if table["auc"].notna().any():
         from analysis.plots.subgroups import draw_subgroups
@@ -88,6 +89,7 @@ def _show_calibration(
         f"Calibration of {assessed.title} by {named(by)}, {assessed.place}.",
         note=sentences(*notes),
         name=f"{assessed.prefix}subgroup calibration {by}",
+        naming=(),
     )
 
 

@@ -125,8 +125,7 @@ class Body:
             [[[cell] for cell in line] for line in lines],
             ["right" if column.is_numeric else "left" for column in columns],
         )
-        n_labels = max(sum(column.is_label for column in columns), 1)
-        yield from table_parts(table, self.package, n_labels=n_labels, has_note=has_note)
+        yield from table_parts(table, self.package, has_note=has_note)
 
     def _printout(self, result: b.Printout) -> Iterator[Element]:
         yield _run_in_heading(result.title)

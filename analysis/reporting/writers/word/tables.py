@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from analysis.reporting.document import blocks as b
 from analysis.reporting.writers.word.elements import (
@@ -22,6 +23,9 @@ CELL_PADDING = 9
 GUTTER = 9
 # A longer word is broken, so that it cannot crowd out the other columns.
 WIDEST_WORD = 130
+# The rows' labels are squeezed to this before a table is cut into parts.
+NARROWEST_LABEL = 70
+MOST_LABELS = 3
 # Text up to this wide is not wrapped just to keep a table in one part.
 SHORT_TEXT = 60
 # A table with no more rows than this stays on one page.
@@ -36,21 +40,41 @@ class _Column:
     least: float
     most: float
     indent: int
+    widest_word: int = WIDEST_WORD
 
     def widths(self, size: int) -> tuple[float, float]:
-        least = max(min(self.least * size, WIDEST_WORD), min(self.most * size, SHORT_TEXT))
+        least = max(min(self.least * size, self.widest_word), min(self.most * size, SHORT_TEXT))
         padding = CELL_PADDING + self.indent
         return least + padding, max(least, self.most * size) + padding
 
 
 def table_parts(
-    table: b.WrittenTable, package: Package, *, n_labels: int = 1, has_note: bool = False
+    table: b.WrittenTable, package: Package, *, has_note: bool = False
 ) -> Iterator[Element]:
     """Write a table. One that is too wide comes in parts, each with the leading label columns."""
     columns = [_measure(table, place) for place in range(len(table.sides))]
+    n_labels = _count_labels(table)
+    if not _fits(columns, min(FONT_SIZES.values())):
+        columns[:n_labels] = [
+            replace(column, widest_word=NARROWEST_LABEL) for column in columns[:n_labels]
+        ]
     for part in _parts(columns, n_labels):
         fitting = (style for style, size in FONT_SIZES.items() if _fits(part, size))
         yield _table(table, part, next(fitting, "TableTextSmall"), package, has_note=has_note)
+
+
+def _count_labels(table: b.WrittenTable) -> int:
+    """Count the leading columns of text that it takes to tell each row from the others."""
+    texts = [[b.words(cell) for cell in row[:MOST_LABELS]] for row in table.rows[1:]]
+    # A blank first cell stands for the one above it.
+    for above, row in pairwise(texts):
+        row[0] = row[0] or above[0]
+    count = 1
+    while count < MOST_LABELS and table.sides[count : count + 1] == ["left"]:
+        if len({tuple(row[:count]) for row in texts}) == len(texts):
+            break
+        count += 1
+    return count
 
 
 def _ems(text: str) -> float:
@@ -87,7 +111,7 @@ def _fits(columns: list[_Column], size: int) -> bool:
 
 def _parts(columns: list[_Column], n_labels: int) -> Iterator[list[_Column]]:
     size = min(FONT_SIZES.values())
-    labels = columns[: min(n_labels, 2)]
+    labels = columns[:n_labels]
     part = list(labels)
     for column in columns[len(labels) :]:
         if not _fits([*part, column], size):
