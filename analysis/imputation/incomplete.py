@@ -152,6 +152,13 @@ def _learn_from_observed(text: str, dataset: Dataset) -> tuple[Factor, Floats | 
             f"No row with an outcome has {listing(columns.columns)}, so there is nothing to "
             f"impute {text} from."
         )
+    events = dataset.events[known & (dataset.counts > 0)]
+    if not known.all() and (events.all() or not events.any()):
+        raise DataError(
+            f"{text} was recorded only in rows {'with' if events.any() else 'without'} the event, "
+            "so nothing shows what it would be in the others, and it cannot be imputed. It may "
+            "have been recorded after the outcome. Leave it out of the model (--exclude)."
+        )
     factor, observed = learn_factor(text, columns[known], dataset.counts[known], dataset.reference)
     values: Any = np.resize(observed, len(known))
     values[known] = observed

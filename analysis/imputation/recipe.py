@@ -57,6 +57,7 @@ class ImputingRecipe(Recipe[IncompleteDesign]):
         """Write the sentence for a report's methods."""
         return (
             f"In validating {title}, the gaps were imputed again in each resample from its own "
-            "rows. A row with a gap was then scored without its outcome or any auxiliary "
-            "column, by its mean risk over the values that its other predictors suggested."
+            f"rows, {min(self.imputations, IMPUTATIONS_IN_RESAMPLE)} times. A row with a gap was "
+            "scored, there and in any other data, without its outcome: by its mean risk over the "
+            "values that the model's other predictors suggested."
         )

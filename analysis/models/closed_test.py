@@ -19,7 +19,7 @@ UPDATES = ("none", "intercept", "slope", "refit")
 TOO_FEW_CLUSTERS = "The clusters are too few to test a refit, so none was considered."
 NO_REFIT = (
     "A refit was not tested: that takes a model of unshrunken coefficients, and enough rows to "
-    "estimate them all."
+    "estimate them all, with no gaps."
 )
 ADVICE = {
     "none": "These rows do not show that the model needs updating.",

@@ -84,6 +84,11 @@ class BroughtModel(PooledModel):
 def split_long_table(data: pd.DataFrame, header: str) -> list[pd.DataFrame]:
     """Give each imputation's rows. Number 0 is the table with its gaps, and is passed over."""
     data = with_text_headers(data)
+    if header not in data:
+        raise SettingError(
+            "impute must be True, a number of imputations, or the column that numbers those in a "
+            f"long table, and there is no column {header!r}."
+        )
     numbers = get_column(header, data, "impute")
     if numbers.isna().any():
         raise DataError(f"{header!r} numbers the imputations, so it cannot have gaps.")

@@ -1,7 +1,7 @@
 """A logistic model of rows with gaps, which imputes them itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -11,10 +11,12 @@ from analysis.core.checks import check_count
 from analysis.core.errors import DataError, SettingError, listing
 from analysis.core.notes import Note
 from analysis.imputation.chained import diagnostics
+from analysis.imputation.chained.imputer import Imputer
 from analysis.imputation.incomplete import IncompleteDesign, read_incomplete
 from analysis.imputation.new_rows.fit import with_filler
 from analysis.imputation.new_rows.model import FillingModel
 from analysis.inputs.columns import Column
+from analysis.inputs.dataset import Dataset
 from analysis.models.recipe import Cite, Training
 from analysis.pooled.fits import Fits
 from analysis.pooled.imputations import Imputations, draw_imputations
@@ -75,9 +77,11 @@ class ImputedModel(PooledModel, FillingModel):
             **given,
         )
 
-    def refitted(self, dataset: Any) -> "ImputedModel":
+    def refitted(self, dataset: Any) -> LinearModel:
         """Impute and fit again on some of its rows. The record of any search is not kept."""
         recipe = self._recipe
+        if recipe.prespecified and not has_gaps(dataset):
+            return with_scoring_of_gaps(self._fit_unimputed(dataset, self.name), dataset)
         drawn = draw_imputations(dataset, self.imputations, recipe.seed, recipe.inner.fits)
         fits = recipe.inner.fits(drawn.designs)
         return ImputedModel.from_imputations(drawn, recipe, fits, name=self.name)
@@ -207,16 +211,19 @@ class ImputedModel(PooledModel, FillingModel):
         320
         """
         dataset = self.drawn.imputer.dataset
-        # Its own encoding may have lost the names of rare levels, which the rows still have.
-        encoding = self.fits.mean.reduced().encoding
-        complete = ~dataset.gaps[encoding.headers].any(axis=1).to_numpy()
+        complete = ~dataset.gaps[self.headers].any(axis=1).to_numpy()
         if not complete.any():
             raise DataError("Every row has a gap, so there are no complete cases.")
-        design = design_with(encoding, dataset.take(complete, "a predictor is missing"))
+        rows = dataset.take(complete, "a predictor is missing")
+        model = self._fit_unimputed(rows, f"{self.name} (complete cases)")
+        return model.with_prevalence(self.prevalence)
+
+    def _fit_unimputed(self, rows: Dataset, name: str) -> LinearModel:
+        # Its own encoding may have lost the names of rare levels, which the rows still have.
+        design = design_with(self.fits.mean.reduced().encoding, rows)
         terms, firth = self.predictor.terms, self._recipe.inner.firth
         training = Training(design, LogisticRecipe(terms, firth), fit_whole(design, terms, firth))
-        model = LinearModel.from_training(training, name=f"{self.name} (complete cases)")
-        return model.with_prevalence(self.prevalence)
+        return LinearModel.from_training(training, name=name)
 
     def completed_data(self) -> pd.DataFrame:
         """Give the completed data sets as one long table, to be analysed elsewhere.
@@ -269,7 +276,7 @@ class ImputedModel(PooledModel, FillingModel):
             f"{self.drawn.imputer.describe(cite)}",
             f"Estimates were pooled by Rubin's rules {cite('rubin')}, with Wald intervals on "
             f"Barnard and Rubin's degrees of freedom {cite('barnard')}, and terms were tested by "
-            f"the pooled Wald statistic D1 {cite('li')}.",
+            f"the pooled Wald statistic D1 {cite('li')} on Reiter's {cite('reiter')}.",
         ]
 
     def facts(self) -> dict[str, str]:
@@ -293,13 +300,23 @@ def fit_imputed(
     design = read_incomplete(formula, data, auxiliary, takes_offsets=True, **options)
     if not has_gaps(design):
         model = fit_complete_rows(formula, data, firth, name, reserved=design.auxiliary, **options)
-        return replace(model, notes=(*model.notes, NOTHING_IMPUTED))
+        return with_scoring_of_gaps(replace(model, notes=(*model.notes, NOTHING_IMPUTED)), design)
     if firth is not True:
         refuse_small_sets(design)
     analysis = SameTerms(tuple(range(len(design.encoding.terms))), firth)
     drawn = draw_imputations(design, impute, seed, analysis.fits)
     recipe = PoolingRecipe(analysis, len(drawn.draws), seed)
     return ImputedModel.from_imputations(drawn, recipe, analysis.fits(drawn.designs), name=name)
+
+
+def with_scoring_of_gaps(
+    model: LinearModel, design: IncompleteDesign, kind: type[FillingModel] = FillingModel
+) -> FillingModel:
+    """Let the usual fit to rows without gaps score new rows that have some."""
+    imputer = Imputer(replace(design, auxiliary=()))
+    predictor = with_filler(model.predictor, imputer, imputer.draw([0]))
+    own = {field.name: getattr(model, field.name) for field in fields(model)}
+    return kind(**own | {"predictor": predictor, "takes_gaps": True})
 
 
 def has_gaps(design: IncompleteDesign) -> bool:

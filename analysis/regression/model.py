@@ -241,13 +241,16 @@ class LinearModel(Model):
         Returns
         -------
         DataFrame
-            A column for each coefficient, the intercept first. A row that has no risk is NaN.
+            A column for each coefficient, the intercept first. A row that has a gap or no risk is
+            NaN.
         """
         if data is None:
             data = self._own_rows("The design matrix")
         data = with_text_headers(data)
-        matrix = self.encoding.encode(self.read_columns(data)).xt.T + self.encoding.centres
-        matrix[np.isnan(self.score_rows(data).log_odds)] = np.nan
+        rows = self.encoding.encode(self.read_columns(data))
+        matrix = rows.xt.T + self.encoding.centres
+        unscored = np.isnan(self.score_rows(data).log_odds)
+        matrix[np.any([unscored, *rows.unusable.values()], axis=0)] = np.nan
         return pd.DataFrame(matrix, data.index, self.encoding.names)
 
     def coefficients(

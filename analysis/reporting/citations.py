@@ -37,6 +37,8 @@ REFERENCES = {
     "puhr": "Puhr R, Heinze G, Nold M, Lusa L, Geroldinger A. Firth's logistic regression with "
     "rare events: accurate effect estimates and predictions? Statistics in Medicine "
     "2017;36:2302–2317.",
+    "reiter": "Reiter JP. Small-sample degrees of freedom for multi-component significance tests "
+    "with multiple imputation for missing data. Biometrika 2007;94:502–508.",
     "riley": "Riley RD, Snell KIE, Ensor J, et al. Minimum sample size for developing a "
     "multivariable prediction model: Part II – binary and time-to-event outcomes. Statistics in "
     "Medicine 2019;38:1276–1296.",

@@ -1,5 +1,6 @@
 """A report's account of the gaps that were imputed, and of what difference that made."""
 
+import numpy as np
 import pandas as pd
 
 from analysis.core.errors import AnalysisError
@@ -39,9 +40,13 @@ def show_imputation(report: Report, model: ImputedModel) -> LinearModel | None:
 
 def _can_count_complete(model: ImputedModel, least: int | None) -> bool:
     """Tell whether the complete records may be counted without giving away a small count."""
-    patterns = gap_patterns(model.drawn.imputer.dataset)
-    sides = patterns.groupby(patterns["missing"].map(bool))[["n", "events"]].sum()
-    return not is_small([sides["events"], sides["n"] - sides["events"]], least or 0).any()
+    dataset = model.drawn.imputer.dataset
+    gaps = dataset.gaps[dataset.headers].to_numpy()
+    incomplete = gaps.any(axis=1, keepdims=True)
+    # Less a column's own count of gaps, it gives those who have that column and lack another.
+    groups = np.hstack([~incomplete, incomplete, incomplete & ~gaps])
+    counts = [(dataset.counts * side) @ groups for side in (dataset.events, ~dataset.events)]
+    return not is_small(counts, least or 0).any()
 
 
 def _state_extent(report: Report, model: ImputedModel, patterns: pd.DataFrame) -> None:
@@ -78,7 +83,7 @@ def _show_patterns(report: Report, patterns: pd.DataFrame, least: int) -> None:
             percent_with_event=100 * table["events"] / table["n"]
         ),
         "Patterns of gaps in the predictors.",
-        note="Where the rate of events differs between the patterns, the complete records are "
+        note="Where the rate of events differs between the patterns, the complete cases are "
         "not typical of the rest.",
         name="missing_patterns",
         decimals=1,
@@ -139,8 +144,9 @@ def _show_coefficients(report: Report, model: ImputedModel, complete: LinearMode
     if pooled.empty:
         return
     table = pooled[["estimate", "std_error"]].rename(columns={"estimate": "pooled"})
-    whose = ""
+    beside = whose = ""
     if complete is not None:
+        beside = ", and those of the complete cases"
         own = complete.coefficients("wald").iloc[1:]
         table["complete_cases"] = own["estimate"].to_numpy()
         table["complete_cases_std_error"] = own["std_error"].to_numpy()
@@ -151,7 +157,7 @@ def _show_coefficients(report: Report, model: ImputedModel, complete: LinearMode
             )
     report.table(
         table.join(pooled[["missing_information", "monte_carlo_error"]]),
-        "The pooled coefficients, and those of the complete cases.",
+        f"The pooled coefficients{beside}.",
         note=sentences(
             "On the log-odds scale.",
             whose,

@@ -12,6 +12,7 @@ from analysis.core.checks import check_choice, check_fraction
 from analysis.core.errors import SettingError, listing
 from analysis.core.notes import Note, Severity
 from analysis.imputation.incomplete import IncompleteDesign, read_incomplete
+from analysis.imputation.new_rows.model import FillingModel
 from analysis.inputs.columns import Column
 from analysis.inputs.design import Design, build_design
 from analysis.inputs.survey import Survey
@@ -19,7 +20,7 @@ from analysis.kernels.blas import one_thread
 from analysis.models.recipe import Training
 from analysis.pooled.fits import fit_each
 from analysis.pooled.imputations import draw_imputations
-from analysis.pooled.imputed import NOTHING_IMPUTED, ImputedModel, has_gaps
+from analysis.pooled.imputed import NOTHING_IMPUTED, ImputedModel, has_gaps, with_scoring_of_gaps
 from analysis.pooled.keywords import imputations_asked, long_table_notes, lost_rows_notes
 from analysis.regression.fit import Firth
 from analysis.regression.logistic import fit_whole
@@ -51,6 +52,11 @@ class StepwiseModel(SelectedModel):
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class ImputedStepwiseModel(ImputedModel, StepwiseModel):
     """A model found by ``stepwise`` across imputations. Its steps have no deviance."""
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class FillingStepwiseModel(FillingModel, StepwiseModel):
+    """A model found by ``stepwise`` with ``impute`` on rows that had no gap."""
 
 
 @one_thread()
@@ -157,7 +163,7 @@ def stepwise(
         )
     recipe = StepwiseRecipe(method, criterion, enter, stay, forced_terms(design, force), firth)
     walk = recipe.walk(design, design.counts)
-    return StepwiseModel.from_training(
+    model = StepwiseModel.from_training(
         Training(design, recipe, fit_whole(design, walk.model.terms, firth)),
         name=name,
         notes=(
@@ -168,6 +174,7 @@ def stepwise(
         ),
         **_record(recipe, walk, design),
     )
+    return with_scoring_of_gaps(model, rows, FillingStepwiseModel) if number else model
 
 
 def _across_imputations(

@@ -75,6 +75,42 @@ def test_without_gaps_it_is_the_usual_fit():
     assert "nothing_imputed" in codes(model)
 
 
+@pytest.mark.parametrize("fit", [an.logistic, an.stepwise])
+def test_without_gaps_it_still_scores_a_new_row_that_has_one(fit, tmp_path):
+    data = an.load_example("admissions")
+    model = fit("admit ~ gre + gpa", data, impute=True)
+    model.save(tmp_path / "model.json")
+    new = pd.DataFrame({"gre": [400, None, 800], "gpa": 3.4})
+    for own in (model, an.load_model(tmp_path / "model.json")):
+        low, gap, high = own.predict(new)["estimate"]
+        assert low < gap < high
+    usual = fit("admit ~ gre + gpa", data)
+    assert an.cross_validate(model, repeats=1).auc.estimate == pytest.approx(
+        an.cross_validate(usual, repeats=1).auc.estimate
+    )
+
+
+def test_refitted_to_complete_rows_it_gets_the_likelihood_ratio_test():
+    smaller, larger = "admit ~ gre + gpa", an.logistic(FORMULA, DATA)
+    found, expected = (
+        an.compare_models(an.logistic(smaller, DATA, impute=number), larger).tests
+        for number in (3, None)
+    )
+    assert found["p_value"].item() == pytest.approx(expected["p_value"].item())
+
+
+def test_the_design_matrix_makes_up_no_value_for_a_gap(model):
+    has_gap = DATA[model.headers].isna().any(axis=1)
+    assert model.design_matrix().isna().any(axis=1).equals(has_gap)
+
+
+@pytest.mark.parametrize(("outcome", "words"), [(1, "with the event"), (0, "without the event")])
+def test_a_column_that_only_one_outcome_has_is_refused(outcome, words):
+    data = DATA.assign(gre=DATA["gre"].where(DATA["admit"] == outcome))
+    with pytest.raises(an.AnalysisError, match=f"gre was recorded only in rows {words}"):
+        an.logistic(FORMULA, data, impute=2)
+
+
 def test_it_validates_compares_and_saves(model, tmp_path):
     assert an.cross_validate(model, folds=3, repeats=1).auc.estimate > 0.5
     smaller = an.logistic("admit ~ gre + gpa * band", DATA, impute=5)

@@ -10,6 +10,7 @@ import numpy as np
 from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_count, check_seed
 from analysis.core.errors import FitError, listing
+from analysis.core.labels import named_list
 from analysis.core.notes import Note, Severity
 from analysis.imputation.chained.by_cluster import ByCluster, check_clusters
 from analysis.imputation.chained.chain import Chain
@@ -173,14 +174,14 @@ class Imputer:
             columns.setdefault(method, []).append(name)
         if not columns:
             return "No predictor had a gap, so nothing was imputed."
-        models = "; ".join(f"{method} for {listing(names)}" for method, names in columns.items())
+        models = "; ".join(f"{method} for {_all_of(names)}" for method, names in columns.items())
         sentences = [
             f"Gaps were filled by chained equations {cite(VAN_BUUREN)} with {self.iterations} "
             f"iterations, using {models}.",
             "Each imputation model held the outcome and all the other predictors.",
         ]
         if self.dataset.auxiliary:
-            sentences.append(f"The auxiliary columns were {listing(self.dataset.auxiliary)}.")
+            sentences.append(f"As auxiliary data, it also held {_all_of(self.dataset.auxiliary)}.")
         if self._by_cluster:
             sentences.append(
                 f"One value of {listing(self._by_cluster)} was imputed for each cluster."
@@ -191,6 +192,10 @@ class Imputer:
                 f"so as to be compatible with the model's formula {cite(BARTLETT)}."
             )
         return " ".join(sentences)
+
+
+def _all_of(names: Sequence[str]) -> str:
+    return named_list(names, len(names))
 
 
 def _method_of(variable: Variable) -> str:
