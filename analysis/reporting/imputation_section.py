@@ -42,9 +42,11 @@ def _can_count_complete(model: ImputedModel, least: int | None) -> bool:
     """Tell whether the complete records may be counted without giving away a small count."""
     dataset = model.drawn.imputer.dataset
     gaps = dataset.gaps[dataset.headers].to_numpy()
-    incomplete = gaps.any(axis=1, keepdims=True)
-    # Less a column's own count of gaps, it gives those who have that column and lack another.
-    groups = np.hstack([~incomplete, incomplete, incomplete & ~gaps])
+    # After selection, the complete cases may have gaps in the candidates that were left out.
+    in_any, in_own = (dataset.gaps[own.headers].any(axis=1).to_numpy() for own in (dataset, model))
+    # Less a column's own count of gaps, each gives those who have that column and lack another.
+    others = [lacking[:, None] & ~gaps for lacking in (in_any, in_own)]
+    groups = np.column_stack([~in_any, in_any, in_own, in_any & ~in_own, *others])
     counts = [(dataset.counts * side) @ groups for side in (dataset.events, ~dataset.events)]
     return not is_small(counts, least or 0).any()
 
@@ -152,8 +154,8 @@ def _show_coefficients(report: Report, model: ImputedModel, complete: LinearMode
         table["complete_cases_std_error"] = own["std_error"].to_numpy()
         if _can_count_complete(model, report.settings.min_cell):
             whose = (
-                f"The complete cases are {format_count(complete.n, 'record')} with "
-                f"{format_count(complete.events, 'event')}."
+                f"The complete cases are the {format_count(complete.n, 'record')} with no gap in "
+                f"these terms, and have {format_count(complete.events, 'event')}."
             )
     report.table(
         table.join(pooled[["missing_information", "monte_carlo_error"]]),

@@ -58,6 +58,26 @@ def test_small_counts_of_gaps_are_not_given_away(study, from_template):
     assert "imputed values are not drawn" in page["text"]
 
 
+def test_no_small_count_of_gaps_follows_by_subtraction(study, from_template):
+    data = DATA.dropna().reset_index(drop=True)
+    data.loc[:49, "gre"] = data.loc[1:50, "gpa"] = None
+    data.to_csv(study["file"], index=False)
+    settings = model_report.Settings.checked(study | {"impute": 3, "min_cell": 5})
+    page = from_template(settings, only=["show_imputation"])
+    assert "51 records" not in page["text"]
+    assert f"{len(data) - 51} records" not in page["text"]
+
+
+def test_a_validation_report_says_how_gaps_were_scored(study, tmp_path):
+    an.logistic("admit ~ gre + gpa", DATA[::2], impute=3).save(tmp_path / "model.json")
+    DATA[1::2].to_csv(study["file"], index=False)
+    out = tmp_path / "check.html"
+    main(["validate", str(tmp_path / "model.json"), str(study["file"]), "--out", str(out)])
+    page = out.read_text(encoding="utf-8")
+    assert "include the records with a gap" in page
+    assert "given its mean risk" in page
+
+
 def test_without_a_formula_the_model_is_logistic_and_leaves_out_the_auxiliary_columns(study):
     given = study | {"impute": True, "auxiliary": ["w"], "select": "stepwise"}
     plans = an.ModelReport(given).plan(DATA)

@@ -14,6 +14,11 @@ def write_methods(later: LaterFile, test: ClosedTest | None) -> Methods:
         f"The risks of {named(outcome.name)} = {outcome.event} from {checked.title} were computed "
         f"for {checked.name}, without refitting."
     ]
+    if checked.fills_gaps:
+        said.append(
+            "A record with a gap was given its mean risk over the values that its other predictors "
+            "suggested, by their distribution in the development data and without its outcome."
+        )
     if settings.frequency:
         said.append(f"Each row was counted as many times as {named(settings.frequency)} gave.")
     if settings.weights:

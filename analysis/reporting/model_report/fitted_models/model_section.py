@@ -132,6 +132,10 @@ def _show_strengths(report: Report, model: Model, *, main: bool) -> pd.Series:
 
 def _show_equation(report: Report, model: LinearModel, *, folded: bool) -> None:
     coefficients, equation = model.coefficients("wald").dropna(axis=1, how="all"), model.equation()
+    if "missing_information" in coefficients:
+        # Ten columns do not fit a printed page, and the statistic follows from the others.
+        coefficients = coefficients.drop(columns="statistic")
+        coefficients["df"] = coefficients["df"].round().astype("Int64")
     note = (
         f"95% Wald intervals; standard errors are {model.errors}."
         if "ci_low" in coefficients

@@ -52,6 +52,9 @@ def show_terms(
                 else "",
                 "VIF is how many times the other terms inflate the variance of each of its "
                 "coefficients.",
+                "A term's AUC alone is that of its observed values."
+                if isinstance(inference, PooledInference)
+                else "",
                 NOT_SELECTED if isinstance(model, SelectedModel) else "",
             ),
             name=f"terms {model.name}",

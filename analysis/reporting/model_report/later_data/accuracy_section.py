@@ -41,6 +41,11 @@ def show_ranking(report: Report, checked: Checked, others: Sequence[Checked] = (
             _against_case_mix(checked),
             lead=True,
         )
+    if checked.fills_gaps:
+        report.say(
+            "These figures include the records with a gap in a predictor, which was filled from "
+            "their other predictors and not from their outcomes."
+        )
     for note in result.notes:
         if code_of(note) not in SAID_ELSEWHERE:
             show_note(report, checked.model, note)

@@ -70,6 +70,11 @@ class Checked:
         """The model, as a sentence names it."""
         return title(self.model)
 
+    @cached_property
+    def fills_gaps(self) -> bool:
+        """Whether some of the rows get their risk from imputed values."""
+        return self.model.imputes and bool(self.model.read_columns(self.data).isna().any(axis=None))
+
     @property
     def fewest(self) -> int:
         """The fewest people of whom anything is said."""
