@@ -33,9 +33,9 @@ from .inputs.inspection import inspect_data as inspect_data
 from .inputs.readers import read_data as read_data
 from .inputs.survey import Survey as Survey
 from .models.model import Model as Model
-from .models.model import from_recipe as from_recipe
 from .models.recipe import Predictor as Predictor
 from .models.recipe import Recipe as Recipe
+from .models.user_recipe import from_recipe as from_recipe
 from .monitoring.population_drift import drift as drift
 from .pooled.imputed import ImputedModel as ImputedModel
 from .ranking.model import maximize_auc as maximize_auc

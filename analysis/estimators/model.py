@@ -37,9 +37,10 @@ from analysis.inputs.formulas.expressions import quote
 from analysis.inputs.formulas.parsing import write_formula
 from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
-from analysis.models.model import Model, check_plain_columns
+from analysis.models.model import Model
 from analysis.models.no_imputation import without_imputation
 from analysis.models.recipe import Training
+from analysis.models.user_recipe import check_plain_columns
 
 Fitted = Training[Dataset, FittedEstimator]
 

@@ -1,6 +1,5 @@
-"""A fitted model of any kind: the way in to its risks, its ROC curve and its effects."""
+"""A fitted model of any kind: how it is built, judged, updated and saved."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,55 +8,36 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Bools, Floats, Ints
+from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice, check_fraction
-from analysis.core.display import Result, Summary
-from analysis.core.errors import SettingError, listing
-from analysis.core.estimate import Estimate, critical_z
+from analysis.core.display import Summary
+from analysis.core.errors import SettingError
 from analysis.core.formatting import format_count, format_level, format_percent
 from analysis.core.notes import Note, code_of
 from analysis.handover.exportable import Exportable
-from analysis.inputs.codebook.book import Codebook, ReadRows
-from analysis.inputs.columns import Column, get_column
-from analysis.inputs.dataset import Dataset, LeftOut, read_dataset, with_text_headers
-from analysis.inputs.formulas.counted import CountedOutcome
-from analysis.inputs.formulas.expressions import quote
-from analysis.inputs.formulas.parsing import write_formula
-from analysis.inputs.outcome import Outcome
+from analysis.inputs.columns import Column
+from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.inputs.prevalence import Reweighting
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
-from analysis.inputs.sampling import Sampling
 from analysis.inputs.survey import Survey
 from analysis.kernels.blas import one_thread
 from analysis.models.baseline import Baseline, measure_baseline
 from analysis.models.closed_test import UPDATES, ClosedTest, Fullest, closed_test
-from analysis.models.contrasts import (
-    SCALES,
-    AverageEffect,
-    AverageEffects,
-    Change,
-    Standardization,
-    odds_ratio,
-)
+from analysis.models.effect_methods import EffectMethods
 from analysis.models.inference import Inference
-from analysis.models.linear_predictor import LinearPredictor
-from analysis.models.no_imputation import without_imputation
 from analysis.models.plain_terms import PlainTerms
-from analysis.models.prediction import prediction_table, score_complete_rows, without_rows
 from analysis.models.recalibration import Recalibrated, Recalibration, describe_line, recalibrate
-from analysis.models.recipe import Cite, Predictor, Recipe, Scores, Training
+from analysis.models.recipe import Cite, Predictor, Training
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from analysis.discrimination.curves.empirical import RocCurve
     from analysis.handover.plain_model import PlainModel
     from analysis.models.model_file import SavedModel
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Model(Result, Exportable):
+class Model(EffectMethods, Exportable):
     """A model for the probability of an event.
 
     Attributes
@@ -90,26 +70,6 @@ class Model(Result, Exportable):
     inference : Inference or None
         The covariance of its coefficients, if it has one.
     """
-
-    name: str
-    method: str
-    outcome: Outcome
-    headers: list[str]
-    n: int
-    events: int
-    left_out: LeftOut
-    sampling_columns: dict[str, str]
-    predictor: Predictor
-    notes: tuple[str, ...] = ()
-    takes_gaps: bool = False
-    prevalence: float | None = None
-    inference: Inference | None = None
-    training: Training[Any, Any] | None = None
-    # Test rows that chose the size. Kept only to say so if they are scored again.
-    tuned_on: pd.DataFrame | None = None
-    saved_codebook: Codebook | None = None
-    saved_baseline: Baseline | None = None
-    disguise: Disguise | None = None
 
     @classmethod
     def from_training(cls, training: Training[Any, Any], **given: Any) -> Self:
@@ -175,64 +135,14 @@ class Model(Result, Exportable):
         exact = Inference(np.zeros((2, 2)), 0, "none", from_likelihood=False)
         return self._recalibrated(Recalibration(shift, 1.0, exact, np.nan), dataset).predictor
 
-    def _looks_drawn_by_outcome(self, events: Bools, mass: Floats | None) -> bool:
-        """Tell whether rows have a rate more like its own sample's than like its prevalence."""
-        if self.prevalence is None:
-            return False
-        own = Reweighting(self.prevalence, self.events / self.n)
-        return own.fits(float(np.average(events, weights=mass)))
-
-    @property
-    def terms(self) -> list[str]:
-        """The terms that it uses."""
-        chosen = self.predictor.chosen
-        return list(self.headers if chosen is None else chosen)
-
-    @property
-    def formula(self) -> str:
-        """The formula, written out in full."""
-        return write_formula(self.outcome.name, [(quote(name),) for name in self.headers])
-
-    @property
-    def imputes(self) -> bool:
-        """Whether a row with a gap gets its risk from imputed values, which no equation holds."""
-        return False
-
     @property
     def can_be_saved(self) -> bool:
         """Whether this kind of model can be written as plain data."""
         return type(self).to_saved is not Model.to_saved
 
-    def require_training(self, purpose: str) -> Training[Any, Any]:
-        """Give the rows, recipe and predictor, or say that a loaded model lacks the first two."""
-        if self.training is None:
-            raise SettingError(
-                f"{purpose}: this needs the training rows, and a saved model holds none. "
-                "Fit the model again, or score new data with it."
-            )
-        return self.training
-
-    def require_inference(self, purpose: str) -> Inference:
-        """Give the covariance and its degrees of freedom, or say that this model has none."""
-        if self.inference is None:
-            raise SettingError(
-                f"{purpose}: this needs standard errors, and there are none in a model fitted "
-                f"by: {self.method}."
-            )
-        return self.inference
-
     def describe(self, title: str, cite: Cite) -> list[str]:
         """Write how it was fitted, for a report's methods. ``title`` reads like "model A"."""
         return [self.require_training("A description").recipe.describe(title, cite)]
-
-    @cached_property
-    def codebook(self) -> Codebook:
-        """What its columns mean. All new rows are read through this."""
-        if self.saved_codebook is not None or self.training is None:
-            return self.saved_codebook or Codebook()
-        roles = dict.fromkeys(self.headers) | {self.outcome.name: "outcome"}
-        own = Codebook.of(self.training.dataset.data, list(roles)).columns
-        return Codebook(columns={name: own[name].but(role=roles[name]) for name in own})
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -258,74 +168,6 @@ class Model(Result, Exportable):
         if self.saved_baseline is None:
             return dataset.is_category(header)
         return self.saved_baseline.predictors[header].kind == "category"
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A pickled frame forgets its file, so the codebook is taken from it first.
-        return vars(self) | {"codebook": self.codebook}
-
-    def read_columns(self, data: pd.DataFrame) -> pd.DataFrame:
-        """Give the columns that the model reads, with a gap for each cell that it cannot."""
-        return self._read(data, self.headers).data[self.headers]
-
-    def _read(self, data: pd.DataFrame, columns: list[str]) -> ReadRows:
-        """Read columns through the codebook, and relabel their rare levels."""
-        read = self.codebook.read(data, columns)
-        if self.disguise is None:
-            return read
-        return replace(read, data=self.disguise.of_columns(columns).apply(read.data))
-
-    def read_with_outcome(self, data: pd.DataFrame) -> pd.DataFrame:
-        """Give a whole frame in which the model's columns and outcome are as it knows them."""
-        data = self.codebook.with_own_headers(data)
-        outcome = get_column(self.outcome.name, data, "outcome")
-        read = self.codebook.read(data, [self.outcome.name])
-        # An outcome that cannot be read stays as it is, to be refused and not passed over.
-        values = outcome if read.unreadable else read.data[self.outcome.name]
-        columns = self._read(data, self.headers).data
-        return columns.assign(**{self.outcome.name: values})
-
-    @one_thread()
-    def score_rows(self, data: pd.DataFrame, *, with_errors: bool = False) -> Scores:
-        """Give each row's log-odds, or the reason why it has none."""
-        read = self._read(data, self.headers)
-        scores = self.score_columns(read.data[self.headers], with_errors)
-        if self.disguise is not None:
-            pooled = self.disguise.pooled_rows(read.data)
-            scores = replace(scores, flagged={**scores.flagged, **pooled})
-        return without_rows(scores, read.unreadable)
-
-    def score_columns(self, columns: pd.DataFrame, with_errors: bool = False) -> Scores:
-        """Score the columns that ``read_columns`` gives."""
-        if self.takes_gaps:
-            return self.predictor.score(columns)
-        return score_complete_rows(self.predictor.score, columns)
-
-    def predict(self, data: pd.DataFrame | None = None, level: float = 0.95) -> pd.DataFrame:
-        """Give each row's probability, with an interval formed on the log-odds scale.
-
-        Parameters
-        ----------
-        data : DataFrame, optional
-            By default, the frame that the model was given.
-        level : float
-
-        Returns
-        -------
-        DataFrame
-            ``estimate, ci_low, ci_high, log_odds, log_odds_std_error, note``, with the index of
-            ``data``. The note says why a row has no estimate, or that it is extrapolated.
-        """
-        check_fraction("level", level)
-        data = with_text_headers(self._own_rows("Fitted values") if data is None else data)
-        scores = self.score_rows(data, with_errors=True)
-        return prediction_table(scores, self._critical_values(data, level), data.index)
-
-    def _own_rows(self, purpose: str) -> pd.DataFrame:
-        return self.require_training(purpose).dataset.as_given
-
-    def _critical_values(self, data: pd.DataFrame, level: float) -> Floats | float:
-        """Give how many standard errors each arm of a row's interval spans."""
-        return (self.inference.critical_value if self.inference else critical_z)(level)
 
     def roc(
         self,
@@ -391,49 +233,6 @@ class Model(Result, Exportable):
         curve = curve_if(is_seen=has_training_rows(self.training, data))
         return curve_if(is_seen=True) if self._was_saved_from(curve) else curve
 
-    def written_out(
-        self, data: pd.DataFrame, sampling: dict[str, Column]
-    ) -> tuple[pd.DataFrame, dict[str, Column]]:
-        """For a model of ``cbind``, give a row for each count. Otherwise change nothing."""
-        counted = CountedOutcome.named(self.outcome.name)
-        if counted is None or counted.name in (data := with_text_headers(data)):
-            return data, sampling
-        return counted.write_out(data, sampling)[:2]
-
-    def has_counts(self, data: pd.DataFrame) -> bool:
-        """Tell whether a frame holds the two counts of a ``cbind`` model, which weigh its rows."""
-        counted = CountedOutcome.named(self.outcome.name)
-        return counted is not None and set(counted.columns) <= set(data.columns)
-
-    def as_population(
-        self, data: pd.DataFrame, given: Mapping[str, Column]
-    ) -> tuple[pd.DataFrame, dict[str, Column], Ints]:
-        """Weigh rows whose outcome is optional by any counts, and to the model's prevalence.
-
-        Give the rows, their sampling columns, and the position in ``data`` of each one's source.
-        """
-        source = np.arange(len(data))
-        counted = CountedOutcome.named(self.outcome.name)
-        # A frame that has the outcome's own column has been written out already.
-        if counted and self.has_counts(data) and self.outcome.name not in data:
-            data, given, source = counted.write_out(data, given)
-        sampling = self.sampling_in(data, given)
-        if self.prevalence is None or self.outcome.name not in data:
-            return data, sampling, source
-        events, known = self.outcome.code(self.read_with_outcome(data)[self.outcome.name])
-        design = Sampling.read_for_counting(data, sampling)
-        mass = np.nan_to_num(design.mass(len(data))) * known
-        if 0 < mass @ events < mass.sum() and self._looks_drawn_by_outcome(events, mass):
-            weights = Reweighting.of(self.prevalence, events, mass).weights(events)
-            own = 1.0 if design.weights is None else design.weights
-            sampling["weights"] = own * np.where(known, weights, 1.0)
-        return data, sampling, source
-
-    def sampling_in(self, data: pd.DataFrame, given: Mapping[str, Column]) -> dict[str, Column]:
-        """Give a frame's sampling columns by role: those given, or else the model's own."""
-        own = {role: header for role, header in self.sampling_columns.items() if header in data}
-        return own | {role: column for role, column in given.items() if column is not None}
-
     def _was_saved_from(self, curve: "RocCurve") -> bool:
         """Tell whether a loaded model, which has no rows to compare, meets its own again."""
         if self.training is not None or self.baseline is None:
@@ -444,199 +243,6 @@ class Model(Result, Exportable):
     def _fitted_terms(self) -> frozenset[str]:
         """Name all that its curve holds, by which a test of two curves knows nested models."""
         return frozenset(self.terms)
-
-    def effect(
-        self,
-        column: str,
-        by: str | None = None,
-        *,
-        at: dict[str, Any] | None = None,
-        level: float = 0.95,
-    ) -> pd.DataFrame:
-        """Predict across one column's range, with the other columns held still.
-
-        Parameters
-        ----------
-        column : str
-        by : str, optional
-            A second column: a curve for each of its levels, or for its quartiles.
-        at : dict, optional
-            Values for the other columns. The default is the median or the commonest level.
-        level : float
-
-        Returns
-        -------
-        DataFrame
-            The values used, then ``estimate, ci_low, ci_high, log_odds``.
-        """
-        from analysis.models.effects import effect_grid
-
-        dataset = self.require_training("Effects").dataset
-        grid = effect_grid(dataset, self.headers, column, by, at or {})
-        figures = self.predict(grid, level)[["estimate", "ci_low", "ci_high", "log_odds"]]
-        if clash := set(figures) & set(grid):
-            raise SettingError(
-                f"Rename the column {clash.pop()!r}: a table of effects has one of its own."
-            )
-        return grid.join(figures)
-
-    def plot_effect(
-        self,
-        column: str,
-        by: str | None = None,
-        *,
-        at: dict[str, Any] | None = None,
-        level: float = 0.95,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
-        """Draw ``effect`` with its intervals.
-
-        Parameters
-        ----------
-        column, by, at, level
-            As for ``effect``.
-        ax : Axes, optional
-
-        Returns
-        -------
-        Axes
-        """
-        from analysis.plots.effects import draw_effect
-
-        label = f"Probability that {self.outcome.name} = {self.outcome.event}"
-        return draw_effect(self.effect(column, by, at=at, level=level), column, by, label, ax)
-
-    @one_thread()
-    def contrast(
-        self,
-        column: str,
-        first: object,
-        second: object,
-        at: Mapping[str, Any] | None = None,
-        *,
-        level: float = 0.95,
-    ) -> Estimate:
-        """Give the odds ratio of a predictor's second value against its first.
-
-        Parameters
-        ----------
-        column : str
-        first, second
-            Two numbers, or two levels.
-        at : dict, optional
-            Values of the columns that it interacts with. The default is the median or the
-            commonest level, and the result's label states them.
-        level : float
-
-        Returns
-        -------
-        Estimate
-
-        Examples
-        --------
-        >>> import analysis as an
-        >>> model = an.logistic("admit ~ gpa * factor(rank)", an.load_example("admissions"))
-        >>> model.contrast("gpa", 3, 4, at={"rank": 1}).label
-        'Odds ratio for gpa 4 against 3, at rank = 1'
-        """
-        from analysis.models.effects import contrast_rows
-
-        predictor, inference = self._for_contrasts("A contrast")
-        change = Change(column, first, second)
-        dataset = self.training.dataset if self.training else None
-        pair = contrast_rows(dataset, self.headers, change, predictor.partners(column), at or {})
-        return odds_ratio(predictor, inference, change, self._read_values(pair), level)
-
-    @one_thread()
-    def average_effect(
-        self,
-        column: str,
-        first: object,
-        second: object,
-        scale: str = "difference",
-        *,
-        by: Column = None,
-        data: pd.DataFrame | None = None,
-        frequency: Column = None,
-        weights: Column = None,
-        level: float = 0.95,
-    ) -> AverageEffect | AverageEffects:
-        """Compare the mean risk with everybody at a second value to that with everybody at a first.
-
-        Parameters
-        ----------
-        column : str
-        first, second
-            Two numbers, or two levels.
-        scale : {"difference", "ratio", "odds_ratio"}
-        by : str or array, optional
-            Subgroups, within each of which to take the means.
-        data : DataFrame, optional
-            The people to standardize to. The default is the training rows, with their weights.
-        frequency, weights : str or array, optional
-            For ``data``. By default the model's own, where it has columns of those names.
-        level : float
-
-        Returns
-        -------
-        Estimate
-            With the two standardized risks as ``risks``. Under ``by``, a table of such estimates.
-
-        Examples
-        --------
-        >>> import analysis as an
-        >>> model = an.logistic("mscd ~ eversmk * lastage", an.load_example("smoking"))
-        >>> model.average_effect("eversmk", 0, 1, scale="ratio").ci_low > 1
-        True
-        """
-        from analysis.models.effects import check_predictors
-
-        predictor, inference = self._for_contrasts("An average effect")
-        check_choice("scale", scale, SCALES)
-        check_predictors([column], self.headers)
-        sampling = {"frequency": frequency, "weights": weights}
-        if data is None:
-            dataset = self.require_training("An average effect without data").dataset
-            data, rows = dataset.data, dataset.rows
-            others, own = dataset.predictors, dataset.sampling
-            if dataset.reweighting is not None:
-                own = dataset.reweighting.applied(own, dataset.events)
-            if frequency is not None or weights is not None:
-                raise SettingError("frequency and weights belong with data. Give that too.")
-        else:
-            data = with_text_headers(data)
-            people, given, rows = self.as_population(data, sampling)
-            others = self._read(people, [h for h in self.headers if h != column]).data
-            own = Sampling.read(len(rows), people, **{role: given.get(role) for role in sampling})
-        values = self._read_values(pd.DataFrame({column: [first, second]}))[column]
-        at_first, at_second = (
-            others.assign(**{column: values.array.take(np.full(len(rows), side))})
-            for side in (0, 1)
-        )
-        standardized = Standardization.of(
-            predictor,
-            inference,
-            Change(column, first, second),
-            (at_first, at_second),
-            np.nan_to_num(own.mass(len(rows))),
-            np.nan_to_num(own.people(len(rows))),
-        )
-        if by is None:
-            return standardized.effect(scale, level)
-        return standardized.by_subgroup(get_column(by, data, "subgroup").iloc[rows], scale, level)
-
-    def _for_contrasts(self, purpose: str) -> tuple[LinearPredictor, Inference]:
-        inference = self.require_inference(purpose)
-        if not isinstance(self.predictor, LinearPredictor):
-            raise SettingError(f"{purpose} cannot be had from a model fitted by: {self.method}.")
-        return self.predictor, inference
-
-    def _read_values(self, values: pd.DataFrame) -> pd.DataFrame:
-        """Read values that the user typed, refusing any that their column cannot hold."""
-        read = self._read(values, list(values.columns))
-        if reasons := [why for why, where in read.unreadable.items() if where.any()]:
-            raise SettingError(f"The values cannot be used: {listing(reasons)}.")
-        return read.data
 
     @one_thread()
     def update(
@@ -888,76 +494,3 @@ def facts_of(dataset: Dataset) -> dict[str, Any]:
         "left_out": dataset.left_out,
         "sampling_columns": dataset.sampling_columns,
     }
-
-
-@without_imputation("A recipe that sets takes_gaps can fill them in its fit.")
-def from_recipe(
-    recipe: Recipe[Dataset],
-    formula: str,
-    data: pd.DataFrame,
-    *,
-    event: object = None,
-    reference: Mapping[str, object] | None = None,
-    frequency: Column = None,
-    weights: Column = None,
-    cluster: Column = None,
-    strata: Column = None,
-    survey: Survey | None = None,
-    name: str | None = None,
-) -> Model:
-    """Fit your own kind of model, so that it predicts, validates and compares like any other.
-
-    Parameters
-    ----------
-    recipe : Recipe
-    formula : str
-        The outcome and the columns that the recipe is given, as in ``"died ~ age + sex"``.
-    data, event, reference, frequency, weights, cluster, strata, survey, name
-        As for ``logistic``.
-
-    Returns
-    -------
-    Model
-
-    Examples
-    --------
-    >>> import analysis as an
-    >>> import numpy as np
-    >>> class Rate(an.Predictor):
-    ...     def __init__(self, odds): self.odds = odds
-    ...     def log_odds(self, columns): return np.full(len(columns), np.log(self.odds))
-    >>> class Overall(an.Recipe):
-    ...     def fit(self, dataset, counts):
-    ...         _, events, weights = dataset.counted(counts)
-    ...         return Rate(weights[events].sum() / weights[~events].sum())
-    >>> model = an.from_recipe(Overall(), "admit ~ gpa", an.load_example("admissions"))
-    >>> round(float(model.predict()["estimate"].iloc[0]), 4)
-    0.3175
-    """
-    if not isinstance(recipe, Recipe):
-        raise SettingError(f"from_recipe needs an instance of a Recipe, not {recipe!r}.")
-    dataset = read_dataset(
-        formula,
-        data,
-        event=event,
-        reference=reference,
-        frequency=frequency,
-        weights=weights,
-        cluster=cluster,
-        strata=strata,
-        survey=survey,
-        keep_gaps=recipe.takes_gaps,
-    )
-    check_plain_columns(dataset, recipe.method)
-    training = Training(dataset, recipe, recipe.fit(dataset, dataset.counts))
-    return Model.from_training(training, name=name)
-
-
-def check_plain_columns(dataset: Dataset, method: str) -> None:
-    """Refuse a spline, transform or interaction that a recipe of raw columns would pass over."""
-    plain = {(quote(name),) for name in dataset.headers}
-    if derived := [":".join(term) for term in dataset.formula.terms if term not in plain]:
-        raise SettingError(
-            f"{method} is given the columns as they are, so its formula cannot hold "
-            f"{listing(derived)}. List the columns alone, or add the derived one to the data."
-        )

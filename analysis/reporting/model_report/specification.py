@@ -67,7 +67,7 @@ class Specification(NotebookSettings):
     def prepare(self, formula: str, rows: "pd.DataFrame", **options: Any) -> "Dataset":
         """Refuse what can be refused without fitting, and give the rows as a recipe sees them."""
         from analysis.inputs.dataset import read_dataset
-        from analysis.models.model import check_plain_columns
+        from analysis.models.user_recipe import check_plain_columns
 
         dataset = read_dataset(formula, rows, keep_gaps=self.takes_gaps, **options)
         check_plain_columns(dataset, "This kind of model")

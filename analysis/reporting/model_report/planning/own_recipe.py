@@ -8,8 +8,9 @@ from typing import Any, Self
 import pandas as pd
 
 from analysis.core.errors import SettingError
-from analysis.models.model import Model, from_recipe
+from analysis.models.model import Model
 from analysis.models.recipe import Recipe
+from analysis.models.user_recipe import from_recipe
 from analysis.reporting.model_report.specification import Specification
 
 
