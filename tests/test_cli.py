@@ -18,7 +18,7 @@ def planned(tmp_path, monkeypatch):
     jobs = []
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("warnings.formatwarning", None)
-    monkeypatch.setattr("analysis.cli._run", lambda given, scheduler: jobs.extend(given))
+    monkeypatch.setattr("analysis.cli._run", lambda given, *_: jobs.extend(given))
     return jobs
 
 
@@ -66,7 +66,7 @@ def test_bad_input_is_refused_in_one_line_before_a_kernel_starts(words, message,
 def test_build_gives_a_parameter_to_the_notebooks_that_take_it(planned):
     assert main(["build", "-p", "n_optimism", "50", "--out", "pages"]) == 0
     jobs = {job.files.html.as_posix(): job.injected for job in planned}
-    assert len(jobs) == 6
+    assert len(jobs) == 7
     assert jobs["pages/03_smoking.html"] == {"n_optimism": 50}
 
 

@@ -99,7 +99,9 @@ def test_a_shown_result_carries_its_table():
     data, _ = formatter.format(curve.auc_ci())
     block = carried_block({"data": json.loads(json.dumps(data))})
     assert {c.name: c.cells for c in block.grids[0].columns}["estimate"] == ["0.750"]
-    assert write_html([block]) == data["text/html"]
+    summary = curve.auc_ci().summary()
+    assert write_html([block]) == summary.html()
+    assert data["text/html"] == summary.html(has_style_sheet=False)
     data, _ = formatter.format(an.explore_cutoffs(curve))
     widget = carried_block({"data": data})
     assert "<script" in widget.markup
