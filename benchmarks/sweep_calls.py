@@ -138,7 +138,7 @@ KINDS = {
 }
 MODEL_CALLS: dict[str, Callable[[an.Model, Case], Any]] = {
     "predict": lambda m, c: m.predict(c.data),
-    "plot_effect": lambda m, c: save(m.plot_effect("x0", "x1")),
+    "plot_effect": lambda m, c: save(m.plot_effect(m.headers[-1], m.headers[0])),
     "contrast": lambda m, c: m.contrast("x0", 0, 1),
     "average_effect": lambda m, c: m.average_effect("x0", 0, 1),
     "cross_validate": lambda m, c: an.cross_validate(m),

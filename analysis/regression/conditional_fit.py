@@ -1,4 +1,4 @@
-"""The conditional likelihood of matched sets, which statsmodels maximizes."""
+"""The conditional likelihood of matched sets, and its maximum."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,11 +10,19 @@ from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import FitError, LimitError, SeparationError, listing
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import Patterns
+from analysis.kernels.matched_sets import conditional_sums
 from analysis.regression.degeneracy import NO_PART
 from analysis.regression.fit import LinearFit
-from analysis.regression.solver.newton import Status, solve
+from analysis.regression.solver.newton import (
+    EXACT,
+    MAX_STEPS,
+    ROUNDING_FLOOR,
+    Status,
+    inverse_root,
+    solve,
+)
 
-# statsmodels recurses once for each member of a set.
+# The work, and the number of pairs, grow with the square of a set's size.
 LARGEST_SET = 400
 
 
@@ -64,8 +72,6 @@ class MatchedSets:
 
     def maximize(self, terms: tuple[int, ...]) -> Maximum:
         """Fit these terms. A column that is constant within every set has no estimate."""
-        from statsmodels.discrete.conditional_models import ConditionalLogit
-
         design, sizes = self.design, self.differences.column_sizes
         columns = design.encoding.columns_of(terms)
         # The pairs have a finite maximum, and redundant columns, just where the sets do.
@@ -73,25 +79,37 @@ class MatchedSets:
         if paired.status is Status.SEPARATED and paired.direction is not None:
             raise self._separated(terms, np.abs(paired.direction) * sizes)
         free = paired.free
-        # Columns of one size, centred within sets, suit its numerical second derivatives.
-        x = pd.DataFrame(design.xt[free][:, self.rows].T / sizes[free])
-        x -= x.groupby(self.sets).transform("mean")
         coefficients, covariance = np.zeros(len(sizes)), np.zeros((len(sizes),) * 2)
+        deviance = self.null_deviance
         if len(free):
-            y = design.events[self.rows].astype(float)
-            likelihood = ConditionalLogit(y, x.to_numpy(), groups=self.sets)
-            result = likelihood.fit(paired.coefficients[free] * sizes[free], method="newton")
-            if not np.abs(result.cov_params() @ likelihood.score(result.params)).max() < NO_PART:
-                raise FitError("The fit did not converge. Look for extreme values.")
-            coefficients[free] = result.params / sizes[free]
-            own = result.cov_params() / np.outer(sizes[free], sizes[free])
-            covariance[np.ix_(free, free)] = (own + own.T) / 2
-            deviance = -2 * float(likelihood.loglike(result.params))
-        else:
-            deviance = self.null_deviance
+            top = self._climb(free, paired.coefficients[free])
+            coefficients[free], covariance[np.ix_(free, free)], deviance = top
         unidentified = paired.unidentified / (np.abs(paired.unidentified) @ sizes)[:, None]
         fit = LinearFit(design.encoding, terms, coefficients, free, unidentified)
         return Maximum(fit, covariance, deviance)
+
+    def _climb(self, free: Ints, start: Floats) -> tuple[Floats, Floats, float]:
+        """Give the coefficients, their covariance and the deviance, by Newton's method."""
+        order = np.argsort(self.sets, kind="stable")
+        rows, sets = self.rows[order], self.sets[order]
+        starts = np.append(0, np.cumsum(np.bincount(sets)))
+        # What a set's members share cancels, so it is taken out before it can cost any digits.
+        columns = self.design.xt[free].T
+        x = np.ascontiguousarray(columns[rows] - columns[rows[starts[sets]]])
+        is_case, coefficients, step, highest = self.design.events[rows], start, 0 * start, -np.inf
+        for _ in range(MAX_STEPS):
+            trial, score, information = coefficients + step, 0 * step, np.zeros((len(free),) * 2)
+            height = conditional_sums(x, x @ trial, is_case, starts, score, information)
+            if not height >= highest - ROUNDING_FLOOR * len(rows):
+                step = step / 2
+                continue
+            root, redundant = inverse_root(information)
+            if redundant.any():
+                break
+            coefficients, step, highest = trial, root.T @ (root @ score), height
+            if score @ step < EXACT * len(rows):
+                return coefficients + step, root.T @ root, -2 * height
+        raise FitError("The fit did not converge. Look for extreme values.")
 
     @property
     def null_deviance(self) -> float:

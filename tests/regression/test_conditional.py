@@ -4,6 +4,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import nchypergeom_fisher
+from scipy.stats.contingency import odds_ratio
 
 import analysis as an
 from analysis.core.notes import code_of
@@ -53,6 +55,22 @@ def test_pairs_give_the_ratio_of_discordant_pairs(pairs):
     assert "constant_within_sets" in map(code_of, model.notes)
     with pytest.raises(an.AnalysisError, match="cannot be estimated"):
         model.contrast("age", 1, 2)
+
+
+@pytest.mark.parametrize("cells", [[130, 70, 60, 140], [199, 1, 2, 198]])
+def test_one_large_set_gives_fishers_conditional_estimate(cells):
+    table = pd.DataFrame({"y": [1, 1, 0, 0], "x": [1, 0, 1, 0], "n": cells, "set": 1})
+    model = an.conditional_logistic("y ~ x", table, sets="set", frequency="n")
+    ratio = odds_ratio(np.reshape(cells, (2, 2))).statistic
+    exposed_cases = nchypergeom_fisher(400, cells[0] + cells[2], 200, ratio)
+    assert_as_r(model, {"estimate": [np.log(ratio)], "std_error": [1 / exposed_cases.std()]})
+
+
+def test_the_order_of_rows_and_the_units_do_not_matter():
+    rows = pd.DataFrame(R["births"]).sample(frac=1, random_state=0)
+    rows["induced"] = 1e9 + 1e4 * (rows["induced"] + rows["set"])
+    model = an.conditional_logistic("y ~ spontaneous + induced", rows, sets="set")
+    assert_as_r(model, {name: np.divide(R["infert"][name], [1, 1e4]) for name in R["infert"]})
 
 
 def test_frequencies_are_repeated_rows():
