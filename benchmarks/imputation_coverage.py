@@ -3,8 +3,9 @@
     python benchmarks/imputation_coverage.py [--runs N] [--seed N] [--cache FOLDER]
 
 Each study has 600 people. About 30% lack one predictor, far more often if they have the event, and
-about 25% lack another, depending on a complete predictor. Both sides draw five imputations, and
-mice has its defaults. Its results are kept in the cache folder, since they take ten minutes.
+about 25% lack another, depending on a complete predictor; twins are missing together. Both sides
+draw five imputations, and mice has its defaults. Its results take ten minutes, and are kept in the
+cache folder.
 
 Bias is measured from the fit to the same study before its gaps were made, so it holds nothing of
 the small-sample bias of logistic regression. "noise" is the Monte Carlo error of the difference
@@ -54,6 +55,22 @@ def categories(generator: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray
     return pd.DataFrame(levels), columns
 
 
+def skewed(generator: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
+    """Draw a log-normal x, and a w that is a small count. Also give the design's columns."""
+    z = generator.normal(size=PEOPLE)
+    x = generator.lognormal(0.6 * z, 0.8)
+    w = generator.poisson(np.exp(0.5 * z - 0.5))
+    return pd.DataFrame({"x": x, "w": w, "z": z}), np.column_stack([np.ones(PEOPLE), x, w, z])
+
+
+def twins(generator: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
+    """Draw an x and a w whose correlation is 0.96. Also give the design's columns."""
+    z = generator.normal(size=PEOPLE)
+    x = 0.4 * z + generator.normal(size=PEOPLE)
+    w = x + generator.normal(0, 0.3, PEOPLE)
+    return pd.DataFrame({"x": x, "w": w, "z": z}), np.column_stack([np.ones(PEOPLE), x, w, z])
+
+
 @dataclass(frozen=True)
 class Scenario:
     """How the predictors are drawn, and the true model."""
@@ -61,7 +78,7 @@ class Scenario:
     draw: Callable[[np.random.Generator], tuple[pd.DataFrame, np.ndarray]]
     formula: str
     truth: tuple[float, ...]
-    runs: int = 400
+    missing_together: bool = False
 
     def study(self, generator: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Give one study whole, and with its gaps."""
@@ -71,6 +88,8 @@ class Scenario:
         z, gapped = whole["z"], whole.copy()
         gapped["x"] = whole["x"].mask(generator.random(PEOPLE) < expit(1.2 * y + 0.6 * z - 1.4))
         gapped["w"] = whole["w"].mask(generator.random(PEOPLE) < expit(-0.8 * z - 1.2))
+        if self.missing_together:
+            gapped["w"] = whole["w"].mask(gapped["x"].isna())
         return whole, gapped
 
 
@@ -79,8 +98,10 @@ SCENARIOS = {
     "numbers, interaction": Scenario(numbers, "y ~ x + w + z + x:z", (-0.8, 0.7, -0.4, 0.5, -0.5)),
     "categories": Scenario(categories, "y ~ x + w + z", (-1.0, 0.8, 0.5, -0.6, 0.5)),
     "categories, interaction": Scenario(
-        categories, "y ~ x + w + z + x:z", (-1.0, 0.8, 0.5, -0.6, 0.8, -1.0), runs=200
+        categories, "y ~ x + w + z + x:z", (-1.0, 0.8, 0.5, -0.6, 0.8, -1.0)
     ),
+    "skewed and counted": Scenario(skewed, "y ~ x + w + z", (-1.3, 0.4, 0.4, 0.3)),
+    "twins": Scenario(twins, "y ~ x + w + z", (-0.8, 0.5, 0.3, 0.5), missing_together=True),
 }
 
 
@@ -118,15 +139,13 @@ def judge(scenario: Scenario, runs: int, seed: list[int], cache: Path) -> pd.Dat
 def main() -> int:
     """Print the figures, and name those that fall short."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, help="By default 400, or 200 where mice is slowest.")
+    parser.add_argument("--runs", type=int, default=400)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/auc-workbook/mice")
     options = parser.parse_args()
     table = pd.concat(
         {
-            name: judge(
-                scenario, options.runs or scenario.runs, [options.seed, number], options.cache
-            )
+            name: judge(scenario, options.runs, [options.seed, number], options.cache)
             for number, (name, scenario) in enumerate(SCENARIOS.items())
         }
     )

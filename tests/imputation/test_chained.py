@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -263,3 +265,21 @@ def test_diagnostics_count_people_and_see_a_chain_that_is_stuck():
 def test_bad_input_is_named(change, auxiliary, words):
     with pytest.raises(an.AnalysisError, match=words):
         completions("y ~ x", study(400, lambda x, z: x)[1].assign(**change), auxiliary=auxiliary)
+
+
+def test_more_imputations_do_not_hold_more_completed_copies(monkeypatch):
+    monkeypatch.setattr("analysis.pooled.imputations.MOST_KEPT_CELLS", 0)
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.normal(size=(20_000, 10))).add_prefix("x")
+    data = data.assign(x0=data["x0"].mask(data.index < 3000), y=random.random(20_000) < 0.4)
+
+    def peak(imputations):
+        tracemalloc.start()
+        with parallel_config(n_jobs=1):
+            an.logistic("y ~ .", data, impute=imputations).average_effect("x0", 0, 1)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    peak(2)  # Imports and compiles.
+    assert peak(22) - peak(2) < data.memory_usage().sum()

@@ -9,9 +9,9 @@ from analysis.imputation.chained.imputer import Imputation, Imputer
 
 
 def traces(imputer: Imputer, imputations: Sequence[Imputation]) -> pd.DataFrame:
-    """Give the mean and sd of each column's imputed values, by imputation and iteration from 1.
+    """Give the mean of each column's imputed values, by imputation and iteration from 1.
 
-    For a category they are those of being at its commonest level.
+    For a category it is the share at its commonest level.
     """
     index = pd.MultiIndex.from_product(
         [
@@ -21,9 +21,8 @@ def traces(imputer: Imputer, imputations: Sequence[Imputation]) -> pd.DataFrame:
         ],
         names=["imputation", "iteration", "column"],
     )
-    values = np.reshape([imputation.trace for imputation in imputations], (-1, 2))
-    frame = pd.DataFrame(values, index, ["mean", "sd"]).reset_index()
-    return frame[["column", "imputation", "iteration", "mean", "sd"]]
+    means = np.ravel([imputation.trace for imputation in imputations])
+    return pd.DataFrame({"mean": means}, index).reset_index()
 
 
 def convergence(imputer: Imputer, imputations: Sequence[Imputation]) -> pd.Series:
@@ -32,7 +31,7 @@ def convergence(imputer: Imputer, imputations: Sequence[Imputation]) -> pd.Serie
     It is near 1 where the chains have mixed, and NaN where there are too few or nothing varies.
     """
     length = imputer.iterations - imputer.iterations // 2
-    means = np.array([imputation.trace[-length:, :, 0] for imputation in imputations])
+    means = np.array([imputation.trace[-length:] for imputation in imputations])
     r_hat = np.full(len(imputer.methods), np.nan)
     if min(len(imputations), length) > 1:
         within = means.var(axis=1, ddof=1).mean(axis=0)

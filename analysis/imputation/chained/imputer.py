@@ -43,7 +43,7 @@ class Imputation:
     codes
         By column, the codes drawn for its gaps.
     trace
-        By iteration and column with gaps, the mean and standard deviation of the drawn values.
+        By iteration and column with gaps, the mean of the drawn values.
     """
 
     number: int
@@ -92,14 +92,14 @@ class Imputer:
     def _run_chain(self, number: int) -> Imputation:
         chain = Chain(self.layout, self._by_cluster, np.random.default_rng([self.seed, number]))
         incomplete = self.layout.incomplete
-        trace = np.empty((self.iterations, len(incomplete), 2))
+        trace = np.empty((self.iterations, len(incomplete)))
         for iteration in range(self.iterations):
             if self.dataset.has_curved_gaps and iteration == STARTING_ITERATIONS:
                 chain.follow_formula()
             chain.iterate()
             for place, variable in enumerate(incomplete):
                 drawn = variable.traced[chain.codes[variable.name][variable.gaps]]
-                trace[iteration, place] = drawn.mean(), drawn.std()
+                trace[iteration, place] = drawn.mean()
         codes = {own.name: chain.codes[own.name][own.gaps] for own in incomplete}
         return Imputation(number, codes, trace)
 
