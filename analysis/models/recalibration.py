@@ -81,7 +81,9 @@ def _line(events: Bools, mass: Floats, log_odds: Floats) -> tuple[float, float]:
         )
     columns = np.column_stack([np.ones(len(events)), log_odds])
     glm = GLM(events.astype(float), columns, Binomial(), var_weights=mass)
-    result = glm.fit(start_params=[logit(np.average(events, weights=mass)), 0.0], tol=1e-12)
+    start = [logit(np.average(events, weights=mass)), 0.0]
+    # The deviance of many rows has rounding error above any fixed tolerance.
+    result = glm.fit(start_params=start, atol=1e-12, rtol=1e-12)
     if not result.converged:
         raise FitError("The update did not converge. Look for extreme values of a predictor.")
     return float(result.params[0]), float(result.params[1])

@@ -133,3 +133,12 @@ def test_an_update_names_no_rare_level_of_the_first_rows(admissions, tmp_path):
     for how in ("intercept", "refit"):
         model.update(data[200:], how).save(tmp_path / "m.json")
         assert "secret" not in (tmp_path / "m.json").read_text()
+
+
+def test_an_update_on_very_many_people_converges(paper):
+    """Rounding in a large deviance must not pass for a fit that is still moving."""
+    rows = an.load_example("admissions")
+    few = paper.update(rows, "slope").predict(rows)["log_odds"]
+    for people in 1_000 * np.arange(1, 13) ** 3:
+        many = paper.update(rows.assign(n=people), "slope", frequency="n")
+        assert many.predict(rows)["log_odds"].tolist() == approx(few.tolist())
