@@ -71,13 +71,14 @@ def _numbers(
 def _coarsened(change: NumberChange, ranks: Floats) -> Floats:
     """Give for each rank the mean of the later values that share its bin, both now and before."""
     distinct, held = change.tally
-    reached = np.append(0, held.cumsum() / held.sum())
+    reached = np.append(0, held.cumsum() / held.sum()).round(DIGITS)
     edges = np.cumsum([change.shares, change.shares_before], axis=1)
     edges = np.unique(np.append(0, edges).round(DIGITS))
     means = []
     for low, high in pairwise(edges):
-        inside = np.diff(reached.round(DIGITS).clip(low, high))
-        means.append(inside / inside.sum() @ distinct)
+        first, last = reached.searchsorted(low, "right") - 1, reached.searchsorted(high)
+        inside = np.diff(reached[first : last + 1].clip(low, high))
+        means.append(inside / inside.sum() @ distinct[first:last])
     return np.array(means)[np.searchsorted(edges[1:-1], ranks)]
 
 
