@@ -51,7 +51,8 @@ def _cells(values: pd.Series) -> pa.Array:
 
 
 def _as_text(cells: pa.Array) -> pa.Array:
-    runs = pc.and_not(
-        pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, HARMLESS)
-    )
+    suspects = pc.match_substring_regex(cells, FORMULA)
+    if pc.all(pc.match_substring_regex(cells.filter(suspects), HARMLESS), min_count=0).as_py():
+        return cells
+    runs = pc.and_not(suspects, pc.match_substring_regex(cells, HARMLESS))
     return pc.if_else(runs, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
