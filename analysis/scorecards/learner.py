@@ -1,4 +1,4 @@
-"""From raw columns and outcomes to a card: bin, weigh, choose and round."""
+"""From raw columns and outcomes to a card: bin, weigh, choose, refine and round."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +12,7 @@ from analysis.scorecards.binning import Binned, bin_predictor, merged_firsts
 from analysis.scorecards.bins import LevelBins
 from analysis.scorecards.card import Card, Characteristic
 from analysis.scorecards.coefficients import Coefficients, fit_coefficients
+from analysis.scorecards.refinement import refined
 from analysis.scorecards.rounding import Effect, Rounded, as_risk_score, on_odds_scale
 from analysis.scorecards.settings import Settings
 
@@ -36,7 +37,8 @@ def learn_card(variables: Sequence[Variable], sample: Sample, settings: Settings
         kept, fit = _weigh(slopes, costs, sample, settings)
         doomed = _too_weak(kept, fit.worth, settings)
         if not doomed.any():
-            rounded = _round(kept, fit, sample, settings)
+            effects = _effects(kept, fit.slopes, settings)
+            rounded = _round(effects, fit.log_odds, sample, settings)
             # The others can take over some of what is rounded away.
             doomed = np.array([not points.any() for points in rounded.points], dtype=bool)
             if not doomed.any():
@@ -44,6 +46,9 @@ def learn_card(variables: Sequence[Variable], sample: Sample, settings: Settings
         slopes = dict(zip(kept, fit.slopes, strict=True))
         for place in _weakest(fit.worth, doomed):
             del slopes[kept[place]]
+    # Only now, or noise that was about to be rounded away could earn a point.
+    effects, log_odds = refined(effects, [own.design_effect for own in kept], fit.log_odds, sample)
+    rounded = _round(effects, log_odds, sample, settings)
     points = dict(zip(kept, rounded.points, strict=True))
     characteristics = [
         _readable(_characteristic(own, points.get(own), settings), column, settings)
@@ -90,14 +95,17 @@ def _weakest(worth: Floats, doomed: Bools) -> Ints:
     return places[np.argsort(worth[places].round(6), kind="stable")[:count]]
 
 
-def _round(kept: list[Binned], fit: Coefficients, sample: Sample, settings: Settings) -> Rounded:
-    effects = [
+def _effects(kept: list[Binned], slopes: Floats, settings: Settings) -> list[Effect]:
+    return [
         Effect(slope * _with_strays(own, settings), own.places)
-        for own, slope in zip(kept, fit.slopes, strict=True)
+        for own, slope in zip(kept, slopes, strict=True)
     ]
+
+
+def _round(effects: list[Effect], log_odds: Floats, sample: Sample, settings: Settings) -> Rounded:
     if settings.max_points is None:
-        return on_odds_scale(effects, fit.log_odds, sample, settings.scale)
-    return as_risk_score(effects, fit.log_odds, sample, settings.max_points)
+        return on_odds_scale(effects, log_odds, sample, settings.scale)
+    return as_risk_score(effects, log_odds, sample, settings.max_points)
 
 
 def _fallback(own: Binned, settings: Settings) -> int | None:

@@ -73,6 +73,10 @@ class ScorecardRecipe(Recipe[AdditiveDataset]):
             f"logistic regression with no negative coefficients {cite(YUAN_LIN)}, from which "
             f"predictors that added little were dropped{limit}."
         )
+        sentences.append(
+            "Each bin's effect was then adjusted for the other predictors under a ridge penalty, "
+            "keeping the order of the bins."
+        )
         if settings.max_points is None:
             scale = settings.scale
             sentences.append(

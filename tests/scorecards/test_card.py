@@ -13,6 +13,8 @@ from analysis.cli import main
 from analysis.models.by_column.sample import Sample
 from analysis.models.plain_terms import Levels
 from analysis.scorecards.coefficients import RIDGE, fit_coefficients
+from analysis.scorecards.refinement import PRECISION, refined
+from analysis.scorecards.rounding import Effect
 
 RULE = (
     "A number between two bins counts with the smaller numbers. "
@@ -81,7 +83,7 @@ def test_a_card_of_whole_numbers_says_what_any_other_number_gets(loans, tmp_path
     card.save(tmp_path / "card.json")
     loaded = an.load_model(tmp_path / "card.json")
     loaded.to_excel(tmp_path / "card.xlsx")
-    sheet = pd.read_excel(tmp_path / "card.xlsx", "Card", header=None)
+    sheet = pd.read_excel(tmp_path / "card.xlsx", "Card", header=None, engine="openpyxl")
     assert {RULE, "-10 to -1"} <= set(sheet.to_numpy().ravel())
     drawn = {" ".join(text.get_text().split()) for text in loaded.nomogram().plot().texts}
     assert RULE in drawn
@@ -148,6 +150,38 @@ def test_coefficients_maximize_the_penalized_likelihood():
     )
     np.testing.assert_allclose(fit.slopes, best[1:], atol=1e-5)
     assert fit.slopes[2] == 0
+
+
+def test_refined_bins_maximize_the_penalized_likelihood_in_their_order():
+    rng = np.random.default_rng(0)
+    first, second = rng.integers(0, 4, (2, 2000))
+    truth = np.array([-1, 0.5, -0.2, 0.8])[first] + np.array([0.2, 0.6, -0.6, 0])[second]
+    events = rng.random(2000) < expit(truth)
+    # The second has two bins that are tied, and last in each are the strays.
+    starts = np.array([[-0.6, -0.2, 0.2, 0.6, 0], [0.3, 0.3, -0.3, -0.1, 0]])
+
+    def log_odds(moved):
+        return moved[:5][first] + moved[5:][second]
+
+    def loss(moved):
+        moves = np.delete(moved - starts.ravel(), 5)
+        fit = log_expit(np.where(events, 1, -1) * log_odds(moved)).sum()
+        return (PRECISION * moves @ moves / 2 - fit) / 2000
+
+    rules = [
+        {"type": "ineq", "fun": lambda b: np.diff(b[[0, 1, 4, 2, 3]])},
+        {"type": "ineq", "fun": lambda b: np.diff(b[[7, 8, 9, 5]])},
+        {"type": "eq", "fun": lambda b: b[5] - b[6]},
+    ]
+    best = minimize(loss, starts.ravel(), constraints=rules, tol=1e-12).x
+    effects = [Effect(starts[0], first), Effect(starts[1], second)]
+    sample = Sample(events * 1.0, np.ones(2000))
+    found, rows = refined(effects, [1, 1], log_odds(starts.ravel()), sample)
+    # A hundredth is under a third of a point on the usual scale.
+    np.testing.assert_allclose(rows, log_odds(best), atol=0.01)
+    assert found[0].log_odds[1] == found[0].log_odds[2] == found[0].log_odds[-1] == 0
+    assert found[1].log_odds[0] == found[1].log_odds[1]
+    assert np.ptp(rows - found[0].log_odds[first] - found[1].log_odds[second]) < 1e-9
 
 
 def test_reasons_are_the_largest_shortfalls(card, later):
