@@ -26,7 +26,7 @@ import analysis as an
 from analysis.core.display import Result
 from benchmarks.commands import run_command
 from benchmarks.contests import WORKBOOK
-from benchmarks.sweep_calls import CALLS, COMMANDS, save
+from benchmarks.sweep_calls import CALLS, COMMANDS, KINDS, save
 from benchmarks.sweep_inputs import CASES, WRITERS, Case, write_file
 from benchmarks.timing import describe_machine
 
@@ -60,7 +60,10 @@ def measure(name: str, call: Callable[[], Any], options: Namespace) -> tuple[Any
 
 def functions(case: Case, options: Namespace) -> Iterator[Measured]:
     for name in filter(options.calls.search, CALLS):
+        kind, _, call = name.partition(", ")
         try:
+            if call and kind in KINDS:
+                KINDS[kind](case)  # The case keeps the model, whose fit is no part of this call.
             answer, measured = measure(name, partial(CALLS[name], case), options)
         except an.AnalysisError as error:
             print(f"  {name} refuses: {error}")
