@@ -29,6 +29,12 @@ def test_help_loads_no_large_library():
     assert not {"numpy", "pandas", "pydantic", "nbformat"} & set(words)
 
 
+def test_a_page_is_written_without_loading_pandas():
+    modules = "analysis.reporting.notebook.reader, analysis.reporting.writers.page"
+    code = f"import sys, {modules}; print(*sys.modules)"
+    assert "pandas" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(command, capsys):
     with pytest.raises(SystemExit, match="0"):

@@ -1,17 +1,20 @@
 """One printer for every result: a title, facts, a table and notes, as text or as HTML."""
 
+from __future__ import annotations
+
 import html
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
-
-import pandas as pd
-from pandas.api.types import is_numeric_dtype
+from typing import TYPE_CHECKING, Self
 
 from analysis.core.bidi import RIGHT_TO_LEFT_RUN, without_direction_controls
 from analysis.core.formatting import MISSING, format_cell, is_wide
+
+# The process that writes a report's page reads grids, and need not wait for pandas.
+if TYPE_CHECKING:
+    import pandas as pd
 
 HEADINGS = {
     "ci_low": "CI low",
@@ -81,6 +84,8 @@ def heading(column: object) -> str:
 
 def _with_labels(frame: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     """Move the row labels, if they are more than row numbers, into the leading columns."""
+    import pandas as pd
+
     if frame.index.names == [None] and pd.api.types.is_integer_dtype(frame.index):
         return frame, 0
     labels = frame.index.to_frame(index=False).astype(str)
@@ -98,7 +103,9 @@ def _rough_rows(frame: pd.DataFrame, decimals: int) -> list[bool]:
 
 
 def _cells(column: pd.Series, decimals: int, rough: list[bool]) -> list[str]:
-    if pd.api.types.is_bool_dtype(column):
+    from pandas.api.types import is_bool_dtype
+
+    if is_bool_dtype(column):
         column = column.map({True: "yes", False: "no"})
     name = str(column.name)
     return [
@@ -144,6 +151,8 @@ class Grid:
     @classmethod
     def of(cls, frame: pd.DataFrame, decimals: int = 3, *, rounded: bool = False) -> Self:
         """Write out a whole frame. If it is ``rounded``, small numbers get no extra places."""
+        from pandas.api.types import is_numeric_dtype
+
         rough = [True] * len(frame) if rounded else _rough_rows(frame, decimals)
         frame, n_labels = _with_labels(frame)
         columns = []
@@ -190,7 +199,9 @@ class Summary:
     notes: Sequence[str] = ()
 
     def _tables(self) -> tuple[pd.DataFrame | Grid, ...]:
-        return (self.table,) if isinstance(self.table, pd.DataFrame) else self.table or ()
+        if isinstance(self.table, Sequence):
+            return tuple(self.table)
+        return () if self.table is None else (self.table,)
 
     def grids(self) -> list[Grid]:
         """Write out the tables."""
