@@ -176,6 +176,11 @@ def _codes(dataset: AdditiveDataset, name: str, given: object) -> tuple[float, .
 def _fixed_bins(dataset: AdditiveDataset, name: str, given: object) -> Bins:
     column = dataset.variables[name]
     if not isinstance(column, Labels):
+        if isinstance(given, int | float):
+            raise SettingError(
+                f"In bins, {name!r} needs a list of edges, such as [{given}]. To limit the number "
+                "of bins, give max_bins."
+            )
         edges = _numbers(dataset, "bins", name, given)
         if edges != sorted(set(edges)):
             raise SettingError(f"In bins, the edges of {name!r} must increase, unlike {given!r}.")

@@ -192,6 +192,7 @@ def test_candidate_edges_part_the_values_at_any_scale(scale, centre):
         ({"bins": {"home": [["castle"]]}}, "castle"),
         ({"bins": {"agee": [30]}}, "agee"),
         ({"bins": [30]}, "by column"),
+        ({"bins": {"age": 4}}, "list of edges"),
         ({"special": {"home": [1]}}, "is a category"),
         ({"monotone": {"home": "up"}}, "no order"),
         ({"monotone": {"age": "ascending"}}, "ascending"),

@@ -6,6 +6,7 @@ import pandas as pd
 from analysis.core.arrays import Floats
 from analysis.core.limits import MAX_LEVELS
 from analysis.inputs.codebook.cells import read_column
+from analysis.inputs.codebook.codes import stray_codes
 from analysis.inputs.codebook.entry import STORED_TYPES, Entry
 from analysis.inputs.codebook.gaps import gap_codes
 from analysis.inputs.codebook.inference import with_sizes
@@ -23,7 +24,7 @@ def entry_for(values: pd.Series) -> Entry:
     """Give the entry that a column was read through, or else one for its type as it stands."""
     entry = entry_of(values)
     if entry is not None:
-        return entry
+        return _with_later_codes(entry, values)
     if values.dtype.kind in STORED_TYPES:
         return Entry(type=STORED_TYPES[values.dtype.kind])
     held = pd.api.types.infer_dtype(values) if values.dtype == object else ""
@@ -40,6 +41,15 @@ def entry_for(values: pd.Series) -> Entry:
     else:
         levels = in_alphabetical_order(set(map(value_label, found)))
     return Entry(type="category", levels=tuple(levels))
+
+
+def _with_later_codes(entry: Entry, values: pd.Series) -> Entry:
+    """Widen the range to a code that was put in after reading, or a model would refuse its rows."""
+    if entry.type != "number" or entry.range is None or values.dtype.kind not in "iuf":
+        return entry
+    numbers = as_numbers(values)
+    ends = [*entry.range, *_known(numbers[stray_codes(numbers, *entry.range)])]
+    return entry.but(range=(min(ends), max(ends)))
 
 
 def _with_codes(numbers: Floats) -> Entry:

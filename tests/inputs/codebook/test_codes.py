@@ -86,3 +86,14 @@ def test_each_gap_keeps_its_code_until_it_is_overwritten(save):
     moved = pd.concat([data.tail(4), data.head(1)]).rename(columns={"x": "z"}).reset_index()
     moved.loc[3, "z"] = np.nan
     assert_array_equal(gap_codes(moved.z.to_numpy()), [999, -99.5, np.nan, np.nan, np.nan])
+
+
+@pytest.mark.parametrize("fit", [an.scorecard, an.additive, an.logistic])
+def test_a_code_that_was_put_in_after_reading_is_scored_as_in_any_frame(fit, tmp_path):
+    plain = an.load_example("admissions").pipe(lambda data: pd.DataFrame(data.to_dict("list")))
+    plain.loc[::8, "gpa"] = np.nan
+    plain.to_csv(tmp_path / "a.csv", index=False)
+    filled, plain = an.read_data(tmp_path / "a.csv").fillna(-999), plain.fillna(-999)
+    risks = fit("admit ~ gpa + gre", filled).predict(filled)["estimate"]
+    assert risks.notna().all()
+    assert_allclose(risks, fit("admit ~ gpa + gre", plain).predict(plain)["estimate"])
