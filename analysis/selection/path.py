@@ -6,6 +6,7 @@ from analysis.core.arrays import Floats
 from analysis.discrimination.area import area
 from analysis.inputs.design import Design
 from analysis.inputs.patterns import linear_score
+from analysis.kernels.threads import map_parts
 from analysis.regression.fit import Firth, LinearFit
 from analysis.selection.search import Search, Trial, final_fit
 
@@ -59,7 +60,9 @@ class Path:
             search.pass_over(term, step, BY_CHANCE)
             del trials[term]
         self._shifts = {t: trial.coefficients - model.coefficients for t, trial in trials.items()}
-        rough = {term: self._area(trial) for term, trial in trials.items()}
+        cells = len(trials) * len(self._events) * (len(model.free) + 1)
+        areas = map_parts(self._area, list(trials.values()), cells)
+        rough = dict(zip(trials, areas, strict=True))
         while rough:
             least = max(rough.values()) - NEAR
             near = [term for term, value in rough.items() if value >= least]
