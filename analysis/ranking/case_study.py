@@ -236,12 +236,14 @@ class CaseStudy:
             tables[size] = self.compare(solutions)
         return pd.concat(tables, names=["rows"])
 
-    def stand_ins(self, size: int, seed: int = 0) -> pd.DataFrame:
+    def stand_ins(self, size: int, seed: int = 0, ties: str = "loss") -> pd.DataFrame:
         """``compare`` the logistic, buffered, sigmoid and direct solutions on one sample.
 
         Parameters
         ----------
         size, seed : int
+        ties : str
+            For the direct solution, which is that of problem 4.
 
         Returns
         -------
@@ -253,9 +255,7 @@ class CaseStudy:
         solutions = {"Logistic": solve_logistic(*sample), "Buffered AUC": solve_buffered(*sample)}
         with suppress(LimitError):
             solutions["Sigmoid"] = solve_sigmoid(*sample)
-        solutions["Direct"] = solve_two_matrices(
-            *sample, start=solutions["Logistic"].coefficients, seed=seed
-        )
+        solutions["Direct"] = solve_problem(4, *sample, ties=ties, seed=seed)
         buffered = [buffered_auc(found.coefficients, *sample) for found in solutions.values()]
         return (
             self.compare(solutions)

@@ -59,6 +59,9 @@ def test_rows_that_cannot_be_scored_are_not_held_out(admissions):
 
 def test_each_method_is_best_at_its_own_objective(study):
     table = study.stand_ins(250)
+    gain = ["held_out_gain", "ci_low", "ci_high"]
+    by_size = study.by_size([250]).loc[(250, "4. Two matrices"), gain]
+    assert table.loc["Direct", gain].tolist() == by_size.tolist()
     assert table["buffered_auc"].idxmax() == "Buffered AUC"
     assert table["apparent_auc"].max() == table.loc["Direct", "apparent_auc"]
 

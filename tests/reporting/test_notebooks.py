@@ -2,17 +2,25 @@
 
 import ast
 import json
+import re
+import symtable
 import tomllib
 
 import nbformat
 import pytest
 
 import analysis as an
-from analysis.reporting.notebook.files import bundled_notebooks, has_tag, settings_name
+from analysis.reporting.notebook.files import (
+    bundled_notebooks,
+    has_tag,
+    settings_name,
+    worked_notebooks,
+)
 from analysis.reporting.parameters.cell import HEADER, short_name
 from analysis.reporting.runner.planning import Job, Source
 
 PATHS = bundled_notebooks()
+WORDING = re.compile(r"report\.(say|table|figure|finding|worry|equation|verbatim)\(")
 pytestmark = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 
 
@@ -52,7 +60,40 @@ def test_it_uses_only_public_names(path):
 
 
 def test_it_says_how_to_make_its_page(path):
-    assert f"workbook render {path.name}" in path.read_text("utf-8")
+    text = "".join(cell["source"] for cell in Source.open(path).notebook["cells"])
+    assert f"workbook render {path.name}" in text and f'an.run_report("{path.name}"' in text
+
+
+def test_no_cell_sets_a_parameter_again(path):
+    source = Source.open(path)
+    _, *cells = (cell for cell in source.notebook["cells"] if cell["cell_type"] == "code")
+    table = symtable.symtable("\n".join(cell["source"] for cell in cells), path.name, "exec")
+    assigned = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_assigned()}
+    assert not assigned & source.declared.keys()
+
+
+def test_a_worked_notebook_folds_its_wording_away_from_its_statistics(path):
+    if path not in worked_notebooks():
+        pytest.skip("A template's wording is in its report.")
+    cells = Source.open(path).notebook["cells"]
+    for cell in cells:
+        if cell["cell_type"] == "code" and WORDING.search(cell["source"]):
+            assert cell["metadata"]["jupyter"]["source_hidden"]
+            assert not re.findall(r"\ban\.(?!format_|plot_)\w+\(", cell["source"])
+    suggestions = cells[-2]["source"].partition("## Things to try")[2]
+    assert suggestions.count("\n- ") in (2, 3)
+
+
+def test_the_values_that_it_suggests_are_accepted(path, tmp_path):
+    source = Source.open(path)
+    text = source.notebook["cells"][-2]["source"]
+    value = r"(`[^`]+`|\d+(?:\.\d+)?)"
+    suggested = re.findall(rf"Set `(\w+)` to {value}(?:, and then to {value})?", text)
+    for name, *values in suggested:
+        for written in filter(None, values):
+            expected = ast.literal_eval(written.strip("`"))
+            job = Job.plan(source, tmp_path / "r.html", {name: expected})
+            assert job.settings.model_dump(mode="json")[name] == expected
 
 
 def test_it_is_packed(path):
