@@ -126,8 +126,10 @@ def _given(arguments: Arguments, names: Sequence[str]) -> dict[str, Any]:
 
 
 def _run(jobs: "list[Job]", scheduler: str | None, ahead: "Kernel | None" = None) -> int:
-    from analysis.reporting.runner.pipeline import run_jobs
+    from analysis.reporting.runner.pipeline import is_under_way, run_jobs
 
+    if any(is_under_way(job.source) for job in jobs):
+        return 0
     # jsonschema, under nbformat, spends a second on this optional grammar, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     started, status = time.perf_counter(), 0

@@ -119,6 +119,7 @@ def describe(
     by: Column = None,
     columns: Sequence[str] | None = None,
     *,
+    event: object = None,
     frequency: Column = None,
     weights: Column = None,
     categories: Sequence[str] = (),
@@ -134,6 +135,8 @@ def describe(
         Each row's group, such as an arm, an exposure or the outcome.
     columns : sequence of str, optional
         By default, every column that has no other role.
+    event : optional
+        If ``by`` is an outcome, its event. The groups are then ``non_event`` and ``event``.
     frequency, weights : column, optional
         Counts are of people. Sampling weights act on all the other figures.
     categories : sequence of str
@@ -154,34 +157,10 @@ def describe(
     {'all': 400.0, '0': 273.0, '1': 127.0}
     """
     data = check_frame(data)
-    grouping = _Grouping(None, {}, {}) if by is None else _by_level(data, by)
-    options = frequency, weights, categories, name_rare_levels, min_cell
-    return _tabulate(data, grouping, columns, *options)
-
-
-def characteristics(
-    data: pd.DataFrame,
-    outcome: Column,
-    columns: Sequence[str] | None = None,
-    *,
-    event: object = None,
-    frequency: Column = None,
-    weights: Column = None,
-    categories: Sequence[str] = (),
-    name_rare_levels: bool = False,
-    min_cell: int | None = None,
-) -> Characteristics:
-    """As ``describe``, by an outcome. Its groups are ``non_event`` and ``event``."""
-    data = check_frame(data)
-    values = get_column(outcome, data, "outcome")
-    coding = find_outcome(values, event)
-    events, known = coding.code(values)
-    grouping = _Grouping(
-        coding.name,
-        {"non_event": known & ~events, "event": known & events},
-        {"non_event": coding.non_event, "event": coding.event},
-        "events minus non-events",
-    )
+    if by is None:
+        grouping = _Grouping(None, {}, {})
+    else:
+        grouping = _by_level(data, by) if event is None else _by_outcome(data, by, event)
     options = frequency, weights, categories, name_rare_levels, min_cell
     return _tabulate(data, grouping, columns, *options)
 
@@ -194,6 +173,18 @@ class _Grouping:
     rows: Mapping[str, Bools]
     levels: Mapping[str, str]
     difference: str = ""
+
+
+def _by_outcome(data: pd.DataFrame, outcome: Column, event: object) -> _Grouping:
+    values = get_column(outcome, data, "outcome")
+    coding = find_outcome(values, event)
+    events, known = coding.code(values)
+    return _Grouping(
+        coding.name,
+        {"non_event": known & ~events, "event": known & events},
+        {"non_event": coding.non_event, "event": coding.event},
+        "events minus non-events",
+    )
 
 
 def _by_level(data: pd.DataFrame, by: Column) -> _Grouping:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.core.errors import AnalysisWarning
+from analysis.core.errors import AnalysisWarning, DataError
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.codebook.source import remember_file, remembered_file
 from analysis.inputs.codebook.tables import type_table
@@ -34,6 +34,8 @@ class DataFile:
         What was done to each column, or an empty string. They may quote cells.
     path, options, shape
         Where it is, how it was asked to be read, and the rows and columns that it gave.
+    stamp
+        Its size and time of change when it was read.
     """
 
     data: pd.DataFrame
@@ -44,6 +46,7 @@ class DataFile:
     path: Path | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     shape: tuple[int, int] | None = None
+    stamp: tuple[int, int] | None = None
 
     @classmethod
     def behind(cls, data: pd.DataFrame) -> "DataFile":
@@ -57,6 +60,19 @@ class DataFile:
     def dropped(self) -> int:
         """How many fewer rows the frame has than the file gave."""
         return max(self.shape[0] - len(self.data), 0) if self.shape else 0
+
+    def check_unchanged(self) -> None:
+        """Refuse if the file has been saved again since, for its checksum is then of other data."""
+        if self.path and self.stamp and self.path.is_file() and _stamp(self.path) != self.stamp:
+            raise DataError(
+                f"{self.path.name} has changed since it was read. Run the cell that reads it, and "
+                "all those below it."
+            )
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def read_data(path: str | Path, **options: object) -> pd.DataFrame:
@@ -116,6 +132,7 @@ def read_file(path: str | Path, **options: Any) -> DataFile:
         Path(path).expanduser(),
         options,
         typed.data.shape,
+        _stamp(Path(path).expanduser()),
     )
     remember_file(typed.data, account)
     return DataFile.behind(typed.data)

@@ -16,6 +16,7 @@ from analysis.core.display import Grid, Result
 from analysis.core.errors import AnalysisError, SettingError, listing
 from analysis.core.files import write_outputs
 from analysis.core.notes import code_of, is_caution
+from analysis.inputs.readers import DataFile
 from analysis.reporting import users_words
 from analysis.reporting.document import blocks as b
 from analysis.reporting.document.images import picture_of
@@ -35,6 +36,10 @@ from analysis.reporting.record.jsonable import jsonable, labels_as_columns
 EDITED = (
     "The notebook's code was edited, so these settings alone do not make the report again. Keep "
     "the notebook, and run: workbook render NOTEBOOK.ipynb"
+)
+REASSIGNED = (
+    "Not listed, because a later cell sets another value: {}. To change a parameter, edit the "
+    "first cell and run all the cells."
 )
 
 
@@ -116,6 +121,7 @@ class Report:
 
     def _register(self, frame: pd.DataFrame, source: str | Path, shape: tuple[int, int]) -> None:
         path = expand_home(source)
+        DataFile.behind(frame).check_unchanged()
         if path.is_file():
             with path.open("rb") as file:
                 name, digest = path.name, hashlib.file_digest(file, "sha256")
@@ -358,23 +364,27 @@ class Report:
 
     def close(self) -> None:
         """End the report with its checksums, settings and versions."""
-        settings, advice = self.settings, ""
+        settings, advice = self.settings, []
         if change := self._cells.missed_change():
             raise SettingError(
                 f"Some cells have not been run since {change} changed, so no one record is true "
                 "of them all. Run all the cells again."
             )
         unused = {name for _, names in self._amendments.values() for name in names}
+        amended = {name for used, _ in self._amendments.values() for name in used} | unused
+        if reassigned := [name for name in self._live.reassigned() if name not in amended]:
+            unused.update(reassigned)
+            advice.append(REASSIGNED.format(listing(reassigned)))
         shared = settings.shareable()
         self._record["settings"] = {name: shared[name] for name in shared if name not in unused}
         self._record["data"] = self._cells.data()
         if isinstance(settings, StudySettings):
             is_edited = was_edited(self._template, self._live.other_cells())
-            advice = EDITED if is_edited else settings.advice()
+            advice.append(EDITED if is_edited else settings.advice())
             if self.settings.side_files and FILES_VARIABLE in os.environ:
                 self.export(os.environ[FILES_VARIABLE])
                 self._record["files"] = sorted(self._side_files())
-        self._show(b.Provenance(self._record, advice))
+        self._show(b.Provenance(self._record, " ".join(advice)))
 
     def _show(self, block: b.Block) -> None:
         self._parameters()

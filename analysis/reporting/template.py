@@ -34,9 +34,15 @@ class TemplateReport(Report):
         return self._reading_of(self._parameters().file, self._parameters().reading())
 
     def _reading_of(self, path: Any, options: dict[str, Any]) -> dict[str, Any]:
+        self._cells.outdate_later("the data")
         # The reader's notes are written into the page, so its warning would say them twice.
         warnings.filterwarnings("ignore", re.escape(f"{path.name}: "), AnalysisWarning)
         return options
+
+    def _await_sections(self, *names: str) -> None:
+        """Keep these settings out of the record until their sections are shown."""
+        for name in names:
+            self._amend(name, unused=[name])
 
     def _source_of(self, data: pd.DataFrame) -> DataFile:
         """Register a frame under the file that it really came from."""

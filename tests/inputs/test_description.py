@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis as an
-from analysis.inputs.description import characteristics, missing_values
+from analysis.inputs.description import describe, missing_values
 
 
 def figures(result, variable, group, level=""):
@@ -14,7 +14,7 @@ def figures(result, variable, group, level=""):
 
 
 def test_figures_agree_with_r(admissions):
-    result = characteristics(admissions, "admit", categories=["rank"])
+    result = describe(admissions, "admit", event=1, categories=["rank"])
     gpa = figures(result, "gpa", "event")[["mean", "sd", "q1", "median", "q3", "smd"]]
     assert list(gpa) == pytest.approx([3.4892125984, 0.3701771483, 3.22, 3.54, 3.755, 0.3894144032])
     top = figures(result, "rank", "event", "1")
@@ -28,8 +28,8 @@ def test_figures_agree_with_r(admissions):
 def test_frequencies_equal_expanded_rows(smoking):
     counted = smoking.value_counts(dropna=False).reset_index()
     pd.testing.assert_frame_equal(
-        characteristics(counted, "mscd", frequency="count").to_frame(),
-        characteristics(smoking, "mscd").to_frame(),
+        describe(counted, "mscd", event=1, frequency="count").to_frame(),
+        describe(smoking, "mscd", event=1).to_frame(),
     )
     gaps = missing_values(counted, ["eversmk", "lastage"], frequency="count")
     assert list(gaps["missing"]) == [1964, 0]
@@ -37,11 +37,13 @@ def test_frequencies_equal_expanded_rows(smoking):
 
 
 def test_weights_move_estimates_but_not_counts(admissions):
-    result = characteristics(admissions, "admit", weights="rank")
+    result = describe(admissions, "admit", event=1, weights="rank")
     gpa = figures(result, "gpa", "all")
     assert (gpa["n"], gpa["mean"]) == pytest.approx((400, 3.38160965795))
     assert gpa["median"] == np.median(admissions["gpa"].repeat(admissions["rank"]))
-    rescaled = characteristics(admissions, "admit", ["gre", "gpa"], weights=admissions["rank"] / 8)
+    rescaled = describe(
+        admissions, "admit", ["gre", "gpa"], event=1, weights=admissions["rank"] / 8
+    )
     pd.testing.assert_frame_equal(rescaled.to_frame(), result.to_frame())
 
 
@@ -59,14 +61,14 @@ def test_no_individual_is_shown():
             "name": [f"Person {i}" for i in range(40)],
         }
     )
-    result = characteristics(data, "y")
+    result = describe(data, "y", event=1)
     assert set(result.to_frame()["group"]) == {"all"}
     assert not any(secret in repr(result) for secret in ("987", "321", "Person"))
 
 
 def test_a_long_tail_of_levels_is_pooled():
     data = pd.DataFrame({"y": [0, 1] * 400, "site": [f"s{i // 40}" for i in range(800)]})
-    assert figures(characteristics(data, "y"), "site", "all", "6 other levels")["n"] == 240
+    assert figures(describe(data, "y", event=1), "site", "all", "6 other levels")["n"] == 240
 
 
 def test_describe_by_several_groups_or_none(admissions):

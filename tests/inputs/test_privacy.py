@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis as an
-from analysis.inputs.description import characteristics
+from analysis.inputs.description import describe
 from analysis.inputs.privacy.cells import hidden_rows
 from analysis.inputs.privacy.disguise import POOLED, find_disguise
 from analysis.inputs.privacy.rare import Holders
@@ -86,8 +86,8 @@ def test_a_pool_takes_rare_and_new_values_but_no_other_spelling_of_a_common_one(
 
 
 def test_the_characteristics_name_no_rare_level(visits):
-    assert "secret" not in str(characteristics(visits, "y"))
-    assert "zebra secret" in str(characteristics(visits, "y", name_rare_levels=True))
+    assert "secret" not in str(describe(visits, "y", event=1))
+    assert "zebra secret" in str(describe(visits, "y", event=1, name_rare_levels=True))
 
 
 def test_no_total_gives_a_hidden_count_away():
@@ -106,7 +106,7 @@ def test_no_total_gives_a_hidden_count_away():
 def test_small_cells_of_the_characteristics_are_hidden_with_their_cover():
     counts = {"a": (30, 2), "b": (20, 10), "c": (40, 40)}
     rows = [(g, y) for g, own in counts.items() for y, n in enumerate(own) for _ in range(n)]
-    found = characteristics(pd.DataFrame(rows, columns=["g", "y"]), "y", min_cell=5).to_frame()
+    found = describe(pd.DataFrame(rows, columns=["g", "y"]), "y", event=1, min_cell=5).to_frame()
     table = found.pivot(index="level", columns="group", values="n")
     assert table["all"].tolist() == [32, 30, 80]
     assert table[["non_event", "event"]].isna().all(axis=1).tolist() == [True, True, False]

@@ -1,6 +1,9 @@
 """What a user meets in JupyterLab, where cells are added, edited and run again in any order."""
 
+import hashlib
 import json
+import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -77,6 +80,90 @@ def test_no_record_is_made_of_data_that_a_later_cell_did_not_use(lab):
     assert "a.csv" not in lab("close", "report.close()")
 
 
+def test_a_file_that_was_saved_again_is_not_recorded_for_the_rows_read_before(lab):
+    open_on(lab, "a.csv")
+    lab("open", "report = an.ModelReport(globals())")
+    read_and_fit(lab)
+    Path("a.csv").write_bytes(Path("b.csv").read_bytes())
+    with pytest.raises(an.AnalysisError, match=r"a\.csv has changed since it was read"):
+        lab("fit", "models = report.adopt([plan.fit() for plan in report.plan(data)])")
+    assert "Of 300 records" in read_and_fit(lab)
+    assert hashlib.sha256(Path("b.csv").read_bytes()).hexdigest() in lab("close", "report.close()")
+
+
+def test_reading_the_data_again_outdates_the_cells_below(lab):
+    open_on(lab, "a.csv")
+    lab("open", "report = an.ModelReport(globals())")
+    read_and_fit(lab)
+    lab("data", "data = an.read_data(file, **report.reading).head(100)")
+    with pytest.raises(an.AnalysisError, match="since the data changed"):
+        lab("close", "report.close()")
+
+
+def test_a_parameter_that_another_cell_changed_is_not_recorded(lab):
+    lab("parameters", '# Parameters.\ncutoff = 0.1\nseed = 7\nmodel = "gpa"')
+    lab("open", "report = an.Report(globals())")
+    lab(
+        "scratch",
+        "cutoff = 0.2\nseed = 7\nmodel = an.logistic('admit ~ gpa', an.read_data('a.csv'))",
+    )
+    closing = lab("close", "report.close()")
+    assert "seed: 7" in closing and "model: gpa" in closing
+    assert "cutoff: 0.1" not in closing and "sets another value: cutoff." in closing
+
+
+def test_a_parameter_whose_line_is_deleted_takes_its_default(lab):
+    lab("parameters", '# Parameters.\nfile = "a.csv"\noutcome = "admit"\nsubgroup = ["rank"]')
+    lab("open", "report = an.ModelReport(globals())")
+    open_on(lab, "a.csv")
+    read_and_fit(lab)
+    assert "[] None" in lab("own", "report.say(f'{subgroup} {period}')")
+
+
+def test_the_setting_of_a_deleted_section_is_not_recorded(from_template, lab):
+    given = {"file": "a.csv", "outcome": "admit", "model": ["gpa"], "validation": "b.csv"}
+    given |= {"subgroup": ["rank"], "repeats": 1, "n_boot": 5}
+    out = from_template(given, edits={"later_rows": ""})
+    assert out["settings"]["subgroup"] == ["rank"] and "validation" not in out["settings"]
+    assert "code was edited" in out["text"]
+
+
+def test_what_is_added_below_the_closing_cell_is_recorded_and_may_make_the_page(
+    write_notebook, tmp_path
+):
+    path = write_notebook(
+        tmp_path / "mine.ipynb",
+        "import analysis as an\nreport = an.Report(globals())",
+        "# The end.\nreport.close()",
+        "report.record(late=1)",
+        'an.run_report("mine.ipynb", "again.html")',
+    )
+    files = an.run_report(path, tmp_path / "mine.html")
+    assert json.loads(files.json.read_bytes())["values"] == {"late": 1}
+    assert not (tmp_path / "again.html").exists()
+    assert "again.html" not in re.sub(
+        r"<details.*?</details>", "", files.html.read_text(), flags=re.S
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        ({"application/json": {"my_answer": 42}}, "my_answer"),
+        ({"image/gif": "R0lG"}, "data:image/gif;base64,R0lG"),
+        ({"text/markdown": "![a](my%20map.png)"}, "data:image/png;base64,bWFw"),
+        ({"text/html": "<img src='my map.png'>"}, "data:image/png;base64,bWFw"),
+    ],
+)
+def test_any_output_is_in_the_page(tmp_path, data, expected):
+    (tmp_path / "my map.png").write_bytes(b"map")
+    notebook, place = edited_template(tmp_path, cells=[("code", "show()")])
+    output = {"output_type": "display_data", "data": data, "metadata": {}}
+    notebook["cells"][place + 1]["outputs"] = [output]
+    page = write_page(read_document(notebook, tmp_path / "mine.ipynb"))
+    assert expected in page
+
+
 def test_a_table_keeps_its_number_under_a_new_caption(lab, tmp_path):
     lab("open", "report = an.Report(globals())")
     lab("first", TABLE % "At 0.1")
@@ -127,7 +214,14 @@ def test_a_mendable_error_shows_the_users_line_and_no_other(monkeypatch, tmp_pat
     assert where.startswith("Line 2: an.logistic(") and "Did you mean 'gpa'" in message
 
 
-def test_a_copy_that_imports_a_moved_module_is_told_the_step(write_notebook, tmp_path):
-    path = write_notebook(tmp_path / "old.ipynb", "from analysis.inputs.camp import make_camp")
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from analysis.inputs.camp import make_camp",
+        "from analysis.reporting.validation_report import update_section as u\nu.show_update(1, 2)",
+    ],
+)
+def test_a_copy_whose_private_names_have_changed_is_told_the_step(write_notebook, tmp_path, source):
+    path = write_notebook(tmp_path / "old.ipynb", source)
     with pytest.raises(an.AnalysisError, match="Run workbook init in a new folder"):
         an.run_report(path, tmp_path / "old.html")

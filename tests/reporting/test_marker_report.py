@@ -35,7 +35,15 @@ def everything_said(data, **given):
     with warnings.catch_warnings(action="error"):
         panel = panel_of(data, **given)
         comparison, choices = areas.compare(panel), choose_cutoffs(panel)
-        partials = [areas.partial_areas(panel, axis) for axis in panel.settings.partial_ranges()]
+        partials, ranked = [], gains.ranked_curves(panel)
+        for span in areas.partial_options(panel):
+            curves = panel.featured if panel.can_resample else {}
+            found = {
+                name: c.partial_auc_ci(**span, **panel.resampling) for name, c in curves.items()
+            }
+            partials.append(areas.partial_areas(panel, span, found))
+        recalls = [curve.precision_recall(panel.settings.prevalence) for curve in ranked]
+        yields = gains.yield_table(ranked, recalls, [curve.gains() for curve in ranked])
         said = [sentences.question(panel), sentences.people(panel), sentences.verdict(panel)]
         said += [*cautions.about_rows(panel), *cautions.about_scores(panel)]
         said += [sentences.difference(comparison)] if comparison is not None else []
@@ -45,7 +53,7 @@ def everything_said(data, **given):
             said += [*(part.to_string() for part in chosen.shown()), str(chosen.explorer(panel))]
         for curve in panel.featured.values():
             assert spread.band_shares(curve)[0].sum().tolist() == approx([1, 1])
-        said += [spread.quartile_table(panel).to_string(), gains.yield_table(panel).to_string()]
+        said += [spread.quartile_table(panel).to_string(), yields.to_string()]
         return " ".join([*said, *write_methods(panel, comparison, partials, choices).paragraphs])
 
 

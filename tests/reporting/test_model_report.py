@@ -294,7 +294,7 @@ def test_a_repeated_subject_does_not_leak_across_folds(tmp_path, resample):
     given["additive"] = False
 
     def auc(**options):
-        return resample(given | options).folds.auc
+        return resample(given | options).out_of_fold.auc
 
     assert auc().ci_low < 0.5
     assert auc().estimate == auc(cluster="patient_id").estimate

@@ -38,7 +38,7 @@ def test_another_file_gets_the_line_that_recalibrates(written, admissions):
 def test_uneven_weights_make_a_sample_small(written, admissions):
     def worries(weights):
         model = an.logistic("admit ~ gre", admissions, weights=weights)
-        return written(lambda report: show_sample_size(report, model))["worries"]
+        return written(lambda report: show_sample_size(report, [model], None))["worries"]
 
     assert not worries(1 + np.arange(400) % 2)
     assert "127 events may be worth as few as" in worries(1 + 99 * (np.arange(400) < 20))[0]
@@ -46,7 +46,8 @@ def test_uneven_weights_make_a_sample_small(written, admissions):
 
 def test_a_shrunken_model_is_not_said_to_be_too_extreme(written, admissions):
     model = an.penalized("admit ~ gre + gpa + factor(rank)", admissions[:100], strength=0.02)
-    (worry,) = written(lambda report: show_sample_size(report, model))["worries"]
+    needed = an.minimum_sample_size(model)
+    (worry,) = written(lambda report: show_sample_size(report, [model], needed))["worries"]
     assert "differ much in another sample" in worry
 
 

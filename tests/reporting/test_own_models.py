@@ -127,7 +127,7 @@ def test_an_own_model_keeps_a_subjects_rows_in_one_fold(data, given, from_templa
     visits.to_csv(given["file"], index=False)
     edits = {FIT: 'models = [an.logistic("admit ~ gpa", data)]'}
     out = from_template(given, edits=edits, only=ACCOUNT)
-    folds = out["variables"].folds.predictions["fold"].to_numpy()
+    folds = out["variables"].out_of_fold.predictions["fold"].to_numpy()
     assert (folds[::2] == folds[1::2]).all()
     assert "same patient_id were kept together" in out["values"]["methods"][1]
 

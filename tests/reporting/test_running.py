@@ -1,7 +1,7 @@
 import pytest
 
 import analysis as an
-from analysis.reporting.parameters.live_notebook import running_settings
+from analysis.reporting.parameters.live_notebook import LiveParameters
 
 DEFAULTS = """# Parameters. Change them here.
 data_path = "example.csv"
@@ -17,7 +17,7 @@ def run(*cells, settings=None):
     namespace = {"In": ["", *cells, "report = an.Report(globals())"]}
     for cell in cells:
         exec(cell, namespace)
-    return running_settings(settings, namespace, namespace["In"]), namespace
+    return LiveParameters(settings, namespace).settings, namespace
 
 
 def test_what_papermill_passes_as_text_takes_the_type_of_its_default():

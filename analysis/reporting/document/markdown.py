@@ -20,7 +20,7 @@ _CODE_OR_MATHS = re.compile(
 )
 _SLOT = "\ue000{}\ue001"
 _SLOTS = re.compile(_SLOT.format(r"(\d+)"))
-_IMAGE_SOURCE = re.compile(r'(<img [^>]*?src=")([^"]{1,250})"')
+_IMAGE_SOURCE = re.compile(r"""(<img [^>]*?src=)(["'])((?:(?!\2).){1,250})\2""")
 _parse = mistune.create_markdown(renderer=None, plugins=["table", "strikethrough"])
 
 Token = dict[str, Any]
@@ -31,6 +31,11 @@ def read_markdown(source: str, embed: Callable[[str], str] = str) -> list[b.Bloc
     reader = _Reader(embed)
     tokens: Any = _parse(_CODE_OR_MATHS.sub(reader.set_aside, source))
     return reader.blocks(tokens)
+
+
+def with_pictures(markup: str, embed: Callable[[str], str]) -> str:
+    """Pass the address of each picture in some HTML through ``embed``."""
+    return _IMAGE_SOURCE.sub(lambda m: f"{m[1]}{m[2]}{embed(m[3])}{m[2]}", markup)
 
 
 def read_phrase(source: str) -> b.Inline:
@@ -117,4 +122,4 @@ class _Reader:
         return _SLOTS.sub(lambda slot: self.maths[int(slot[1])][0], text)
 
     def _html(self, markup: str) -> b.Html:
-        return b.Html(_IMAGE_SOURCE.sub(lambda m: f'{m[1]}{self.embed(m[2])}"', markup))
+        return b.Html(with_pictures(markup, self.embed))

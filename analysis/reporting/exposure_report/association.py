@@ -11,7 +11,7 @@ from analysis.core.formatting import format_count, format_p, format_percent
 from analysis.core.labels import named, named_list
 from analysis.core.notes import code_of, is_caution, prefixed
 from analysis.inputs.columns import as_numbers
-from analysis.inputs.description import describe
+from analysis.inputs.description import Characteristics
 from analysis.inputs.summaries import quantiles
 from analysis.models.contrasts import AverageEffect, Change, shown
 from analysis.plots.effects import draw_effect
@@ -227,19 +227,8 @@ def show_dose_response(report: Report, study: Study, model: LinearModel) -> None
         )
 
 
-def show_characteristics(report: Report, study: Study) -> None:
+def show_characteristics(report: Report, study: Study, described: Characteristics) -> None:
     """Show the outcome and the main model's other columns by the exposure."""
-    cohort, settings = study.cohort, study.cohort.settings
-    described = describe(
-        study.rows.assign(**{study.exposure: study.groups()}),
-        by=study.exposure,
-        columns=[cohort.outcome.name, *study.covariates(study.main)],
-        frequency=settings.frequency,
-        weights=settings.weights,
-        categories=cohort.coded,
-        name_rare_levels=settings.name_rare_levels,
-        min_cell=settings.min_cell,
-    )
     report.table(
         described.table(),
         f"Characteristics of the records analysed, by {named(study.exposure)}.",

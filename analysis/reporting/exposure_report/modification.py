@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
-from analysis.core.errors import AnalysisError, DataError
+from analysis.core.errors import DataError
 from analysis.core.formatting import format_p
 from analysis.core.labels import named
-from analysis.fitting.logistic import logistic
 from analysis.inputs.formulas.expressions import quote
 from analysis.models.contrasts import AverageEffects, Change
 from analysis.plots.forest import draw_forest
-from analysis.regression.comparison import compare_models
 from analysis.regression.model import LinearModel
 from analysis.reporting.exposure_report.association import figures
 from analysis.reporting.exposure_report.study import CRUDE, Study, columns_of
@@ -24,17 +24,33 @@ ALPHA = 0.05
 ODDS_RATIO = "Odds ratio"
 
 
-def show_modification(report: Report, study: Study) -> None:
-    """Refit the main model with the exposure free to differ by each subgroup, one at a time."""
-    for name in study.cohort.settings.subgroup:
-        try:
-            _show_subgroup(report, study, name)
-        except AnalysisError as error:
-            report.worry(f"The association could not be estimated by {named(name)}. {error}")
+@dataclass(frozen=True, eq=False)
+class Modification:
+    """The two models that test whether the association differs by a column.
+
+    Attributes
+    ----------
+    name, group
+        The column, and the one of ``rows`` that holds its subgroups.
+    same, free
+        The formula with one association for all the subgroups, and that with one for each.
+    rows, options
+        The data and the keywords of ``logistic``.
+    """
+
+    name: str
+    group: str
+    same: str
+    free: str
+    rows: pd.DataFrame
+    options: dict[str, Any]
 
 
-def _show_subgroup(report: Report, study: Study, name: str) -> None:
-    same, free, group = _fit_both(study, name)
+def show_modification(
+    report: Report, study: Study, plan: Modification, free: LinearModel, p_value: float
+) -> None:
+    """Show the association within each subgroup, and the tests that it differs."""
+    name, group = plan.name, plan.group
     rows: list[dict[str, object]] = []
     additive_tests = []
     for change in study.changes:
@@ -70,7 +86,6 @@ def _show_subgroup(report: Report, study: Study, name: str) -> None:
             alt=f"The odds ratio within each level of {named(name)}.",
             name=f"modification {name}",
         )
-    p_value = float(compare_models(same, free).tests["p_value"].iloc[0])
     words = [_verdict("odds ratio", name, p_value)]
     if len(study.changes) == 1:
         words += [_verdict("risk difference", name, own) for own in additive_tests]
@@ -80,8 +95,8 @@ def _show_subgroup(report: Report, study: Study, name: str) -> None:
     report.record(**{f"interaction_p_value {name}": p_value})
 
 
-def _fit_both(study: Study, name: str) -> tuple[LinearModel, LinearModel, str]:
-    """Fit the model with one association for all the subgroups, and with one for each."""
+def plan_modification(study: Study, name: str) -> Modification:
+    """Write the main model without and with the exposure free to differ by a column."""
     group = f"{name} group"
     while group in study.rows:
         group += "s"
@@ -96,8 +111,7 @@ def _fit_both(study: Study, name: str) -> tuple[LinearModel, LinearModel, str]:
     same = [term for term in study.terms[study.main] if not both <= set(columns_of(term))]
     same = list(dict.fromkeys([*same, *study.terms[CRUDE], (quote(group),)]))
     free = [*same, *((*term, quote(group)) for term in study.terms[CRUDE])]
-    first, second = (logistic(study.formula(own), rows, **study.options) for own in (same, free))
-    return first, second, group
+    return Modification(name, group, study.formula(same), study.formula(free), rows, study.options)
 
 
 def _odds_ratios(model: LinearModel, change: Change, group: str) -> Iterator[dict[str, object]]:

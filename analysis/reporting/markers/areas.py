@@ -1,11 +1,12 @@
 """The tables of whole and partial areas, and of the tests between them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from analysis.core.estimate import Estimate
 from analysis.discrimination.comparison.compare import Comparison, compare_auc
 from analysis.discrimination.quantities import PartialArea
 from analysis.reporting.markers.panel import MOST_FEATURED, Panel
@@ -60,17 +61,24 @@ class PartialAreas:
     comparison: Comparison | None
 
 
-def partial_areas(panel: Panel, axis: str) -> PartialAreas:
-    """Measure and compare the areas over the stated range of specificity or of sensitivity."""
-    low, high = sorted(panel.settings.partial_ranges()[axis])
-    options: dict[str, Any] = {axis: (low, high), "standardize": True}
+def partial_options(panel: Panel) -> list[dict[str, Any]]:
+    """Give the keywords of ``partial_auc_ci`` for each stated range."""
+    ranges = panel.settings.partial_ranges()
+    return [{axis: tuple(sorted(ends)), "standardize": True} for axis, ends in ranges.items()]
+
+
+def partial_areas(
+    panel: Panel, options: dict[str, Any], intervals: Mapping[str, Estimate]
+) -> PartialAreas:
+    """Tabulate and compare the areas over a range, with the intervals of those that have one."""
+    axis = "specificity" if "specificity" in options else "sensitivity"
+    low, high = options[axis]
     rows = {}
     for name, curve in panel.featured.items():
         row = {"estimate": float(PartialArea(axis, low, high, True)(curve.tally))}
-        if panel.can_resample:
-            found = curve.partial_auc_ci(**options, **panel.resampling)
-            if found.ci_low < found.ci_high:
-                row |= {"ci_low": found.ci_low, "ci_high": found.ci_high}
+        found = intervals.get(name)
+        if found is not None and found.ci_low < found.ci_high:
+            row |= {"ci_low": found.ci_low, "ci_high": found.ci_high}
         rows[name] = row | {"raw_area": curve.partial_auc(**options | {"standardize": False})}
     table = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=[*INTERVAL, "raw_area"])
     table = table.sort_values("estimate", ascending=False, kind="stable").rename_axis("score")

@@ -1,14 +1,19 @@
 """What working down a list of people, in order of score, would find."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from analysis.core.errors import SettingError
 from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.curves.gains import Gains, PrecisionRecall
 from analysis.inputs.privacy.cells import is_small
 from analysis.reporting.markers.panel import Panel, n_values
 
 RARE = 0.2
+TENTHS = 10
 LEAST_EVENTS, LEAST_LIST = 20, 500
 
 
@@ -24,15 +29,17 @@ def ranked_curves(panel: Panel) -> list[RocCurve]:
     return curves if helps and max(map(n_values, curves)) > 2 else []
 
 
-def yield_table(panel: Panel) -> pd.DataFrame:
+def yield_table(
+    curves: Sequence[RocCurve], recalls: Sequence[PrecisionRecall], gains: Sequence[Gains]
+) -> pd.DataFrame:
     """Give each curve's average precision, KS distance, and the yield of its top tenth."""
     rows = {}
-    for curve in ranked_curves(panel):
-        tenth = curve.gains().table.iloc[0]
+    for curve, recall, gain in zip(curves, recalls, gains, strict=True):
+        if len(gain.table) != TENTHS:
+            raise SettingError("The report's words are for gains in tenths.")
+        tenth = gain.table.iloc[0]
         rows[curve.name] = {
-            "average_precision": curve.precision_recall(
-                panel.settings.prevalence
-            ).average_precision,
+            "average_precision": recall.average_precision,
             "ks_distance": curve.ks().estimate,
             "captured_by_top_tenth": tenth["captured"],
             "lift_of_top_tenth": tenth["lift"],
@@ -40,11 +47,9 @@ def yield_table(panel: Panel) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("score")
 
 
-def plot_yields(panel: Panel) -> tuple[Axes, Axes]:
-    """Overlay the precision-recall curves, and the gains curves."""
-    precision = gains = None
-    for curve in ranked_curves(panel):
-        precision = curve.precision_recall(panel.settings.prevalence).plot(precision)
-        gains = curve.gains().plot(gains)
-    assert precision is not None and gains is not None
-    return precision, gains
+def overlaid(results: Sequence[PrecisionRecall] | Sequence[Gains]) -> Axes:
+    """Draw some results on the same axes."""
+    axes = results[0].plot()
+    for result in results[1:]:
+        result.plot(axes)
+    return axes

@@ -12,6 +12,7 @@ from analysis.core.formatting import format_level
 from analysis.core.labels import named
 from analysis.discrimination.comparison.compare import Comparison
 from analysis.discrimination.curves.empirical import RocCurve
+from analysis.discrimination.curves.gains import Gains, PrecisionRecall
 from analysis.discrimination.curves.overlay import plot_roc
 from analysis.plots.markers import draw_aucs
 from analysis.reporting.markers import areas, cautions, gains, sentences, spread
@@ -74,6 +75,7 @@ class MarkerReport(TemplateReport):
         used = panel.settings.model_dump(include={"outcome", "event", "score"})
         self._amend("curves", used, () if directions == asked.directions() else ["direction"])
         self._comparison, self._partials, self._choices = None, [], {}
+        self._await_sections("subgroup", "partial_specificity", "partial_sensitivity")
         self._cells.outdate_later("the curves")
         return dict(panel.curves)
 
@@ -170,18 +172,27 @@ class MarkerReport(TemplateReport):
         note = sentences.pair_note(comparison)
         self.table(areas.pair_table(comparison), caption, note=note, name=name)
 
-    def show_partial_areas(self) -> None:
-        """Give ``partial_auc_ci`` and its tests, over each range that the parameters state."""
+    @property
+    def partial_ranges(self) -> list[dict[str, Any]]:
+        """The keywords of ``partial_auc_ci`` for each range that the parameters state."""
+        return areas.partial_options(self._panel)
+
+    @property
+    def featured(self) -> list[RocCurve]:
+        """The curves that are shown in detail, or none if the rows are too few for intervals."""
+        return list(self._panel.featured.values()) if self._panel.can_resample else []
+
+    def show_partial_areas(self, span: dict[str, Any], found: Mapping[str, Estimate]) -> None:
+        """Give each curve's ``partial_auc_ci`` over one range, and ``compare_auc`` over it."""
         panel = self._panel
-        self._partials = [areas.partial_areas(panel, a) for a in panel.settings.partial_ranges()]
-        for partial in self._partials:
-            self.finding(sentences.partial_verdict(partial, panel.settings.level))
-            caption = f"Apparent partial AUC over {partial.span}, with its {self._interval}."
-            self.table(partial.table, caption)
-            if partial.comparison is not None:
-                self._show_pairs(
-                    partial.comparison, f"Differences in partial AUC over {partial.span}."
-                )
+        partial = areas.partial_areas(panel, span, found)
+        self._partials = [*(own for own in self._partials if own.span != partial.span), partial]
+        self._amend("partial_specificity" if "specificity" in span else "partial_sensitivity")
+        self.finding(sentences.partial_verdict(partial, panel.settings.level))
+        caption = f"Apparent partial AUC over {partial.span}, with its {self._interval}."
+        self.table(partial.table, caption)
+        if partial.comparison is not None:
+            self._show_pairs(partial.comparison, f"Differences in partial AUC over {partial.span}.")
 
     def show_cutoffs(self) -> None:
         """Give ``at_ci`` for the stated cut-offs and ``best_cutoffs``, with ``cutoff_optimism``."""
@@ -219,22 +230,25 @@ class MarkerReport(TemplateReport):
         settings = self._panel.settings.model_copy(update={"subgroup": list(subgroup)})
         self._found = replace(self._panel, settings=settings)
         show_subgroups(self, self._found)
+        self._amend("subgroup")
 
-    def show_yield(self) -> None:
-        """Draw ``precision_recall`` and ``gains``, where events are rare or the list is long."""
-        panel = self._panel
-        if not self.wanted(gains.ranked_curves(panel), "This needs a rare event or a long list."):
-            return
-        found, (precision, gains_chart) = gains.yield_table(panel), gains.plot_yields(panel)
+    @property
+    def worth_ranking(self) -> list[RocCurve]:
+        """The curves that are shown in detail, if events are rare or the list is long."""
+        return gains.ranked_curves(self._panel)
+
+    def show_yield(self, recalls: Sequence[PrecisionRecall], captured: Sequence[Gains]) -> None:
+        """Draw ``precision_recall`` and ``gains`` of the curves ``worth_ranking``."""
+        panel, found = self._panel, gains.yield_table(self.worth_ranking, recalls, captured)
         self.say(sentences.top_tenth(found))
         self.figure(
-            precision,
+            gains.overlaid(recalls),
             f"Precision and recall. Guessing gives the level line, at {panel.prevalence_text}.",
             alt="Precision against the share of events found, as the cut-off is relaxed.",
             name="precision and recall",
         )
         self.figure(
-            gains_chart,
+            gains.overlaid(captured),
             "Gains in this sample. Guessing gives the diagonal.",
             alt="The share of events found against the share of people taken.",
             name="gains",

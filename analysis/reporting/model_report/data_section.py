@@ -1,11 +1,13 @@
 """The report's account of the data: the question, the rows, their gaps and their values."""
 
+from typing import Any
+
 import pandas as pd
 
 from analysis.core.errors import listing
 from analysis.core.formatting import format_count, format_level, format_percent
 from analysis.core.labels import named, named_list
-from analysis.inputs.description import characteristics, missing_values
+from analysis.inputs.description import Characteristics, missing_values
 from analysis.inputs.privacy.disguise import POOLED
 from analysis.inputs.privacy.rare import FEWEST_SUBJECTS
 from analysis.inputs.roles.default_predictors import INFINITE, STRAY_WORDS
@@ -122,20 +124,18 @@ def _explain_disguise(report: Report, cohort: Cohort) -> None:
     report.say(f"{words} To see them, give name_rare_levels (--name-rare-levels).")
 
 
-def show_characteristics(report: Report, cohort: Cohort) -> None:
+def describing(cohort: Cohort, columns: list[str]) -> dict[str, Any]:
+    """Give the keywords of ``describe`` for some of a cohort's columns."""
+    shared = {"frequency", "weights", "name_rare_levels", "min_cell"}
+    return cohort.settings.model_dump(include=shared) | {
+        "columns": columns,
+        "categories": cohort.coded,
+    }
+
+
+def show_characteristics(report: Report, cohort: Cohort, described: Characteristics) -> None:
     """Show each predictor overall and by outcome."""
     settings, coded = cohort.settings, cohort.coded
-    described = characteristics(
-        cohort.rows,
-        cohort.outcome.name,
-        cohort.predictors,
-        event=cohort.outcome.event,
-        frequency=settings.frequency,
-        weights=settings.weights,
-        categories=coded,
-        name_rare_levels=settings.name_rare_levels,
-        min_cell=settings.min_cell,
-    )
     report.table(
         described.table(),
         "Characteristics of the records analysed.",

@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.core.errors import AnalysisError, FitError, SettingError
 from analysis.discrimination.curves.empirical import RocCurve
+from analysis.inputs.description import Characteristics
 from analysis.inputs.privacy.disguise import Disguise
 from analysis.inputs.readers import DataFile
 from analysis.models.model import Model
@@ -19,8 +20,8 @@ from analysis.reporting.model_report.fitted_models import (
     calculator_section,
     model_section,
     profiles,
+    sample_size_section,
 )
-from analysis.reporting.model_report.fitted_models.sample_size_section import show_sample_size
 from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.later_data import external_section, held_out_section
 from analysis.reporting.model_report.later_data.checked import Checked
@@ -55,7 +56,10 @@ from analysis.validation.cross_validation.paired import CrossValidatedComparison
 from analysis.validation.cross_validation.single import CrossValidation
 from analysis.validation.decision import DecisionCurve
 from analysis.validation.external import Validation
+from analysis.validation.sample_size import SampleSize
 from analysis.validation.subgroups import Subgroups
+
+Profiles = Sequence[Mapping[str, Any]]
 
 NOT_ADOPTED = (
     "These are not the report's models, in their order. After fitting, run the cell with "
@@ -162,6 +166,7 @@ class ModelReport(TemplateReport):
         self._uncorrected, self._shown = {}, {}
         groups = self.folding["groups"]
         self._boosting = challenger.begin_boosting(cohort.settings, self._models[0], groups)
+        self._await_sections("validation", "subgroup", "profile")
         self._cells.outdate_later("the models")
         return list(self._models)
 
@@ -172,9 +177,20 @@ class ModelReport(TemplateReport):
         data_section.show_unheeded(self, self._parameters(), self.cohort)
         data_section.show_columns(self, self.cohort)
 
-    def show_characteristics(self) -> None:
-        """Tabulate each predictor by outcome, as ``describe`` does."""
-        data_section.show_characteristics(self, self.cohort)
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The rows that are analysed."""
+        return self.cohort.rows
+
+    @property
+    def describing(self) -> dict[str, Any]:
+        """The keywords of ``describe``: the predictors, the outcome's event and what to hide."""
+        options = data_section.describing(self.cohort, self.cohort.predictors)
+        return options | {"event": self.cohort.outcome.event}
+
+    def show_characteristics(self, described: Characteristics) -> None:
+        """Give the table of ``describe``."""
+        data_section.show_characteristics(self, self.cohort, described)
 
     def show_models(self, models: Sequence[Model]) -> None:
         """Give each model's effects and equation, and attach its file."""
@@ -191,9 +207,14 @@ class ModelReport(TemplateReport):
             assert isinstance(model, ImputedModel)
             show_imputation(self, model)
 
-    def show_sample_size(self, models: Sequence[Model]) -> None:
-        """Say whether the records are enough, by ``minimum_sample_size`` where that applies."""
-        show_sample_size(self, *models)
+    @staticmethod
+    def judged_by_riley(models: Sequence[Model]) -> Model | None:
+        """Find the model to which ``minimum_sample_size`` applies: the main one or its baseline."""
+        return sample_size_section.judged_by_riley(models)
+
+    def show_sample_size(self, models: Sequence[Model], needed: SampleSize | None) -> None:
+        """Say whether the records are enough."""
+        sample_size_section.show_sample_size(self, models, needed)
 
     @property
     def folding(self) -> dict[str, Any]:
@@ -294,6 +315,7 @@ class ModelReport(TemplateReport):
         """Say how the models did in the second file, and how that file differs."""
         external_section.show_external(self, self.cohort, later, results, self._refits)
         self._shown["validation"] = later.name
+        self._amend("validation")
 
     @staticmethod
     def threshold_grid(thresholds: Sequence[float] | None) -> list[float] | None:
@@ -340,12 +362,23 @@ class ModelReport(TemplateReport):
         is_predictor = column in self._models[0].headers
         subgroups.show_found(self, Assessed.of_folds(main), found, is_predictor=is_predictor)
         self._shown["subgroups"] = [*dict.fromkeys([*self._shown.get("subgroups", ()), column])]
+        self._amend("subgroup")
 
-    def show_profiles(self, models: Sequence[Model], profile: Sequence[Mapping[str, Any]]) -> None:
-        """Give each model's ``predict`` for some people, with typical values for what is unsaid."""
-        cohort = self._cohort_with(profile=[{k: str(v) for k, v in p.items()} for p in profile])
-        profiles.check_profiles(cohort, [dataset_of(model) for model in models])
-        profiles.show_profiles(self, cohort, list(models))
+    def people(self, profile: Profiles, model: Model) -> pd.DataFrame:
+        """Give a row for each profile, with a model's typical values for what is left unsaid."""
+        cohort = self._cohort_with_profiles(profile)
+        profiles.check_profiles(cohort, [dataset_of(model)])
+        return profiles.people_of(cohort, model)
+
+    def show_profiles(self, profile: Profiles, risks: Sequence[pd.DataFrame]) -> None:
+        """Give what each adopted model's ``predict`` gave for those ``people``."""
+        if [len(own) for own in risks] != [len(profile)] * len(self._models):
+            raise SettingError("Give each adopted model's risks, with a row for each profile.")
+        profiles.show_profiles(self, self._cohort_with_profiles(profile), self._models, risks)
+        self._amend("profile")
+
+    def _cohort_with_profiles(self, profile: Profiles) -> Cohort:
+        return self._cohort_with(profile=[{k: str(v) for k, v in p.items()} for p in profile])
 
     def show_calculator(self, model: Model) -> None:
         """Show a model's ``calculator`` and ``nomogram``, where they are short enough to use."""
@@ -363,7 +396,10 @@ class ModelReport(TemplateReport):
         return replace(self.cohort, settings=self.cohort.settings.model_copy(update=settings))
 
     def _assessed(self, folds: CrossValidation) -> Assessed:
-        return Assessed.of_folds(folds, {model.name: model for model in self._models}[folds.name])
+        models = {model.name: model for model in self._models}
+        if folds.name not in models:
+            raise SettingError(NOT_ADOPTED)
+        return Assessed.of_folds(folds, models[folds.name])
 
     def _for_every_row(self, values: pd.Series) -> pd.Series:
         """Spread values of the rows analysed over the whole frame that the main model was given."""

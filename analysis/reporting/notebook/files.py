@@ -28,6 +28,8 @@ _OPENS_REPORT = re.compile(r"""^[^#\n]*Report\(\s*globals\(\),[^)]*?["'](\w+)["'
 _OPENS_TEMPLATE = re.compile(
     r"^[^#\n]*\b(Model|Marker|Exposure|Validation)Report\(\s*globals\(\)", re.MULTILINE
 )
+_ONLY_CLOSES = re.compile(r"(\s*#.*\n)*\s*report\.close\(\)\s*")
+_IMPORTS_PRIVATE = re.compile(r"^(from|import) analysis\.(?!(teaching|ranking)\s)", re.MULTILINE)
 
 
 def bundled_notebooks() -> list[Path]:
@@ -85,7 +87,7 @@ def tagged_values(notebook: Notebook, tag: str) -> dict[str, Any]:
 
 def settings_name(notebook: Notebook) -> str | None:
     """Name the bundled notebook whose report this one opens, as an edited copy still does."""
-    code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
+    code = _code_of(notebook)
     if match := _OPENS_TEMPLATE.search(code):
         return f"{match[1].lower()}_report"
     match = _OPENS_REPORT.search(code)
@@ -94,8 +96,23 @@ def settings_name(notebook: Notebook) -> str | None:
 
 def is_read(name: str, notebook: Notebook) -> bool:
     """Say whether any code mentions a parameter, besides the line that sets it."""
-    code = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
-    return len(re.findall(rf"\b{re.escape(name)}\b", re.sub(r"#.*", "", code))) > 1
+    code = re.sub(r"#.*", "", _code_of(notebook))
+    return len(re.findall(rf"\b{re.escape(name)}\b", code)) > 1
+
+
+def imports_private_names(notebook: Notebook) -> bool:
+    """Say whether a notebook imports from inside the package, as those of 0.1.0 did."""
+    return _IMPORTS_PRIVATE.search(_code_of(notebook)) is not None
+
+
+def _code_of(notebook: Notebook) -> str:
+    return "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
+
+
+def with_closing_last(notebook: Notebook) -> Notebook:
+    """Move the cell that closes the report to the end, so that it records the cells added below."""
+    cells = sorted(notebook["cells"], key=lambda cell: bool(_ONLY_CLOSES.fullmatch(cell["source"])))
+    return notebook | {"cells": cells}
 
 
 def with_parameters(notebook: Notebook, values: Mapping[str, Any]) -> Notebook:
@@ -132,20 +149,29 @@ def bundled_sources(name: str | None) -> set[str]:
 
 
 def was_edited(name: str | None, sources: Iterable[str]) -> bool:
-    """Say whether any of this code is not that of the bundled notebook."""
-    return any(source.strip() not in bundled_sources(name) for source in sources if source.strip())
+    """Say whether this code, which leaves out the parameters, is not the bundled notebook's."""
+    bundled_code = _analysis_code(read_notebook(find_notebook(name))) if name else []
+    return {source.strip() for source in sources} - {""} != set(bundled_code)
 
 
-def has_own_code(notebook: Notebook) -> bool:
-    """Say whether a template's copy has code of the user's, beyond its parameters."""
-    name = settings_name(notebook)
-    sources = [
-        cell["source"]
+def _analysis_code(notebook: Notebook) -> list[str]:
+    return [
+        cell["source"].strip()
         for cell in notebook["cells"]
         if cell["cell_type"] == "code"
         if not (has_tag(cell, "parameters") or has_tag(cell, INJECTED))
     ]
-    return name is not None and name.endswith("_report") and was_edited(name, sources)
+
+
+def has_own_code(notebook: Notebook) -> bool:
+    """Say whether a template's copy has code of the user's, beyond its parameters."""
+    name = settings_name(notebook) or ""
+    return name.endswith("_report") and was_edited(name, _analysis_code(notebook))
+
+
+def bundled_parameters(name: str) -> list[str]:
+    """Name the variables that a bundled notebook's parameters cell sets."""
+    return list(tagged_values(read_notebook(find_notebook(name)), "parameters"))
 
 
 def sources_digest(notebook: Notebook) -> str:

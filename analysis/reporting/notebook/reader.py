@@ -1,9 +1,11 @@
 """The document that an executed notebook's cells and outputs amount to."""
 
 import html
+import json
 import mimetypes
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +16,7 @@ from pydantic_core import to_jsonable_python
 from analysis.reporting.document import blocks as b
 from analysis.reporting.document.brief import in_full, renumbered, shortened
 from analysis.reporting.document.images import data_url
-from analysis.reporting.document.markdown import read_markdown
+from analysis.reporting.document.markdown import read_markdown, with_pictures
 from analysis.reporting.document.outline import Document, outline
 from analysis.reporting.document.rewording import RecordWord
 from analysis.reporting.document.tripod import with_checklist
@@ -114,8 +116,9 @@ def _cell_settings(notebook: Notebook) -> dict[str, Any]:
 
 
 def _cell_blocks(cell: Cell, folder: Path) -> Iterator[b.Block]:
+    embed = partial(_embedded, cell=cell, folder=folder)
     if cell["cell_type"] == "markdown":
-        blocks = read_markdown(cell["source"], lambda source: _embedded(source, cell, folder))
+        blocks = read_markdown(cell["source"], embed)
         for are_headings, group in groupby(blocks, lambda block: isinstance(block, b.Heading)):
             run = list(group)
             yield from run if are_headings else [b.Prose(run)]
@@ -126,7 +129,7 @@ def _cell_blocks(cell: Cell, folder: Path) -> Iterator[b.Block]:
         if not (has_tag(cell, "parameters") or has_tag(cell, INJECTED)):
             yield b.Code(cell["source"].strip("\n"))
         for output in cell["outputs"]:
-            if block := carried_block(output) or _other_output(output):
+            if block := carried_block(output) or _other_output(output, embed):
                 yield block
 
 
@@ -149,7 +152,7 @@ def _stored_picture(mime: str, content: str) -> str:
     return f"data:{mime};base64,{content.strip()}"
 
 
-def _other_output(output: Mapping[str, Any]) -> b.Block | None:
+def _other_output(output: Mapping[str, Any], embed: Callable[[str], str]) -> b.Block | None:
     """Convert what a cell showed without ``Report``: prints, frames, pictures and the like."""
     if output["output_type"] == "error":
         return b.Alert(_plain(f"{output['ename']}: {output['evalue']}"))
@@ -159,11 +162,13 @@ def _other_output(output: Mapping[str, Any]) -> b.Block | None:
     data = output["data"]
     printed = b.Verbatim(_plain(data.get("text/plain", "")), wraps=False)
     if "text/html" in data:
-        return b.Html(data["text/html"], [printed])
+        return b.Html(with_pictures(data["text/html"], embed), [printed])
     for mime in ("text/markdown", "text/latex"):
         if mime in data:
-            return b.Prose(read_markdown(data[mime]))
-    for mime in ("image/svg+xml", "image/png", "image/jpeg"):
+            return b.Prose(read_markdown(data[mime], embed))
+    if "application/json" in data:
+        return b.Verbatim(json.dumps(data["application/json"], indent=1, ensure_ascii=False))
+    for mime in ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp"):
         if mime in data:
             noted = output["metadata"].get(mime, {})
             alt = noted.get("alt", "A figure drawn by the code above")

@@ -5,14 +5,19 @@ import os
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 
 from analysis.core.errors import AnalysisWarning, SettingError, unknown
+from analysis.reporting.notebook.files import bundled_parameters
 from analysis.reporting.notebook.protocol import FILES_VARIABLE
 from analysis.reporting.parameters.base import NotebookSettings
 from analysis.reporting.parameters.cell import HEADER, assignments, near_misses, settings_class
+
+# A variable that holds anything else, such as a fitted ``model``, has only borrowed the name.
+PLAIN = (type(None), int, float, str, list, tuple, dict, Path)
 
 
 class LiveParameters:
@@ -22,18 +27,32 @@ class LiveParameters:
         self._notebook, self._namespace = notebook, namespace
         self._history: list[str] = namespace.get("In", [])
         self._opened = self._seen = len(self._history)
-        self.settings = running_settings(notebook, namespace, self._history)
+        self._read(self._history)
+
+    def _read(self, history: Sequence[str]) -> None:
+        self.settings, names = running_settings(self._notebook, self._namespace, history)
+        self._variables = {name: getattr(self.settings, name) for name in names}
+        self._namespace.update(self._variables)
 
     def refresh(self) -> list[str]:
         """Read the parameters again if their cell has been run again, and name what changed."""
         reruns = [source for source in self._history[self._seen :] if source.startswith(HEADER)]
         before = self.settings
         if reruns:
-            self.settings = running_settings(self._notebook, self._namespace, reruns[-1:])
+            self._read(reruns[-1:])
         self._seen = len(self._history)
         if self.settings is before:
             return []
         return [name for name, value in self.settings if getattr(before, name, ...) != value]
+
+    def reassigned(self) -> list[str]:
+        """Name the parameters to which another cell has given another plain value."""
+        now = {name: self._namespace.get(name, value) for name, value in self._variables.items()}
+        return [
+            name
+            for name, value in now.items()
+            if isinstance(value, PLAIN) and repr(value) != repr(self._variables[name])
+        ]
 
     def other_cells(self) -> list[str]:
         """Give the code that has run since the report was opened, but for the parameters."""
@@ -43,8 +62,8 @@ class LiveParameters:
 
 def running_settings(
     notebook: str | None, namespace: dict[str, Any], history: Sequence[str]
-) -> NotebookSettings:
-    """Check the parameters of the running notebook, and put the checked values in their place."""
+) -> tuple[NotebookSettings, list[str]]:
+    """Check the parameters of the running notebook, and name those that are its variables."""
     declared, injected = _parameter_cells(history)
     model = settings_class(notebook, declared)
     for name, meant in near_misses(notebook, declared).items():
@@ -64,8 +83,10 @@ def running_settings(
         # The bundled notebooks match an event by its meaning, so there 7 finds 007.
         if not (notebook and name == "event"):
             _refuse_lost_text(name, value, getattr(settings, name))
-    namespace.update({name: getattr(settings, name) for name in names})
-    return settings
+    # A template's cells read every variable of its first cell, even one whose line was deleted.
+    if notebook and declared:
+        names += [name for name in bundled_parameters(notebook) if name not in names]
+    return settings, names
 
 
 def running_cell() -> tuple[object, int]:

@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -49,12 +49,19 @@ class ReportFiles:
         The page or Word file, the executed notebook and the figures as JSON.
     side_files : Path
         The folder of tables, figures and models, which only the templates make.
+    is_under_way : bool
+        Whether they were asked for by a cell of the run that is making them.
     """
 
     document: Path
     notebook: Path
     json: Path
     side_files: Path
+    is_under_way: bool = field(default=False, repr=False)
+
+    def _ipython_display_(self) -> None:
+        if not self.is_under_way:
+            print(f"Wrote {self.document}")
 
     @property
     def html(self) -> Path:

@@ -122,7 +122,7 @@ class Kernel(KernelManager):
                 coalesce_streams=True,
             )
         except papermill.PapermillExecutionError as error:
-            raise _failure(error, name) from None
+            raise _failure(error, notebook, name) from None
         except (DeadKernelError, RuntimeError) as error:
             raise NotebookError(
                 f"The kernel running {name} stopped ({error}). It may have run out of memory."
@@ -145,16 +145,19 @@ def kernel_ahead() -> Iterator[Kernel]:
             kernel.close()
 
 
-def _failure(error: Any, name: str) -> AnalysisError:
+def _failure(error: Any, notebook: "Notebook", name: str) -> AnalysisError:
     """Raise again what the user can mend. For a fault in code, show where it happened."""
+    from analysis.reporting.notebook.files import imports_private_names
+
     kind = getattr(errors, error.ename, None)
     if isinstance(kind, type) and issubclass(kind, AnalysisError):
         return kind(error.evalue)
-    if error.ename in ("ImportError", "ModuleNotFoundError") and "'analysis." in error.evalue:
-        return NotebookError(
-            f"{name} imports a private part of auc-workbook that has moved, as a copy from an "
-            "earlier release does. Run workbook init in a new folder, and carry your parameters "
-            "and cells over to the copy there."
-        )
     trace = TERMINAL_COLOURS.sub("", "\n".join(error.traceback))
-    return NotebookError(f"Code cell {error.exec_count} of {name} failed.\n{trace}".rstrip())
+    message = f"Code cell {error.exec_count} of {name} failed.\n{trace}".rstrip()
+    if imports_private_names(notebook):
+        message += (
+            f"\n{name} imports private parts of auc-workbook, as a copy from an earlier release "
+            "does, and those have changed. Run workbook init in a new folder, and carry your "
+            "parameters and cells over to the copy there."
+        )
+    return NotebookError(message)

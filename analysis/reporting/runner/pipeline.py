@@ -6,14 +6,20 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from analysis.core.errors import AnalysisError, SettingError
 from analysis.core.files import checksum
-from analysis.reporting.notebook.files import shareable, with_parameters
-from analysis.reporting.notebook.protocol import FILES_VARIABLE, PRINT_VARIABLE, SCHEDULER_VARIABLE
+from analysis.reporting.notebook.files import shareable, with_closing_last, with_parameters
+from analysis.reporting.notebook.protocol import (
+    FILES_VARIABLE,
+    PRINT_VARIABLE,
+    RUNNING_VARIABLE,
+    SCHEDULER_VARIABLE,
+)
 from analysis.reporting.record.comparison import made_from
 from analysis.reporting.runner.destination import ReportFiles, drafting, is_up_to_date, publish
 from analysis.reporting.runner.papermill_run import Kernel
@@ -26,6 +32,9 @@ def run_report(
     notebook: str | Path, out: str | Path, *, scheduler: str | None = None, **settings: Any
 ) -> ReportFiles:
     """Run a notebook and write its page or Word file, its executed copy and its figures as JSON.
+
+    A saved notebook can make its own page from one of its cells. In the run that this starts, the
+    call does nothing.
 
     Parameters
     ----------
@@ -51,6 +60,8 @@ def run_report(
     ... )
     """
     job = Job.plan(Source.open(notebook), Path(out), settings)
+    if is_under_way(job.source):
+        return replace(job.files, is_under_way=True)
     for _, error in run_jobs([job], scheduler):
         if error is not None:
             raise error
@@ -108,6 +119,15 @@ def run_jobs(
                 kernel.abort()
 
 
+def is_under_way(source: Source) -> bool:
+    """Tell whether this is a cell of that very notebook's run, which would start runs for ever."""
+    return str(source.path.resolve()) in _running()
+
+
+def _running() -> list[str]:
+    return json.loads(os.environ.get(RUNNING_VARIABLE, "[]"))
+
+
 def _check_scheduler(address: str) -> None:
     if not find_spec("distributed"):
         raise SettingError('A scheduler needs Dask: pip install "auc-workbook[dask]".')
@@ -124,7 +144,10 @@ def _run(job: Job, kernel: Kernel, variables: dict[str, str], stopped: threading
     source, files = job.source, job.files
     with drafting(files) as draft:
         for_print = {PRINT_VARIABLE: "1"} if files.is_word else {}
-        kernel.assign(variables | for_print | {FILES_VARIABLE: str(draft)})
+        running = json.dumps([*_running(), str(source.path.resolve())])
+        kernel.assign(
+            variables | for_print | {FILES_VARIABLE: str(draft), RUNNING_VARIABLE: running}
+        )
         try:
             # Imported only now, so that the kernel starts in the meantime.
             from analysis.reporting.notebook.outputs import without_blocks
@@ -133,7 +156,7 @@ def _run(job: Job, kernel: Kernel, variables: dict[str, str], stopped: threading
             write = _writer(files)
             if stopped.is_set():
                 return
-            notebook = with_parameters(source.notebook, job.injected)
+            notebook = with_parameters(with_closing_last(source.notebook), job.injected)
             notebook = kernel.execute(notebook, source.path.name)
         finally:
             kernel.close()

@@ -20,7 +20,7 @@ class _Search(NotebookSettings):
     outcome: str
     event: str | None
     exclude: list[str]
-    include: list[str]
+    include: list[str] = Field([])  # The cell of a copy from 0.1.0 lacks it.
     categories: list[str]
     cluster: str | None
     independent: bool

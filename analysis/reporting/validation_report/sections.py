@@ -23,9 +23,12 @@ from analysis.reporting.template import TemplateReport
 from analysis.reporting.validation_report import data_section, later_file, update_section
 from analysis.reporting.validation_report.later_file import LaterFile
 from analysis.reporting.validation_report.methods import write_methods
+from analysis.validation.calibration.assessment import Calibration
 from analysis.validation.decision import DecisionCurve
 from analysis.validation.external import Validation
 from analysis.validation.subgroups import Subgroups
+
+NOT_ADOPTED = "This is not the report's result. Run the cell with report.adopt and all below it."
 
 
 class ValidationReport(TemplateReport):
@@ -83,33 +86,46 @@ class ValidationReport(TemplateReport):
         self._cells.outdate_later("the model or the data")
         return found.checked
 
-    def show_data(self, drift: Drift, result: Validation | None) -> None:
-        """Take the results, state the question, raise any alarm and account for the rows."""
+    def adopt(self, drift: Drift, result: Validation | None) -> tuple[Drift, Validation | None]:
+        """Make these the report's results.
+
+        They come back knowing of any predictor that seems broken, if only in one period.
+        """
+        checked = replace(self._later.checked, measured_drift=drift, result=result)
+        self._found = replace(self._later, checked=checked)
+        self._await_sections("subgroup")
+        self._cells.outdate_later("the results")
+        return checked.drift, checked.validation if checked.has_outcomes else None
+
+    def show_data(self) -> None:
+        """State the question, raise any alarm and account for the rows."""
         later = self._later
-        checked = replace(later.checked, measured_drift=drift, result=result)
-        self._found = later = replace(later, checked=checked)
         data_section.state_question(self, later)
-        drift_section.show_alarms(self, checked)
+        drift_section.show_alarms(self, later.checked)
         data_section.show_rows(self, later)
 
     def show_characteristics(self) -> None:
         """Set each predictor beside the development data."""
         show_characteristics(self, self._later.checked)
 
-    def show_ranking(self) -> None:
-        """Give the validation's AUC, beside what its case mix would give."""
+    def show_ranking(self, result: Validation) -> None:
+        """Give the adopted validation's ``auc`` and ``roc``, beside its ``case_mix_auc``."""
+        if result is not self._later.checked.validation:
+            raise SettingError(NOT_ADOPTED)
         accuracy_section.show_ranking(self, self._later.checked)
 
-    def show_calibration(self) -> None:
-        """Give a verdict on the validation's calibration."""
-        accuracy_section.show_calibration(self, self._later.checked)
+    def show_calibration(self, measured: Calibration) -> None:
+        """Give a verdict on the validation's ``calibration``."""
+        accuracy_section.show_calibration(self, self._later.checked, [measured])
 
-    def show_precision(self) -> None:
+    def show_precision(self, widths: pd.DataFrame) -> None:
         """Say whether the file is large enough to tell, by the validation's ``precision``."""
-        accuracy_section.show_precision(self, self._later.checked)
+        accuracy_section.show_precision(self, self._later.checked, widths)
 
-    def show_drift(self) -> None:
-        """Say how each predictor and the score have moved."""
+    def show_drift(self, drift: Drift) -> None:
+        """Say how each predictor and the score have moved, by the adopted ``drift``."""
+        if drift is not self._later.checked.drift:
+            raise SettingError(NOT_ADOPTED)
         drift_section.show_drift(self, self._later.checked)
 
     def show_periods(self) -> None:
@@ -138,6 +154,7 @@ class ValidationReport(TemplateReport):
     def show_subgroups(self, found: Subgroups) -> None:
         """Give the AUC and the calibration within groups, from ``by_subgroup``."""
         subgroups.show_found(self, self._later.checked.assessed, found)
+        self._amend("subgroup")
 
     def may_update(self) -> bool:
         """Tell whether these rows can call for an update, and say why if they cannot."""

@@ -137,7 +137,7 @@ def _provenance(record: dict[str, Any], advice: str) -> str:
         )
         for data in record["data"]
     ]
-    if record["settings"]:
+    if record["settings"] or advice:
         settings = escape(to_yaml(record["settings"]).rstrip())
         facts.append(("Settings", f"<pre>{settings}</pre>{escape(advice)}"))
     facts.append(("Versions", escape(versions_text(record))))

@@ -1,5 +1,6 @@
 """Predicted risks for the people that the user lists."""
 
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -53,25 +54,37 @@ def _typed(column: pd.Series, text: str) -> object:
         raise SettingError(f"In profile, {column.name} must be {kind}, not {text!r}.") from None
 
 
-def show_profiles(report: "Report", cohort: Cohort, models: list[Model]) -> None:
+def people_of(cohort: Cohort, model: Model) -> pd.DataFrame:
+    """Give a row for each profile, with the model's typical values for what it leaves unsaid."""
+    rows = [
+        {name: _typed(cohort.rows[name], text) for name, text in profile.items()}
+        | _typical(model, profile)
+        for profile in cohort.settings.profile
+    ]
+    return pd.DataFrame(rows)
+
+
+def _typical(model: Model, given: Container[str]) -> dict[str, object]:
+    dataset = model.require_training("").dataset
+    return {name: typical_value(dataset, name) for name in model.headers if name not in given}
+
+
+def show_profiles(
+    report: "Report", cohort: Cohort, models: Sequence[Model], risks: Sequence[pd.DataFrame]
+) -> None:
     """Show each model's risk for each profile."""
+    people = [people_of(cohort, model) for model in models]
     rows = []
     filled: dict[str, object] = {}
     explained: dict[str, tuple[AdditiveModel, pd.DataFrame]] = {}
-    for profile in cohort.settings.profile:
+    for place, profile in enumerate(cohort.settings.profile):
         label = ", ".join(f"{name} = {text}" for name, text in profile.items())
-        for model in models:
-            dataset = model.require_training("").dataset
-            typical = {
-                name: typical_value(dataset, name) for name in model.headers if name not in profile
-            }
-            given = {name: _typed(cohort.rows[name], text) for name, text in profile.items()}
-            person = pd.DataFrame([given | typical])
-            risk = model.predict(person).iloc[0]
+        for model, own_people, own_risks in zip(models, people, risks, strict=True):
+            person, risk = own_people.iloc[[place]], own_risks.iloc[place]
             if isinstance(model, AdditiveModel) and model.terms and pd.notna(risk["estimate"]):
                 explained.setdefault(label, (model, person))
             rows.append((label, model.name, *risk[["estimate", "ci_low", "ci_high", "note"]]))
-            filled |= typical
+            filled |= _typical(model, profile)
     table = pd.DataFrame(rows, columns=["profile", "model", "risk", "ci_low", "ci_high", "note"])
     values = [
         f"{name} = {value:.6g}" if isinstance(value, float) else f"{name} = {value}"

@@ -9,7 +9,7 @@ from analysis.models.model import Model
 from analysis.regression.model import LinearModel
 from analysis.reporting.model_report.wording import opening, title
 from analysis.reporting.report import Report
-from analysis.validation.sample_size import SampleSize, minimum_sample_size
+from analysis.validation.sample_size import SampleSize
 
 FEW_EVENTS = 50
 FEW_EVENTS_A_PARAMETER = 10
@@ -17,24 +17,23 @@ FEW_CLUSTERS = 40
 IMPRECISE = "There are only {}, so every figure here is imprecise."
 
 
-def show_sample_size(report: Report, model: Model, *others: Model) -> None:
-    """Say whether the records are enough for the main model's candidates."""
+def show_sample_size(report: Report, models: Sequence[Model], size: SampleSize | None) -> None:
+    """Say whether the records are enough. The size is that of the model ``judged_by_riley``."""
+    model = models[0]
     if isinstance(model, AdditiveModel):
-        _show_for_additive(report, model, others)
+        _show_for_additive(report, model)
+        if size is not None and (linear := judged_by_riley(models)):
+            _show_for_baseline(report, linear, size)
         return
-    dataset = model.require_training("").dataset
     scarce, kind = _rarer(model)
     imprecise = IMPRECISE.format(format_count(scarce, kind))
     is_linear = isinstance(model, LinearModel)
-    if isinstance(dataset, Design):
-        parameters, unit = len(dataset.encoding.names) - 1, "candidate coefficient"
-    else:
-        parameters, unit = len(dataset.headers), "predictor"
+    parameters, unit = _candidates(model)
     if not parameters:
         report.say(f"{opening(title(model))} has no predictors.")
         return
     facts = f"{format_count(scarce, kind)} for {format_count(parameters, unit)}"
-    if not (dataset.independent and is_linear):
+    if size is None:
         beyond = "weighted or clustered records" if is_linear else "this kind of model"
         report.say(
             f"{opening(title(model))} has {facts}. Riley's criteria do not apply to {beyond}."
@@ -45,7 +44,7 @@ def show_sample_size(report: Report, model: Model, *others: Model) -> None:
             report.worry(imprecise)
         _check_design(report, model)
         return
-    size = _show_riley(report, model)
+    _show_riley(report, model, size)
     sentence = f"{title(model)} needs about {size.n:,} records and has {model.n:,}, with {facts}."
     if size.enough and scarce >= FEW_EVENTS:
         report.say(f"The sample is large enough: {sentence}")
@@ -62,11 +61,18 @@ def judged_by_riley(models: Sequence[Model]) -> Model | None:
     """Find the model whose sample Riley's criteria judge: the main one, or its linear baseline."""
     for model in models[:2] if isinstance(models[0], AdditiveModel) else models[:1]:
         if isinstance(model, LinearModel) and model.require_training("").dataset.independent:
-            return model
+            return model if _candidates(model)[0] else None
     return None
 
 
-def _show_for_additive(report: Report, model: AdditiveModel, others: Sequence[Model]) -> None:
+def _candidates(model: Model) -> tuple[int, str]:
+    dataset = model.require_training("").dataset
+    if isinstance(dataset, Design):
+        return len(dataset.encoding.names) - 1, "candidate coefficient"
+    return len(dataset.headers), "predictor"
+
+
+def _show_for_additive(report: Report, model: AdditiveModel) -> None:
     scarce, kind = _rarer(model)
     n_columns, spent = len(model.headers), model.importance()["effective_df"].sum()
     facts = f"{format_count(scarce, kind)} for {format_count(n_columns, 'predictor')}"
@@ -83,15 +89,16 @@ def _show_for_additive(report: Report, model: AdditiveModel, others: Sequence[Mo
     elif scarce < FEW_EVENTS:
         report.worry(IMPRECISE.format(format_count(scarce, kind)))
     _check_design(report, model)
-    if (linear := judged_by_riley([model, *others])) and linear.terms:
-        size = _show_riley(report, linear)
-        warning = "" if size.enough else ", so its odds ratios may be too extreme"
-        needs = f"needs about {size.n:,} records and has {linear.n:,}"
-        report.say(f"{opening(title(linear))} {needs}{warning}.")
 
 
-def _show_riley(report: Report, model: Model) -> SampleSize:
-    size = minimum_sample_size(model)
+def _show_for_baseline(report: Report, linear: Model, size: SampleSize) -> None:
+    _show_riley(report, linear, size)
+    warning = "" if size.enough else ", so its odds ratios may be too extreme"
+    needs = f"needs about {size.n:,} records and has {linear.n:,}"
+    report.say(f"{opening(title(linear))} {needs}{warning}.")
+
+
+def _show_riley(report: Report, model: Model, size: SampleSize) -> None:
     report.table(
         size,
         f"Records needed to develop {title(model)}, by Riley's criteria.",
@@ -100,7 +107,6 @@ def _show_riley(report: Report, model: Model) -> SampleSize:
         decimals=1,
     )
     report.record(sample_size_needed=size.n)
-    return size
 
 
 def _rarer(model: Model) -> tuple[int, str]:

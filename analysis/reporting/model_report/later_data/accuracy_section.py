@@ -13,6 +13,7 @@ from analysis.reporting.model_report.later_data.checked import Checked
 from analysis.reporting.model_report.performance.calibration_section import show_measures, verdict
 from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, show_note
 from analysis.reporting.report import Report
+from analysis.validation.calibration.assessment import Calibration
 
 # Other sections say these, in their own words.
 SAID_ELSEWHERE = ("seen_rows", "shared_subjects", "few_outcomes", "flagged_rows")
@@ -121,28 +122,31 @@ def _show_case_mix(report: Report, checked: Checked) -> None:
         )
 
 
-def show_calibration(report: Report, checked: Checked, others: Sequence[Checked] = ()) -> None:
+def show_calibration(
+    report: Report, checked: Checked, measured: list[Calibration], *, same_rows: bool = True
+) -> None:
     """Show the calibration of each model, with a verdict on the first one's."""
-    results = [one.validation for one in (checked, *others)]
-    main = results[0].measured
+    main = measured[0]
     words = f"{opening(checked.assessed.place)}, {verdict(main, checked.min_cell)}"
-    if checked.is_apparent or results[0].shared or not checked.model.terms:
+    if checked.is_apparent or checked.validation.shared or not checked.model.terms:
         report.say(words)
     else:
         report.finding(words, lead=True)
     show_measures(
         report,
-        [own.measured for own in results],
+        measured,
         f"Calibration in {checked.name}",
         f"{checked.prefix}calibration",
-        same_rows=len({own.roc.n for own in results}) == 1,
+        same_rows=same_rows,
     )
     report.record(**{f"{checked.prefix}calibration_verdict": main.verdict})
 
 
-def show_precision(report: Report, checked: Checked, *, is_finding: bool = True) -> None:
+def show_precision(
+    report: Report, checked: Checked, table: pd.DataFrame, *, is_finding: bool = True
+) -> None:
     """Say whether the rows are enough to tell, and how many would be."""
-    result, table = checked.validation, checked.validation.precision()
+    result = checked.validation
     size = f"With {format_count(result.roc.n_events, 'event')} in {result.roc.n:,} records"
     is_enough = (table["width"] <= table["target"]).fillna(False)
     names = {name: f"the {name if name == 'AUC' else name.lower()}" for name in table.index}

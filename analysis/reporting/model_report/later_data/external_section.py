@@ -85,7 +85,10 @@ def show_external(
         )
     drift_section.show_alarms(report, checked, others)
     accuracy_section.show_ranking(report, checked, others)
-    accuracy_section.show_calibration(report, checked, others)
+    validations = [one.validation for one in (checked, *others)]
+    measured = [own.measured for own in validations]
+    same_rows = len({own.roc.n for own in validations}) == 1
+    accuracy_section.show_calibration(report, checked, measured, same_rows=same_rows)
     if checked.model.terms:
         _show_details(report, cohort, checked, others, refits)
 
@@ -98,7 +101,9 @@ def _show_details(
     refits: Resampled | None,
 ) -> None:
     settings, name = cohort.settings, checked.name
-    accuracy_section.show_precision(report, checked, is_finding=False)
+    accuracy_section.show_precision(
+        report, checked, checked.validation.precision(), is_finding=False
+    )
     report.heading(f"How {name} differs")
     drift_section.show_drift(report, checked, is_finding=False)
     show_characteristics(report, checked)

@@ -62,8 +62,10 @@ def show_latest_period(report: Report, checked: Checked, main: Model) -> None:
     )
     drift_section.show_alarms(report, checked)
     accuracy_section.show_ranking(report, checked)
-    accuracy_section.show_calibration(report, checked)
-    accuracy_section.show_precision(report, checked, is_finding=False)
+    accuracy_section.show_calibration(report, checked, [checked.validation.measured])
+    accuracy_section.show_precision(
+        report, checked, checked.validation.precision(), is_finding=False
+    )
     drift_section.show_drift(report, checked, is_finding=False)
     if settings.cutoff or settings.thresholds:
         use_section.show_use(report, checked)
