@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -95,6 +96,22 @@ def test_a_pipeline_gets_the_whole_report(given, from_template):
     assert stages(out) == {"In the file": 400, "Left out: gre is missing": 20, "Analysed": 380}
     assert "StandardScaler" in out["values"]["methods"][0]
     assert "predicted from gre and gpa?" in out["text"]
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ('an.scorecard("admit ~ gpa + gre", data, name="Mine")', "A scorecard was built"),
+        ('an.logistic("admit ~ gpa + gre", data, impute=3, name="Mine")', "imputed 3 times"),
+    ],
+)
+def test_a_model_that_keeps_gaps_gets_the_whole_report(given, from_template, call, words):
+    given |= {"profile": [{"gpa": 3.5, "gre": 600}, {"gpa": 3, "gre": 500}], "subgroup": ["site"]}
+    out = from_template(given, edits={FIT: f"models = [{call}]"})
+    assert stages(out)["Analysed"] == 400 and words in out["values"]["methods"][0]
+    risks = out["variables"].main.predict(pd.DataFrame(given["profile"]))["estimate"]
+    assert out["tables"]["profiles"]["risk"].tolist() == pytest.approx(risks.tolist())
+    assert out["tables"]["subgroups-site"]["n"].sum() == 400
 
 
 def test_a_kind_has_its_own_section_whoever_fitted_it(given, from_template):
