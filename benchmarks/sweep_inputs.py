@@ -75,7 +75,7 @@ class Case:
     def later(self) -> dict:
         """The keywords for rows that no model has seen."""
         shifted = self.data.assign(x0=self.data["x0"] + 0.1)
-        return self.columns | {"data": shifted.rename(index=lambda row: -1 - row)}
+        return self.columns | {"data": shifted.set_axis(-1 - shifted.index)}
 
     @cached_property
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
