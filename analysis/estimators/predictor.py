@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from analysis.core.arrays import Bools, Floats
+from analysis.core.arrays import Bools, Floats, Ints
 from analysis.core.errors import FitError
 from analysis.core.limits import MAX_LEVELS
 from analysis.estimators.calls import calling
 from analysis.estimators.features import Features
+from analysis.inputs.dataset import Dataset
 from analysis.models.recipe import Predictor, Scores
 
 # The log-odds of a billion to one.
@@ -49,6 +50,10 @@ class FittedEstimator(Predictor):
     def log_odds(self, columns: pd.DataFrame) -> Floats:
         """Give each row's log-odds, or NaN."""
         return self.score(columns).log_odds
+
+    def log_odds_among(self, dataset: Dataset, rows: Ints) -> Floats:
+        """Score these rows alone, since some estimators take longer to predict than to learn."""
+        return self.log_odds(dataset.predictors.iloc[rows])
 
     def score(self, columns: pd.DataFrame) -> Scores:
         """Score the rows that the estimator can take, and say why it cannot take the others."""

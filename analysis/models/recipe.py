@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from analysis.core.arrays import Bools, Floats
+from analysis.core.arrays import Bools, Floats, Ints
 from analysis.inputs.dataset import Dataset
 from analysis.inputs.design import Design
 
@@ -52,6 +52,10 @@ class Predictor(ABC):
     def log_odds_of(self, dataset: Dataset) -> Floats:
         """Score every row of the data set that it was fitted to, counted in its resample or not."""
         return np.array(self.log_odds(dataset.predictors), np.float64)
+
+    def log_odds_among(self, dataset: Dataset, rows: Ints) -> Floats:
+        """Score some of those rows. A kind that is slow to score can spare itself the others."""
+        return self.log_odds_of(dataset)[rows]
 
     @property
     def chosen(self) -> list[str] | None:

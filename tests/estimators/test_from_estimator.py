@@ -32,6 +32,7 @@ from sklearn.model_selection import (
     GroupKFold,
     KFold,
     PredefinedSplit,
+    RepeatedStratifiedKFold,
     StratifiedKFold,
     cross_val_score,
 )
@@ -337,3 +338,11 @@ def test_risks_of_0_and_1_can_be_given_a_new_intercept(admissions):
     risks = tree.update(new, "intercept").predict(new)["estimate"]
     assert risks.sum() == approx(new["admit"].sum())
     assert tree.closed_test(new).choice == "slope"
+
+
+def test_later_repeats_have_the_aucs_of_scikit_learns_own_loop(table):
+    splitter = RepeatedStratifiedKFold(n_splits=10, n_repeats=3, random_state=0)
+    model = an.from_estimator(GaussianNB(), "admit ~ gre + gpa", table)
+    x, y = table[["gre", "gpa"]], table["admit"]
+    expected = cross_val_score(GaussianNB(), x, y, cv=splitter, scoring="roc_auc")
+    assert an.cross_validate(model, folds=splitter).folds["auc"].tolist() == approx(expected)

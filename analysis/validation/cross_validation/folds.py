@@ -80,8 +80,14 @@ class FoldScheme:
         self, number: int, dataset: Dataset, counts: Floats, predictor: Predictor
     ) -> HeldOut:
         """Score the fold with the model that has not seen it."""
-        everyone, held_out = predictor.log_odds_of(dataset), self.folds.counts - counts
+        held_out, repeat = self.folds.counts - counts, number // self.folds.n_folds
         rows = np.flatnonzero(held_out > 0)
+        in_jackknife = repeat * self.folds.n_folds < JACKKNIFE_FOLDS
+        if in_jackknife:
+            everyone = predictor.log_odds_of(dataset)
+        else:
+            everyone = np.full(len(dataset), np.nan)
+            everyone[rows] = predictor.log_odds_among(dataset, rows)
         gaps = np.isnan(everyone[rows])
         rows, unscored = rows[~gaps], rows[gaps]
         if number in self.withheld:
@@ -93,9 +99,8 @@ class FoldScheme:
         events, log_odds, people = dataset.events[rows], everyone[rows], held_out[rows]
         log_odds = dataset.population_log_odds(log_odds, counts)
         mass = dataset.population_mass(held_out)[rows]
-        detail, repeat = None, number // self.folds.n_folds
+        detail = None
         if repeat < DETAILED_REPEATS:
-            in_jackknife = repeat * self.folds.n_folds < JACKKNIFE_FOLDS
             overall_placement = (
                 overall_placements(dataset, everyone)[rows] if in_jackknife else None
             )
