@@ -15,6 +15,8 @@ from analysis.regression.fit import LinearFit, fit_cost
 
 # Averaging over the resamples does what more imputations in each of them would.
 IMPUTATIONS_IN_RESAMPLE = 5
+# Weighing and drawing cost at least this many multiplications a row, however few the columns.
+DRAW_COST = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,8 @@ class ImputingRecipe(Recipe[IncompleteDesign]):
         """Count one refit's multiplications."""
         imputer = Imputer(dataset)
         passes = imputer.iterations * len(imputer.layout.incomplete)
-        return fit_cost(dataset, fitted) * (1 + passes) * IMPUTATIONS_IN_RESAMPLE
+        each_pass = fit_cost(dataset, fitted) + DRAW_COST * len(dataset)
+        return each_pass * (1 + passes) * IMPUTATIONS_IN_RESAMPLE
 
     def describe(self, title: str, cite: Cite) -> str:
         """Write the sentence for a report's methods."""

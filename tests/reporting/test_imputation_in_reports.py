@@ -9,6 +9,7 @@ from pytest import approx
 
 import analysis as an
 from analysis.cli import main
+from analysis.reporting.model_report.fitting import default_effort
 from analysis.reporting.model_report.planning.checks import check_report
 from analysis.reporting.settings import exposure_report, model_report
 
@@ -130,3 +131,11 @@ def test_a_users_own_imputed_model_keeps_the_crude_one_on_its_rows(study, run_te
         template="exposure_report",
     )
     assert [model.n for model in ran.models] == [200, 200]
+
+
+def test_many_rows_are_slow_to_impute_however_few_the_columns():
+    few, many = (
+        an.logistic("admit ~ gre + gpa", rows, impute=2)
+        for rows in (DATA, DATA.sample(20_000, replace=True, random_state=0, ignore_index=True))
+    )
+    assert (default_effort([few]), default_effort([many])) == ((5, 200), (1, 50))
