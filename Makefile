@@ -30,9 +30,9 @@ reports: $(INSTALLED)
 	$(BIN)/workbook build
 
 # The variable makes this environment's kernel win over any other that is called python3.
-# In a container the only user is often root.
+# In a container the only user is often root. JupyterLab's terminals open where it was started.
 lab: $(INSTALLED)
-	PATH="$(abspath $(BIN)):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/python -m jupyterlab --allow-root notebooks
+	cd notebooks && PATH="$(abspath $(BIN)):$$PATH" JUPYTER_PREFER_ENV_PATH=1 python -m jupyterlab --allow-root
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
