@@ -114,6 +114,8 @@ def described(n_groups):
 
 def test_long_labels_wrap_before_a_table_is_cut_and_each_part_names_its_rows():
     assert len(word(table(described(4))).tables) == 1
+    tight = [word(table(described(4) | {"smd": [sign + "0.25"] * 4})) for sign in "-−"]
+    assert len({file.tables[-1].columns[-1].width for file in tight}) == 1
     frame = described(9)
     parts = word(table(frame)).tables
     assert len(parts) > 1

@@ -14,7 +14,7 @@ from analysis.reporting.writers.word.elements import (
     paragraph,
 )
 from analysis.reporting.writers.word.package import Package
-from analysis.reporting.writers.word.runs import inline_runs
+from analysis.reporting.writers.word.runs import inline_runs, with_minus_signs
 
 # In points. A table takes the first size at which it fits.
 FONT_SIZES = {"TableText": 9, "TableTextSmall": 8}
@@ -102,7 +102,7 @@ def _measure(table: b.WrittenTable, place: int) -> _Column:
 
 
 def _plain(part: b.Inline) -> str:
-    return part if isinstance(part, str) else b.words([part])
+    return with_minus_signs(part) if isinstance(part, str) else b.words([part])
 
 
 def _fits(columns: list[_Column], size: int) -> bool:
