@@ -135,7 +135,7 @@ def test_a_users_own_imputed_model_keeps_the_crude_one_on_its_rows(study, run_te
 
 def test_many_rows_are_slow_to_impute_however_few_the_columns():
     few, many = (
-        an.logistic("admit ~ gre + gpa", rows, impute=2)
+        an.logistic("admit ~ gre + gpa + rank", rows, impute=2)
         for rows in (DATA, DATA.sample(20_000, replace=True, random_state=0, ignore_index=True))
     )
     assert (default_effort([few]), default_effort([many])) == ((5, 200), (1, 50))
