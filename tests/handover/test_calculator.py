@@ -272,6 +272,16 @@ def test_the_keyboard_works_one_calculator_at_a_time(show, admissions):
     assert first.inner_text() == before
 
 
+def test_its_keys_do_not_reach_a_notebook_around_it(show, admissions):
+    page = show(an.logistic("admit ~ factor(rank)", admissions).calculator().html())
+    page.get_by_role("combobox").focus()
+    page.evaluate("keys = []; addEventListener('keydown', (event) => keys.push(event.key))")
+    for key in ["ArrowUp", "d", "Tab", "d"]:
+        page.keyboard.press(key)
+    assert page.evaluate("keys") == []
+    assert page.locator("button:focus").count() == 1
+
+
 def test_users_text_stays_text_and_fits_a_phone(show):
     nasty = "</script><img src=x onerror=\"document.title=1\"> '$a$' {{ 7 * 7 }} <!-- שלום"
     data = cohort().replace({"ward": {"medical": nasty}}).rename(columns={"age": nasty})

@@ -171,6 +171,8 @@ function wake(root) {
     // Half a date gives no input event.
     if (control.type === "date") control.addEventListener("keyup", show);
   });
+  // JupyterLab takes any key that reaches the notebook: on a list or a button, "dd" deletes a cell.
+  root.addEventListener("keydown", (event) => event.stopPropagation());
   find("reset").addEventListener("click", reset);
   find("pin")?.addEventListener("click", () => {
     reference = person;
