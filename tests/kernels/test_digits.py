@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pyarrow as pa
 import pytest
 
 from analysis.inputs.codebook import numbers
+from analysis.kernels.digits import read_short_numbers
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -23,3 +26,18 @@ def test_a_long_column_reads_as_python_reads_each_cell(monkeypatch, mark, last):
 def test_one_cell_that_is_no_plain_number_is_noticed(monkeypatch, last):
     monkeypatch.setattr(numbers, "LONG", 0)
     assert numbers.plain_numbers(pa.chunked_array([["1.5"] * 300 + [last]])) is None
+
+
+@pytest.mark.parametrize("before", [b"", b"9.\xff-7,/:8"])
+def test_any_short_cell_is_read_exactly_or_refused(before):
+    random, number = np.random.default_rng(0), np.empty(1)
+    letters = np.frombuffer(b"0123456789" * 5 + b".....--,/: e\x00\xae\xb5\xff", np.uint8)
+    for length in random.integers(1, 11, 10_000):
+        cell = random.choice(letters, length).tobytes()
+        text = np.frombuffer(before + cell, np.uint8)
+        starts = np.frombuffer(np.int32([len(before), len(text)]).tobytes(), np.int32)
+        n_marked = read_short_numbers(text, starts, ord("."), number)
+        if re.fullmatch(rb"-?([0-9]+\.?[0-9]*|\.[0-9]+)", cell):
+            assert (n_marked, number[0]) == (cell.count(b"."), float(cell))
+        else:
+            assert n_marked == -1

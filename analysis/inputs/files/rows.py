@@ -139,7 +139,8 @@ class _OddRows:
     def put_back(self, table: pa.Table) -> tuple[pa.Table, Ints]:
         """Give the table with the rows that hold something in their places, and all row numbers."""
         rows = np.arange(self.first, self.first + len(table) + len(self.cells))
-        rows = np.delete(rows, [number - self.first for number in self.cells])
+        if self.cells:
+            rows = np.delete(rows, [number - self.first for number in self.cells])
         mended = {number: cells for number, cells in self.cells.items() if cells}
         if not mended:
             return table, rows
