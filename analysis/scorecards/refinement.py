@@ -32,7 +32,8 @@ def refined(
             risks, precision = expit(log_odds), PRECISION * design_effects[place]
             residuals = np.bincount(steps, sample.mass * (sample.events - risks), len(start))
             information = np.bincount(steps, sample.mass * risks * (1 - risks), len(start))
-            gradient, curvature = residuals - precision * (height - start), information + precision
+            gradient = residuals - precision * (height - start)
+            curvature = information.astype(float) + precision
             heights[place] = in_order(height + gradient / curvature, curvature, start)
             log_odds += (heights[place] - height)[steps]
     moved = [height[steps] for height, (_, steps) in zip(heights, ladders, strict=True)]

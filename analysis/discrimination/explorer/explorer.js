@@ -33,6 +33,7 @@ document.querySelectorAll(".cutoff-explorer:not(.ce-live)").forEach((root) => {
     });
   }
   // JupyterLab takes any key that reaches the notebook, so the slider moves itself.
+  root.addEventListener("keydown", (event) => event.stopPropagation());
   slider.addEventListener("keydown", (event) => {
     const all = stops.points.length;
     const page = Math.ceil(all / 10);
@@ -40,7 +41,6 @@ document.querySelectorAll(".cutoff-explorer:not(.ce-live)").forEach((root) => {
     const step = { ...arrows, PageDown: -page, PageUp: page, Home: -all, End: all }[event.key];
     if (!step || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    event.stopPropagation();
     slider.valueAsNumber += step;
     show();
   });

@@ -151,14 +151,10 @@ def _where(places: list[str]) -> list[b.Inline]:
 
 
 def _blocks(places: dict[Item, list[str]], request: b.Checklist) -> list[b.Block]:
-    rows: list[list[list[b.Inline]]] = [
-        [["Item"], ["Topic"], ["Where"], ["Still to add"]],
-        *(
-            [[item.number], [item.topic.capitalize()], _where(found), [item.remainder]]
-            for item, found in places.items()
-            if found
-        ),
-    ]
+    rows: list[list[list[b.Inline]]] = [[["Item"], ["Topic"], ["Where"], ["Still to add"]]]
+    for item, found in places.items():
+        if found:
+            rows.append([[item.number], [item.topic.capitalize()], _where(found), [item.remainder]])
     left = "; ".join(f"{item.number} {item.topic}" for item, found in places.items() if not found)
     scope = "" if request.develops else " Items for developing a model are not listed."
     return [

@@ -44,7 +44,8 @@ def show_model(report: Report, model: Model, *, main: bool, cohort: Cohort | Non
             _show_selection(report, model, main=main)
         strengths = _show_strengths(report, model, main=main)
         if isinstance(model, AdditiveModel):
-            show_additive(report, model)
+            with report.detail(not main):
+                show_additive(report, model)
         elif not isinstance(model, Scorecard):
             with report.detail(not (main and _has_curves(model))):
                 show_effects(report, model, strengths)

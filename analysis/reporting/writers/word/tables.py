@@ -83,7 +83,7 @@ def _ems(text: str) -> float:
 
 
 def _character_ems(character: str) -> float:
-    if unicodedata.east_asian_width(character) in "WF" or character in "MWmw%":
+    if unicodedata.east_asian_width(character) in "WF" or character in "MWmw%−":
         return 1.0
     if character in " \u00a0.,:;()[]/'-fijlrtI":
         return 0.32
