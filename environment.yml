@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11
   - filelock>=3.13
   - formulaic>=1.2
-  - ipykernel>=6.29
+  - ipykernel>=6.29.5
   - ipython>=8.20
   - jinja2>=3.1
   - joblib>=1.4
@@ -27,15 +27,15 @@ dependencies:
   - pandas>=3.0
   - papermill>=2.6
   - pillow>=10.3
-  - pyarrow>=17
+  - pyarrow>=24
   - pydantic>=2.11
   - pygments>=2.17
   - pyreadstat>=1.3.6
   - python-docx>=1.1.2
   - pyyaml>=6.0
   - regex>=2024.4.16
-  - scikit-learn>=1.6
-  - scipy>=1.14
+  - scikit-learn>=1.7
+  - scipy>=1.15
   - sqlglot>=30
   - statsmodels>=0.14.6
   - threadpoolctl>=3.5

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -35,7 +37,9 @@ def test_hanley_and_mcneil_ratings(published):
 def test_ties_and_near_ties(trap):
     found = an.roc("y", "grade", trap("05")).auc_ci("delong")
     assert limits(found) == approx([0.5574842825, 0.8625157175], abs=1e-9)
-    found = an.roc("y", "score", trap("02")).auc_ci("delong")
+    # Before 3.1, pandas rounds away the last bit of such scores.
+    close = an.read_data(next((Path(__file__).parents[1] / "traps").glob("02*.csv")))
+    found = an.roc("y", "score", close).auc_ci("delong")
     assert (found.estimate, found.std_error**2) == approx((0.72, 0.0328))
 
 

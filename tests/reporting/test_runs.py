@@ -84,6 +84,7 @@ def test_a_failed_run_says_why_and_leaves_the_earlier_page(tmp_path, write_noteb
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_an_interrupted_run_leaves_nothing(tmp_path, write_notebook):
+    an.auc([0, 1], [0.0, 1.0])  # Compiled here, so that the command has nothing to say of it.
     code = "import os, time\nopen('pid', 'w').write(str(os.getpid()))\ntime.sleep(60)"
     write_notebook(tmp_path / "slow.ipynb", code)
     command = [sys.executable, "-c", "import sys, analysis.cli as c; sys.exit(c.main())"]
