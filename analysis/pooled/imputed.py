@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,8 @@ from analysis.regression.updating import design_with
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+Filling = TypeVar("Filling", bound=FillingModel)
 
 # An imputed value is some person's own, so the mean of a very few would show it.
 FEWEST_TO_DRAW, MOST_DRAWN = 10, 8
@@ -81,7 +83,9 @@ class ImputedModel(PooledModel, FillingModel):
         """Impute and fit again on some of its rows. The record of any search is not kept."""
         recipe = self._recipe
         if recipe.prespecified and not has_gaps(dataset):
-            return with_scoring_of_gaps(self._fit_unimputed(dataset, self.name), dataset)
+            return with_scoring_of_gaps(
+                self._fit_unimputed(dataset, self.name), dataset, FillingModel
+            )
         drawn = draw_imputations(dataset, self.imputations, recipe.seed, recipe.inner.fits)
         fits = recipe.inner.fits(drawn.designs)
         return ImputedModel.from_imputations(drawn, recipe, fits, name=self.name)
@@ -276,7 +280,8 @@ class ImputedModel(PooledModel, FillingModel):
             f"{self.drawn.imputer.describe(cite)}",
             f"Estimates were pooled by Rubin's rules {cite('rubin')}, with Wald intervals on "
             f"Barnard and Rubin's degrees of freedom {cite('barnard')}, and terms were tested by "
-            f"the pooled Wald statistic D1 {cite('li')} on Reiter's {cite('reiter')}.",
+            f"the pooled Wald statistic D1 {cite('li')}, with Reiter's degrees of freedom "
+            f"{cite('reiter')}.",
         ]
 
     def facts(self) -> dict[str, str]:
@@ -300,7 +305,8 @@ def fit_imputed(
     design = read_incomplete(formula, data, auxiliary, takes_offsets=True, **options)
     if not has_gaps(design):
         model = fit_complete_rows(formula, data, firth, name, reserved=design.auxiliary, **options)
-        return with_scoring_of_gaps(replace(model, notes=(*model.notes, NOTHING_IMPUTED)), design)
+        model = replace(model, notes=(*model.notes, NOTHING_IMPUTED))
+        return with_scoring_of_gaps(model, design, FillingModel)
     if firth is not True:
         refuse_small_sets(design)
     analysis = SameTerms(tuple(range(len(design.encoding.terms))), firth)
@@ -310,13 +316,13 @@ def fit_imputed(
 
 
 def with_scoring_of_gaps(
-    model: LinearModel, design: IncompleteDesign, kind: type[FillingModel] = FillingModel
-) -> FillingModel:
+    model: LinearModel, design: IncompleteDesign, kind: type[Filling]
+) -> Filling:
     """Let the usual fit to rows without gaps score new rows that have some."""
     imputer = Imputer(replace(design, auxiliary=()))
     predictor = with_filler(model.predictor, imputer, imputer.draw([0]))
     own = {field.name: getattr(model, field.name) for field in fields(model)}
-    return kind(**own | {"predictor": predictor, "takes_gaps": True})
+    return replace(kind(**own), predictor=predictor, takes_gaps=True)
 
 
 def has_gaps(design: IncompleteDesign) -> bool:

@@ -99,6 +99,16 @@ def test_the_exposure_report_from_the_command(study, tmp_path):
     assert 0 < record["values"]["interaction_p_value band"] < 1
 
 
+def test_the_methods_claim_no_test_of_a_subgroup_that_could_not_be_fitted(study, tmp_path):
+    DATA.assign(ward=["a"] * 197 + ["b"] * 3).to_csv(study["file"], index=False)
+    words = "--outcome admit --exposure gpa --model gre --subgroup band --subgroup ward --impute 3"
+    out = tmp_path / "r.html"
+    main(["report", str(study["file"]), *words.split(), "--out", str(out)])
+    page = out.read_text(encoding="utf-8")
+    assert "could not be estimated by ward" in page
+    assert "Modification by band was tested" in page
+
+
 @pytest.mark.parametrize(
     ("given", "words"),
     [

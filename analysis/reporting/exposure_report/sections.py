@@ -50,6 +50,7 @@ class ExposureReport(TemplateReport):
         self._study: Study | None = None
         self._models: dict[str, LinearModel] = {}
         self._subgroups: list[str] = []
+        self._tested: list[str] = []
 
     @property
     def study(self) -> Study:
@@ -82,6 +83,7 @@ class ExposureReport(TemplateReport):
         self._study.cohort.flow.check_cells(asked.min_cell)
         self._main_source(self._study.cohort.data)
         self._models, self._subgroups = {model.name: model for model in linear}, []
+        self._tested = []
         self._await_sections("subgroup")
         self._cells.outdate_later("the models")
         return linear
@@ -126,7 +128,7 @@ class ExposureReport(TemplateReport):
 
         Only ``free`` lets the exposure's association differ between the column's subgroups.
         """
-        self._subgroups, plans = list(subgroup), []
+        self._subgroups, self._tested, plans = list(subgroup), [], []
         self._amend("subgroup")
         for name in subgroup:
             with self.estimating_by(name):
@@ -143,6 +145,7 @@ class ExposureReport(TemplateReport):
         """Give the association in each subgroup, and the test of ``compare_models``."""
         p_value = float(comparison.tests["p_value"].iloc[0])
         modification.show_modification(self, self._by_subgroups, plan, free, p_value)
+        self._tested.append(plan.name)
 
     @property
     def _by_subgroups(self) -> Study:
@@ -154,4 +157,4 @@ class ExposureReport(TemplateReport):
 
     def show_methods(self) -> None:
         """Write the methods, from the models and from the sections that were shown."""
-        write_methods(self._by_subgroups, self._models).show(self)
+        write_methods(self.study.by_subgroups(self._tested), self._models).show(self)

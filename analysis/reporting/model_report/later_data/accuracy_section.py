@@ -42,7 +42,7 @@ def show_ranking(report: Report, checked: Checked, others: Sequence[Checked] = (
             _against_case_mix(checked),
             lead=True,
         )
-    if checked.fills_gaps:
+    if any(one.fills_gaps for one in (checked, *others)):
         report.say(
             "These figures include the records with a gap in a predictor, which was filled from "
             "their other predictors and not from their outcomes."
