@@ -48,7 +48,7 @@ class Calculator(Result):
     def notes(self) -> list[str]:
         """What its user should know."""
         model = self.model
-        people = f", from {model.n:,} records" if model.n else ""
+        people = f" (n = {model.n:,})" if model.n else ""
         notes = [f"{model.method}{people}."]
         if model.prevalence is not None:
             share = format_level(model.prevalence)
