@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis.core.arrays import Floats, Ints
 from analysis.core.errors import DataError, SettingError, listing
+from analysis.core.formatting import format_count
 from analysis.imputation.coded import CodedColumn, CodedTerm, monotone_scale
 from analysis.inputs.codebook.codes import refuse_codes
 from analysis.inputs.columns import get_column
@@ -17,6 +18,9 @@ from analysis.inputs.dataset import Dataset, read_dataset
 from analysis.inputs.design import Design
 from analysis.inputs.formulas.encoding import EncodedTerm, encoding_of
 from analysis.inputs.formulas.factors import Factor, learn_factor
+
+# Imputations drawn from fewer values give intervals that miss far too often.
+FEWEST_OBSERVED = 10
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -151,6 +155,12 @@ def _learn_from_observed(text: str, dataset: Dataset) -> tuple[Factor, Floats | 
         raise DataError(
             f"No row with an outcome has {listing(columns.columns)}, so there is nothing to "
             f"impute {text} from."
+        )
+    n_known = int(dataset.counts[known].sum())
+    if n_known < min(FEWEST_OBSERVED, dataset.counts[~known].sum()):
+        raise DataError(
+            f"{text} has {format_count(n_known, 'value')}, and its gaps cannot be imputed from "
+            f"fewer than {FEWEST_OBSERVED}. Leave it out of the model (--exclude)."
         )
     events = dataset.events[known & (dataset.counts > 0)]
     if not known.all() and (events.all() or not events.any()):

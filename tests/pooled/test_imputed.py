@@ -111,6 +111,15 @@ def test_a_column_that_only_one_outcome_has_is_refused(outcome, words):
         an.logistic(FORMULA, data, impute=2)
 
 
+def test_a_column_with_hardly_a_value_is_refused():
+    def with_values(count):
+        return DATA.assign(gre=DATA["gre"].dropna().iloc[:count])
+
+    with pytest.raises(an.AnalysisError, match="gre has 9 values"):
+        an.logistic("admit ~ gre + gpa", with_values(9), impute=2)
+    assert an.logistic("admit ~ gre + gpa", with_values(10), impute=2).n == len(DATA)
+
+
 def test_it_validates_compares_and_saves(model, tmp_path):
     assert an.cross_validate(model, folds=3, repeats=1).auc.estimate > 0.5
     smaller = an.logistic("admit ~ gre + gpa * band", DATA, impute=5)
