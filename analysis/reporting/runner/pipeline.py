@@ -158,8 +158,11 @@ def _run(job: Job, kernel: Kernel, variables: dict[str, str], stopped: threading
                 return
             notebook = with_parameters(with_closing_last(source.notebook), job.injected)
             notebook = kernel.execute(notebook, source.path.name)
-        finally:
+        except BaseException:
             kernel.close()
+            raise
+        # It has nothing more to write, and ends while the page is made.
+        kernel.abort()
         paths = job.settings.input_files()
         shown = job.settings.shareable()
         values = {
