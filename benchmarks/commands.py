@@ -26,11 +26,14 @@ class Cost(NamedTuple):
     peak_mb: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:7.1f} s{self.cpu_seconds:7.1f} s CPU{self.peak_mb:7.0f} MB"
+        memory = f"{self.peak_mb:7.0f} MB" if self.peak_mb else ""
+        return f"{self.seconds:7.1f} s{self.cpu_seconds:7.1f} s CPU{memory}"
 
 
-def run_command(words: Sequence[object], variables: dict[str, str] | None = None) -> Cost:
-    """Run a command to its end, and raise if it fails."""
+def run_command(
+    words: Sequence[object], variables: dict[str, str] | None = None, *, memory: bool = True
+) -> Cost:
+    """Run a command to its end, and raise if it fails. Measuring its ``memory`` slows it a bit."""
     environment = os.environ | (variables or {})
     # An installed package has its bytecode on disk.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -44,7 +47,7 @@ def run_command(words: Sequence[object], variables: dict[str, str] | None = None
             with contextlib.suppress(psutil.Error):
                 if n_polls % MEMORY_POLLS == 0:
                     family = [psutil.Process(command.pid), *command.children(recursive=True)]
-                    peak = max(peak, sum(map(_memory, family)))
+                    peak = max(peak, sum(map(_memory, family)) if memory else 0)
                 cpu |= {process: sum(process.cpu_times()[:2]) for process in family}
             n_polls += 1
             time.sleep(POLL_SECONDS)
@@ -54,11 +57,13 @@ def run_command(words: Sequence[object], variables: dict[str, str] | None = None
     return Cost(time.perf_counter() - started, sum(cpu.values()), peak / 1e6)
 
 
-def run_workbook(words: Sequence[object], checkout: Path = CHECKOUT) -> Cost:
+def run_workbook(
+    words: Sequence[object], checkout: Path = CHECKOUT, *, memory: bool = True
+) -> Cost:
     """Run the ``workbook`` command of a checkout, with this Python's libraries."""
     program = "import sys; from analysis.cli import main; sys.exit(main())"
     variables = {"PYTHONPATH": str(checkout.resolve())}
-    return run_command([sys.executable, "-P", "-c", program, *words], variables)
+    return run_command([sys.executable, "-P", "-c", program, *words], variables, memory=memory)
 
 
 def _memory(process: psutil.Process) -> int:

@@ -27,7 +27,7 @@ def file_of(name: str, folder: Path) -> Path:
 def report(checkout: Path, file: Path, outcome: str) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         words = ["report", file, "--outcome", outcome, "--out", Path(folder, "report.html")]
-        return run_workbook(words, checkout)
+        return run_workbook(words, checkout, memory=False)
 
 
 def main() -> None:
