@@ -12,12 +12,13 @@ TOGETHER = 256
 def count_below(ordered: Floats, values: Floats) -> Ints:
     """Give ``ordered.searchsorted(values)``, for values of any shape that have no gaps."""
     places = np.zeros(values.size, np.int64)
-    _search(ordered, values.ravel(), places)
+    search(ordered, values.ravel(), places)
     return places.reshape(values.shape)
 
 
 @kernel
-def _search(ordered: Floats, values: Floats, places: Ints) -> None:
+def search(ordered: Floats, values: Floats, places: Ints) -> None:
+    """Add to ``places``, which start at 0, how many of ``ordered`` are below each value."""
     for first in range(0, len(values), TOGETHER):
         own, found = values[first : first + TOGETHER], places[first : first + TOGETHER]
         left = len(ordered) + 1

@@ -154,12 +154,12 @@ def test_a_lone_predictor_has_the_error_of_its_complete_rows():
 
 
 def test_sampling_weights_give_the_populations_estimates():
-    whole, gapped = study(40_000, lambda x, z: x - z - 0.5)
+    whole, gapped = study(400_000, lambda x, z: x - z - 0.5)
     chance = np.where((whole["x"] > 0) == whole["y"], 0.05, 0.3)
-    drawn = np.random.default_rng(2).random(40_000) < chance
+    drawn = np.random.default_rng(2).random(400_000) < chance
     pooled = estimates("y ~ x + z", gapped.assign(w=1 / chance)[drawn], weights="w", impute=5)
     expected = estimates("y ~ x + z", whole.assign(w=1 / chance)[drawn], weights="w")
-    assert pooled == pytest.approx(expected, abs=0.1)
+    assert pooled == pytest.approx(expected, abs=0.035)
 
 
 def test_weights_that_follow_the_outcome_leave_an_interaction():
@@ -216,6 +216,22 @@ def test_a_twin_that_is_missing_in_the_same_rows_does_not_weaken_an_effect(formu
     gapped["twin"] = gapped["x"] + np.random.default_rng(5).normal(0, 0.25, 6000)
     pooled = estimates(formula, gapped, impute=5, auxiliary="twin")
     assert pooled == pytest.approx(estimates(formula, whole), abs=0.08)
+
+
+@pytest.mark.parametrize("is_number", [True, False])
+def test_a_confounder_with_many_levels_is_adjusted_for_in_full(is_number):
+    """x has no effect, but it and the risk both follow the site."""
+    random, moved = np.random.default_rng(0), []
+    for _ in range(30):
+        site = random.integers(30, size=600)
+        level = np.linspace(-2, 2, 30)[site]
+        x = level + random.normal(0, 0.6 if is_number else 1.2, 600)
+        y = random.random(600) < expit(0.7 * level)
+        whole = pd.DataFrame({"y": y, "x": x if is_number else 1 * (x > 0), "site": site})
+        gapped = whole.assign(x=whole["x"].mask(random.random(600) < 0.5))
+        formula = "y ~ x + factor(site)"
+        moved.append(estimates(formula, gapped, impute=3)[1] - estimates(formula, whole)[1])
+    assert abs(np.mean(moved)) < 2.5 * np.std(moved) / np.sqrt(len(moved))
 
 
 def test_a_level_that_another_column_settles_is_hardly_ever_contradicted():

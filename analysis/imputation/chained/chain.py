@@ -12,6 +12,7 @@ are slower; see the benchmark ``imputation-python``.
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,16 @@ from analysis.imputation.chained.regressors import Problem, Regressors
 
 DONORS = 5
 CANDIDATES = 10
+
+
+class Weights(NamedTuple):
+    """The rows' weights in a regression, and as donors.
+
+    They are drawn apart. A fit hugs its heavy rows, which as donors would bring too little noise.
+    """
+
+    fit: Floats
+    donors: Floats
 
 
 class Chain:
@@ -62,11 +73,12 @@ class Chain:
         model = self.outcome_model
         if model is not None:
             model.refit(self.people.draw_weights(self.generator))
+        as_donors = self.people.draw_weights(self.generator)
         for variable in sorted(self.layout.incomplete, key=lambda own: -own.people):
             self._undrawn.pop(variable.name, None)
             if len(variable.present) == 1:
                 continue
-            weights = self.people.draw_weights(self.generator)
+            weights = Weights(self.people.draw_weights(self.generator), as_donors)
             if variable.name in self.by_cluster:
                 drawn = self._draw_for_clusters(self.by_cluster[variable.name], weights)
             elif model is None:
@@ -81,32 +93,35 @@ class Chain:
         return self.generator.choice(variable.codes[variable.observed], len(variable.gaps))
 
     def _draw_given_outcome(
-        self, variable: Variable, regressors: Regressors, weights: Floats
+        self, variable: Variable, regressors: Regressors, weights: Weights
     ) -> Ints:
         """Learn from the rows in which the column was observed."""
-        weights[variable.gaps] = 0
-        problem = Problem(weights, self._columns_without(variable.place), variable.people)
+        weights.fit[variable.gaps] = 0
+        problem = Problem(weights.fit, self._columns_without(variable.place), variable.people)
         gaps, observed = variable.gaps, variable.observed
         if variable.column.scale is None:
             odds = self._level_odds(variable, variable.codes, regressors, problem)
             return variable.present[draw_places(odds, self.generator)]
         means = regressors.fitted_means(int(variable.place[0]), problem)
+        # Among a few donors, a heavy one could not give as often as its weight asks.
+        neighbours = max(DONORS, self.people.lost_to_weights * _many_neighbours(variable.people))
         donors = draw_donors(
-            means[observed], weights[observed], means[gaps], DONORS, 1, self.generator
+            means[observed], weights.donors[observed], means[gaps], neighbours, 1, self.generator
         )
         return variable.codes[observed[donors[:, 0]]]
 
-    def _draw_for_clusters(self, own: ByCluster, weights: Floats) -> Ints:
+    def _draw_for_clusters(self, own: ByCluster, weights: Weights) -> Ints:
         """Regress the clusters' values on their means of the other columns and of the outcome."""
         regressors = Regressors(own.means(self.regressors.xt), favoured=OUTCOME)
         # In a cluster's mean, the values of a row's mates are the very value to be predicted.
         regressors.xt[self.layout.mates[own.variable.name]] = 0
-        return own.for_gaps(self._draw_given_outcome(own.variable, regressors, own.means(weights)))
+        by_cluster = Weights(own.means(weights.fit), own.means(weights.donors))
+        return own.for_gaps(self._draw_given_outcome(own.variable, regressors, by_cluster))
 
-    def _draw_by_formula(self, variable: Variable, weights: Floats, model: OutcomeModel) -> Ints:
+    def _draw_by_formula(self, variable: Variable, weights: Weights, model: OutcomeModel) -> Ints:
         """Learn from all the rows, since the observed ones may have been picked by outcome."""
         columns = self._columns_without(np.append(variable.place, OUTCOME))
-        problem = Problem(weights, columns, self.people.total)
+        problem = Problem(weights.fit, columns, self.people.total)
         codes, gaps = self.codes[variable.name], variable.gaps
         if variable.column.scale is None:
             odds = self._level_odds(variable, codes, self.regressors, problem)
@@ -114,8 +129,10 @@ class Chain:
             return variable.present[draw_places(odds, self.generator)]
         means = self.regressors.fitted_means(int(variable.place[0]), problem)
         # Choosing needs variety, so the donors come from farther off and bring only their residual.
-        neighbours = 2 * math.sqrt(self.people.total)
-        donors = draw_donors(means, weights, means[gaps], neighbours, CANDIDATES, self.generator)
+        neighbours = _many_neighbours(self.people.total)
+        donors = draw_donors(
+            means, weights.donors, means[gaps], neighbours, CANDIDATES, self.generator
+        )
         offered = variable.moved(codes[donors], means[gaps, None] - means[donors])
         # With the current value among them, a few candidates lead to the same law as endless ones.
         candidates = np.column_stack([codes[gaps], offered])
@@ -137,3 +154,8 @@ class Chain:
         self.codes[variable.name][variable.gaps] = codes
         for place, values in zip(variable.place, variable.table, strict=True):
             self.regressors.xt[place, variable.gaps] = values[codes]
+
+
+def _many_neighbours(people: float) -> float:
+    """Give a number that grows with the sample, while its share of the sample shrinks."""
+    return 2 * math.sqrt(people)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from analysis.core.arrays import Floats, Ints
+from analysis.kernels.donors import lay_in_line, spread_around
 from analysis.kernels.searching import count_below
 from analysis.kernels.sorting import argsort
 
@@ -18,25 +19,20 @@ def draw_donors(
     """Draw ``size`` donors for each wanted mean, from its nearest ``neighbours`` in rank.
 
     The donors are laid along a line in order, each as long as its weight, and a point is drawn
-    near the place of the wanted mean. So a row of 50 people gives 50 times as often as a row of 1.
+    near the place of the wanted mean. That follows the weights as far as ``neighbours`` dwarfs them.
     """
     order, ordered = argsort(predicted)
-    ends = np.concatenate([[0], np.cumsum(weights[order])])
-
-    def donors_at(points: Floats) -> Ints:
-        return count_below(ends[1:-1], points)
-
-    width = min(neighbours, ends[-1])
-    low = ends[count_below(ordered, wanted)]
-    high = ends[count_below(ordered, np.nextafter(wanted, np.inf))]
-    starts = ((low + high - width) / 2).clip(0, ends[-1] - width)
-    drawn = donors_at(starts[:, None] + width * generator.random((len(wanted), size)))
+    ends, points = np.empty(len(order) + 1), generator.random((len(wanted), size))
+    lay_in_line(weights, order, ends)
+    spread_around(ordered, ends, wanted, float(min(neighbours, ends[-1])), points)
+    drawn = count_below(ends[1:-1], points)
     rises = ordered[1:] > ordered[:-1]
     if not rises.all():
         # Donors with one predicted mean are equally near, however many they are.
         edges = ends[np.concatenate([[True], rises, [True]])]
         tie = np.concatenate([[0], np.cumsum(rises)])[drawn]
-        drawn = donors_at(edges[tie] + np.diff(edges)[tie] * generator.random(drawn.shape))
+        points = edges[tie] + np.diff(edges)[tie] * generator.random(drawn.shape)
+        drawn = count_below(ends[1:-1], points)
     return order[drawn]
 
 

@@ -71,6 +71,11 @@ class People:
         return mass * (self.total / mass.sum())
 
     @cached_property
+    def lost_to_weights(self) -> float:
+        """The share of the sample's size that unequal weights cost, by Kish's formula."""
+        return max(1 - self.total / float((self.mass**2 / self.counts).sum()), 0.0)
+
+    @cached_property
     def events(self) -> Bools:
         """Which rows have the event."""
         return self.dataset.events[self.source]

@@ -1,5 +1,6 @@
 """The small regressions inside the chain, each with a weak prior that keeps it finite."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,13 @@ from analysis.regression.solver.newton import solve
 
 # Made-up rows' worth of prior on a logistic slope: Greenland and Mansournia's (2015) log-F(1, 1).
 SLOPE_PRIOR = 1.0
+# A level that few have gets as little as this, or the many levels of a confounder would lose much.
+RARE_LEVEL_PRIOR = 0.25
 INTERCEPT_PRIOR = 0.02
 # As a share of the rows. It settles columns that repeat each other, and moves nothing else.
 LEAST_RIDGE = 1e-8
+# The ridge follows this power of the columns for each person, so it is slight until they are many.
+RIDGE_ONSET = 6
 # A fit stops this close to its top, in chi-square. Its own sampling error is far larger.
 CLOSE_ENOUGH = 0.25
 # Passes over the levels of a category, from the last fit and from nothing.
@@ -54,7 +59,7 @@ class Regressors:
         columns, scaled = problem.columns, self.xt * np.sqrt(problem.weights)
         products = scaled @ scaled.T
         ridge = self._ridge(problem) + LEAST_RIDGE * problem.people
-        system = products[np.ix_(columns, columns)] + np.diag(ridge)
+        system = products.take(columns, axis=0).take(columns, axis=1) + np.diag(ridge)
         coefficients = np.zeros(self.size)
         coefficients[columns] = np.linalg.solve(system, products[columns, target])
         return self.predict(coefficients)
@@ -64,7 +69,7 @@ class Regressors:
     ) -> Floats:
         """Fit a logistic regression, from the coefficients ``start``."""
         prior, columns = np.zeros(self.size), problem.columns
-        prior[columns] = SLOPE_PRIOR + self._ridge(problem)
+        prior[columns] = self._slope_prior[columns] + self._ridge(problem)
         prior[0] = INTERCEPT_PRIOR
         self._y[: self.n] = events
         self._padded[-1, : self.n] = 0 if offset is None else offset
@@ -95,11 +100,20 @@ class Regressors:
             odds[level] = self._odds(coefficients[level])
         return odds
 
+    @cached_property
+    def _slope_prior(self) -> Floats:
+        """Give the whole prior to a column that varies as much as an even indicator."""
+        return np.clip(4 * self.xt.var(axis=1), RARE_LEVEL_PRIOR, SLOPE_PRIOR)
+
     def _odds(self, coefficients: Floats) -> Floats:
         return np.exp(self.predict(coefficients).clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
 
     def _ridge(self, problem: Problem) -> Floats:
-        """Shrink by next to nothing in a long table, and firmly where columns rival people."""
-        ridge = np.full(self.size, len(problem.columns) ** 2 / problem.people)
+        """Shrink only where columns rival people.
+
+        What a confounder loses by it, the outcome gains, and so does the estimated effect.
+        """
+        count = len(problem.columns)
+        ridge = np.full(self.size, count * min(count / problem.people, 1) ** RIDGE_ONSET)
         ridge[self._unshrunk] = 0
         return ridge[problem.columns]
