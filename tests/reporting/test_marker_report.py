@@ -14,7 +14,7 @@ from analysis.core.yaml_text import parse_yaml
 from analysis.inputs.codebook.book import Codebook
 from analysis.inputs.readers import DataFile
 from analysis.reporting.markers import areas, cautions, gains, sentences, spread
-from analysis.reporting.markers.cutoffs import choose_cutoffs
+from analysis.reporting.markers.cutoffs import choices_of, list_cutoffs, searchable
 from analysis.reporting.markers.methods import write_methods
 from analysis.reporting.markers.paired_cutoffs import compare_cutoffs, show_paired_cutoffs
 from analysis.reporting.markers.panel import read_panel
@@ -28,6 +28,19 @@ def settings_of(**given):
 
 def panel_of(data, **given):
     return read_panel(DataFile(data, Codebook(), {}, (), {}), settings_of(**given))
+
+
+def choose_cutoffs(panel):
+    cost, at = panel.settings.cost, {"prevalence": panel.settings.prevalence}
+    rule = {"method": "cost" if cost else "youden", "cost": cost, **at}
+    listed = list_cutoffs(panel, {c.name: c.best_cutoffs(**rule) for c in searchable(panel)})
+    intervals, optimism = {}, {}
+    for name, own in listed.items():
+        if own.has_intervals:
+            intervals[name] = own.curve.at_ci(own.thresholds, **at, **panel.resampling)
+        if own.has_optimism:
+            optimism[name] = own.curve.cutoff_optimism(**rule, **panel.resampling)
+    return choices_of(panel, listed, intervals, optimism)
 
 
 def everything_said(data, **given):

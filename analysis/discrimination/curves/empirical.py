@@ -11,6 +11,7 @@ from analysis.core.arrays import Floats
 from analysis.core.checks import check_choice
 from analysis.core.display import Summary
 from analysis.core.estimate import Estimate
+from analysis.core.provenance import with_arguments
 from analysis.discrimination.area import area
 from analysis.discrimination.arguments import one_of
 from analysis.discrimination.curves.band import Band, band
@@ -170,7 +171,7 @@ class RocCurve(Curve):
         """
         fixed, given = one_of(threshold=threshold, specificity=specificity, sensitivity=sensitivity)
         prevalence = self.sample.prevalence if prevalence is None else prevalence
-        return cutoff_intervals(
+        table = cutoff_intervals(
             self.sample.as_drawn(),
             fixed,
             given,
@@ -181,6 +182,8 @@ class RocCurve(Curve):
             seed,
             stratified,
         )
+        drawn = {"level": level, "n_boot": n_boot, "seed": seed, "stratified": stratified}
+        return with_arguments(table, prevalence=prevalence, method=method, **drawn)
 
     def two_by_two(self, threshold: Any) -> pd.DataFrame:
         """Give the table of test result by outcome at one cut-off, with totals."""
@@ -211,7 +214,8 @@ class RocCurve(Curve):
         """
         points = Criterion.read(self.sample, method, cost, prevalence).best(self.sample)
         thresholds = measures.thresholds_of(self.sample, points)
-        return measures.cutoff_frame(self.sample, points, thresholds, prevalence)
+        table = measures.cutoff_frame(self.sample, points, thresholds, prevalence)
+        return with_arguments(table, method=method, cost=cost, prevalence=prevalence)
 
     def best_cutoff_ci(
         self,

@@ -10,6 +10,7 @@ import pandas as pd
 from analysis.core.arrays import Floats, Ints
 from analysis.core.checks import check_fraction
 from analysis.core.formatting import format_level
+from analysis.core.provenance import with_arguments
 from analysis.discrimination.cutoffs.best import Criterion, CutoffOptimism
 from analysis.discrimination.cutoffs.intervals import closed_form, percentiles
 from analysis.discrimination.cutoffs.measures import (
@@ -111,6 +112,7 @@ def cutoff_optimism(
         f"{format_level(level)} of replicates chose": span,
         "Method": choices.replicates.method,
     }
+    table = with_arguments(table, level=level, n_boot=n_boot, seed=seed, stratified=stratified)
     return CutoffOptimism(thresholds, low, high, table, facts, choices.replicates.notes)
 
 

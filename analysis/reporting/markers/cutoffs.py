@@ -1,5 +1,6 @@
 """The cut-offs that the report gives for each score, with their intervals and optimism."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
@@ -9,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.core.csv_export import write_csv
+from analysis.core.errors import SettingError
 from analysis.core.formatting import format_count, format_number, format_percent
+from analysis.core.provenance import arguments_of, check_arguments
 from analysis.discrimination.curves.empirical import RocCurve
-from analysis.discrimination.cutoffs.best import CutoffOptimism
+from analysis.discrimination.cutoffs.best import Criterion, CutoffOptimism
 from analysis.discrimination.cutoffs.measures import locate
 from analysis.discrimination.explorer.thresholds import LEAST_PEOPLE, round_threshold, rule_text
 from analysis.discrimination.explorer.widget import CutoffExplorer, explore_cutoffs
@@ -19,7 +22,8 @@ from analysis.reporting.markers.panel import Panel, n_values
 from analysis.reporting.small_cells import can_show_cutoffs
 
 STATED, ONLY = "Stated", "The only one"
-YOUDEN, LEAST_COST = "Youden", "Least cost"
+YOUDEN, LEAST_COST, TOP_LEFT = "Youden", "Least cost", "Top left"
+CRITERIA = {"youden": YOUDEN, "cost": LEAST_COST, "topleft": TOP_LEFT}
 # The cut-offs that are found by reaching a target, and the measure that must reach it.
 TARGETED = {"Rule out": "sensitivity", "Rule in": "specificity"}
 MOST_TIES = 5
@@ -127,53 +131,134 @@ def _rounded(curve: RocCurve, found: pd.DataFrame) -> list[Any]:
     return rounded
 
 
-def choose_cutoffs(panel: Panel) -> dict[str, Choices]:
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """One score's cut-offs before they are measured: each one's basis and threshold."""
+
+    curve: RocCurve
+    method: str
+    bases: list[str]
+    thresholds: list[Any]
+    n_best: int
+    withheld: bool
+    has_intervals: bool
+    has_optimism: bool
+
+
+def searchable(panel: Panel) -> list[RocCurve]:
+    """Give the featured curves that have more than one cut-off to choose from."""
+    return [curve for curve in panel.featured.values() if n_values(curve) > 2]
+
+
+def rule_of(panel: Panel, best: Mapping[str, pd.DataFrame]) -> tuple[str, float | None]:
+    """Give the method and the cost with which ``best_cutoffs`` made these tables."""
+    if best.keys() != {curve.name for curve in searchable(panel)}:
+        raise SettingError("Give best_cutoffs for each curve of report.worth_searching, by name.")
+    settings, rules = panel.settings, set()
+    for table in best.values():
+        check_arguments(table, "best_cutoffs", prevalence=settings.prevalence)
+        given = arguments_of(table, "best_cutoffs")
+        rules.add((given["method"], given.get("cost")))
+    if len(rules) > 1:
+        raise SettingError("Choose every score's best cut-off by the same method and cost.")
+    usual = ("youden" if settings.cost is None else "cost", settings.cost)
+    method, cost = next(iter(rules), usual)
+    if (method == "cost") != (cost is not None):
+        raise SettingError('In a report, method="cost" needs a cost, and no other method has one.')
+    return method, cost
+
+
+def list_cutoffs(panel: Panel, best: Mapping[str, pd.DataFrame]) -> dict[str, Listed]:
     """Give the cut-offs of the featured scores, and of any other that has one stated."""
+    method, _ = rule_of(panel, best)
     return {
-        name: _choose(curve, panel)
+        name: _list(curve, panel, method, best.get(name))
         for name, curve in panel.curves.items()
         if name in panel.stated or (name in panel.featured and n_values(curve) > 1)
     }
 
 
-def _choose(curve: RocCurve, panel: Panel) -> Choices:
+def _list(curve: RocCurve, panel: Panel, method: str, found: pd.DataFrame | None) -> Listed:
     settings, stated = panel.settings, panel.stated.get(curve.name, [])
-    method, criterion = ("youden", YOUDEN) if settings.cost is None else ("cost", LEAST_COST)
-    weighing: dict[str, Any] = {"cost": settings.cost, "prevalence": settings.prevalence}
-    cutoffs, best, optimism = [(STATED, value) for value in stated], [], None
-    if n_values(curve) > 2 and curve.name in panel.featured:
-        found = curve.best_cutoffs(method, **weighing)
+    cutoffs, best = [(STATED, value) for value in stated], []
+    if found is not None:
         best = _rounded(curve, found)
         # One that only ties with calling everybody the same is no use.
         best = best if len(best) == len(found) else []
-        cutoffs += [(criterion, value) for value in best[:MOST_TIES]]
+        cutoffs += [(CRITERIA[method], value) for value in best[:MOST_TIES]]
         for basis, measure in TARGETED.items():
             target: dict[str, Any] = {measure: settings.target}
             cutoffs += [(basis, value) for value in _rounded(curve, curve.at(**target))]
-        if best and panel.can_resample:
-            optimism = curve.cutoff_optimism(method, **weighing, **panel.resampling)
     elif not stated:
         cutoffs += [(ONLY, value) for value in _rounded(curve, curve.to_frame())]
     shown = can_show_cutoffs(curve, [value for _, value in cutoffs], settings.min_cell)
-    if not can_show_cutoffs(curve, best, settings.min_cell).all():
-        optimism = None
-    table = _measured(curve, list(compress(cutoffs, shown)), panel)
-    return Choices(curve, table, criterion, len(best), optimism, withheld=not shown.all())
+    is_best_shown = bool(best) and bool(can_show_cutoffs(curve, best, settings.min_cell).all())
+    kept = list(compress(cutoffs, shown))
+    return Listed(
+        curve,
+        method,
+        bases=[basis for basis, _ in kept],
+        thresholds=[value for _, value in kept],
+        n_best=len(best),
+        withheld=not shown.all(),
+        has_intervals=bool(kept) and (curve.sample.sampling.independent or panel.can_resample),
+        has_optimism=is_best_shown and panel.can_resample,
+    )
 
 
-def _measured(curve: RocCurve, cutoffs: list[tuple[str, Any]], panel: Panel) -> pd.DataFrame:
-    if not cutoffs:
+def choices_of(
+    panel: Panel,
+    listed: Mapping[str, Listed],
+    intervals: Mapping[str, pd.DataFrame],
+    optimism: Mapping[str, CutoffOptimism],
+) -> dict[str, Choices]:
+    """Put each score's ``at_ci`` and ``cutoff_optimism`` with its cut-offs."""
+    if intervals.keys() != {name for name, own in listed.items() if own.has_intervals}:
+        raise SettingError("Give at_ci for each score of report.list_cutoffs, by name.")
+    if not optimism.keys() <= {name for name, own in listed.items() if own.has_optimism}:
+        raise SettingError("Give cutoff_optimism only for the curves of report.worth_correcting.")
+    choices = {}
+    for name, own in listed.items():
+        if name in optimism:
+            _check_optimism(optimism[name], own, panel)
+        table = _measured(own, intervals.get(name), panel)
+        choices[name] = Choices(
+            own.curve, table, CRITERIA[own.method], own.n_best, optimism.get(name), own.withheld
+        )
+    return choices
+
+
+def _check_optimism(optimism: CutoffOptimism, listed: Listed, panel: Panel) -> None:
+    sample, settings = listed.curve.sample, panel.settings
+    criterion = Criterion.read(sample, listed.method, settings.cost, settings.prevalence)
+    if optimism.facts["Chosen by"] != criterion.name:
+        raise SettingError("Give best_cutoffs and cutoff_optimism the same method and cost.")
+    check_arguments(optimism.table, "cutoff_optimism", stratified=True, **panel.resampling)
+
+
+def _check_intervals(limits: pd.DataFrame, table: pd.DataFrame, panel: Panel) -> None:
+    prevalence = panel.settings.prevalence or panel.sample.prevalence
+    check_arguments(
+        limits, "at_ci", prevalence=prevalence, method=None, stratified=False, **panel.resampling
+    )
+    if list(limits.loc[["sensitivity"], "threshold"]) != list(table["threshold"]):
+        raise SettingError(
+            "at_ci was not given the cut-offs of report.list_cutoffs. To add one of your own, put "
+            "it in the parameter threshold, so that the report calls it stated."
+        )
+
+
+def _measured(listed: Listed, limits: pd.DataFrame | None, panel: Panel) -> pd.DataFrame:
+    curve, bases, thresholds = listed.curve, listed.bases, listed.thresholds
+    if not thresholds:
         return pd.DataFrame(columns=["basis", "rule", "threshold"])
-    bases, thresholds = map(list, zip(*cutoffs, strict=True))
-    sample, prevalence = curve.sample, panel.settings.prevalence
-    table = curve.at(thresholds, prevalence=prevalence)
+    sample = curve.sample
+    table = curve.at(thresholds, prevalence=panel.settings.prevalence)
     places = thresholds if sample.grades is None else sample.grades.get_indexer(thresholds)
     table.insert(0, "basis", bases)
     table.insert(1, "rule", [rule_text(sample, place) for place in places])
-    independent = sample.sampling.independent
-    limits = None
-    if independent or panel.can_resample:
-        limits = curve.at_ci(thresholds, prevalence=prevalence, **panel.resampling)
+    if limits is not None:
+        _check_intervals(limits, table, panel)
     for name in SHARES | RATIOS:
         for end in ("low", "high"):
             found = np.nan if limits is None else limits.loc[[name], f"ci_{end}"].to_numpy()

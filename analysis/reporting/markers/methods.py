@@ -10,7 +10,14 @@ from analysis.discrimination.intervals.closed_form import SCORE_INTERVAL
 from analysis.models.recipe import Cite
 from analysis.reporting.citations import Methods
 from analysis.reporting.markers.areas import PartialAreas
-from analysis.reporting.markers.cutoffs import LEAST_COST, STATED, TARGETED, YOUDEN, Choices
+from analysis.reporting.markers.cutoffs import (
+    LEAST_COST,
+    STATED,
+    TARGETED,
+    TOP_LEFT,
+    YOUDEN,
+    Choices,
+)
 from analysis.reporting.markers.gains import ranked_curves
 from analysis.reporting.markers.paired_cutoffs import pairs_of
 from analysis.reporting.markers.panel import Panel
@@ -89,6 +96,8 @@ def write_methods(
         said.append("The cut-offs marked as stated were supplied, not searched for.")
     if YOUDEN in bases:
         said.append(f"A best cut-off was chosen from the data by Youden's index {cite('youden')}.")
+    if TOP_LEFT in bases:
+        said.append("A best cut-off was chosen from the data as that nearest the top left corner.")
     if LEAST_COST in bases:
         said.append(
             "A best cut-off was chosen from the data by least expected cost, with a false negative "

@@ -14,9 +14,9 @@ from analysis.discrimination.comparison.compare import Comparison
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.curves.gains import Gains, PrecisionRecall
 from analysis.discrimination.curves.overlay import plot_roc
+from analysis.discrimination.cutoffs.best import CutoffOptimism
 from analysis.plots.markers import draw_aucs
-from analysis.reporting.markers import areas, cautions, gains, sentences, spread
-from analysis.reporting.markers.cutoffs import Choices, choose_cutoffs
+from analysis.reporting.markers import areas, cautions, cutoffs, gains, sentences, spread
 from analysis.reporting.markers.methods import write_methods
 from analysis.reporting.markers.paired_cutoffs import pairs_of, show_paired_cutoffs
 from analysis.reporting.markers.panel import Panel, ScorePlan, panel_of, plan_scores
@@ -51,7 +51,8 @@ class MarkerReport(TemplateReport):
         self._found: Panel | None = None
         self._comparison: Comparison | None = None
         self._partials: list[areas.PartialAreas] = []
-        self._choices: dict[str, Choices] = {}
+        self._choices: dict[str, cutoffs.Choices] = {}
+        self._listed: dict[str, cutoffs.Listed] = {}
 
     @property
     def _panel(self) -> Panel:
@@ -74,7 +75,7 @@ class MarkerReport(TemplateReport):
         directions = {name: curve.sample.direction for name, curve in panel.curves.items()}
         used = panel.settings.model_dump(include={"outcome", "event", "score"})
         self._amend("curves", used, () if directions == asked.directions() else ["direction"])
-        self._comparison, self._partials, self._choices = None, [], {}
+        self._comparison, self._partials, self._choices, self._listed = None, [], {}, {}
         self._await_sections("subgroup", "partial_specificity", "partial_sensitivity")
         self._cells.outdate_later("the curves")
         return dict(panel.curves)
@@ -194,12 +195,37 @@ class MarkerReport(TemplateReport):
         if partial.comparison is not None:
             self._show_pairs(partial.comparison, f"Differences in partial AUC over {partial.span}.")
 
-    def show_cutoffs(self) -> None:
-        """Give ``at_ci`` for the stated cut-offs and ``best_cutoffs``, with ``cutoff_optimism``."""
+    @property
+    def worth_searching(self) -> list[RocCurve]:
+        """The curves that are shown in detail, if they have more than two values."""
+        return cutoffs.searchable(self._panel)
+
+    def list_cutoffs(self, best: Mapping[str, pd.DataFrame]) -> dict[str, list[Any]]:
+        """Give the thresholds for ``at_ci``: the stated, the ``best_cutoffs``, to rule out and in.
+
+        Those that were found in the data are rounded, and any with a small count is left out.
+        """
+        _, cost = cutoffs.rule_of(self._panel, best)
+        settings = self._panel.settings
+        if cost != settings.cost:
+            self._found = replace(self._panel, settings=settings.model_copy(update={"cost": cost}))
+        self._amend("cost", {} if cost == self.settings.cost else {"cost": cost})
+        listed = self._listed = cutoffs.list_cutoffs(self._panel, best)
+        return {name: list(own.thresholds) for name, own in listed.items() if own.has_intervals}
+
+    @property
+    def worth_correcting(self) -> list[RocCurve]:
+        """The curves whose best cut-off is listed, if the rows are enough for a bootstrap."""
+        return [own.curve for own in self._listed.values() if own.has_optimism]
+
+    def show_cutoffs(
+        self, intervals: Mapping[str, pd.DataFrame], optimism: Mapping[str, CutoffOptimism]
+    ) -> None:
+        """Give each score's ``at_ci`` at the listed cut-offs, with its ``cutoff_optimism``."""
         from IPython.display import display
 
         panel = self._panel
-        choices = self._choices = choose_cutoffs(panel)
+        choices = self._choices = cutoffs.choices_of(panel, self._listed, intervals, optimism)
         if self.wanted(choices, "No score has two values to cut between."):
             self.say(sentences.cutoff_key(panel, choices))
         for name, chosen in choices.items():

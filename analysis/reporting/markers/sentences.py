@@ -20,7 +20,7 @@ from analysis.discrimination.comparison.compare import Comparison
 from analysis.discrimination.curves.empirical import RocCurve
 from analysis.discrimination.cutoffs.best import CutoffOptimism
 from analysis.reporting.markers.areas import INTERVAL, PartialAreas
-from analysis.reporting.markers.cutoffs import MOST_TIES, ONLY, STATED, Choices, rule_at
+from analysis.reporting.markers.cutoffs import MOST_TIES, ONLY, STATED, TOP_LEFT, Choices, rule_at
 from analysis.reporting.markers.panel import Panel, n_values
 from analysis.reporting.small_cells import withheld_cutoffs
 
@@ -235,7 +235,9 @@ def cutoff_key(panel: Panel, choices: Mapping[str, Choices]) -> str:
     """Explain the kinds of cut-off, for these settings."""
     settings, target = panel.settings, format_level(panel.settings.target)
     best = "The Youden cut-off has the greatest sum of sensitivity and specificity."
-    if settings.cost is not None:
+    if any(chosen.criterion == TOP_LEFT for chosen in choices.values()):
+        best = "The top-left cut-off is the nearest to that corner of the ROC plot."
+    elif settings.cost is not None:
         best = (
             "The least-cost cut-off does the least harm if one missed event is as bad as "
             f"{settings.cost:g} false {'alarm' if settings.cost == 1 else 'alarms'}."
