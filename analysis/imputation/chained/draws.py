@@ -19,7 +19,7 @@ def draw_donors(
     """Draw ``size`` donors for each wanted mean, from its nearest ``neighbours`` in rank.
 
     The donors are laid along a line in order, each as long as its weight, and a point is drawn
-    near the place of the wanted mean. That follows the weights as far as ``neighbours`` dwarfs them.
+    near the place of the wanted mean. That follows the weights if ``neighbours`` dwarfs them.
     """
     order, ordered = argsort(predicted)
     ends, points = np.empty(len(order) + 1), generator.random((len(wanted), size))

@@ -6,14 +6,11 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import Empty
 from typing import TYPE_CHECKING, Any
 
-from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.client import KernelClient
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
@@ -39,27 +36,12 @@ _SILENCE = logging.NullHandler()
 MAX_SOCKET_FOLDER = 90
 # papermill's own limits, 60 s to start and 4 s for a cell's outputs, can fail a busy machine.
 PATIENCE_SECONDS = 300
-ASKING_SECONDS = 0.2
 # The client connects before the kernel listens, and by default tries again only after 100 ms.
 RECONNECT_MS = 10
 
 
 class NotebookError(AnalysisError):
     """A notebook's own code failed."""
-
-
-class _Client(AsyncKernelClient):
-    """Starts at once, where the usual client waits a fifth of a second for output to end."""
-
-    async def wait_for_ready(self, timeout: float | None = None) -> None:
-        """Ask until the kernel's output gets through. nbclient skips the surplus answers."""
-        deadline = time.monotonic() + (timeout or PATIENCE_SECONDS)
-        while await self.is_alive() and time.monotonic() < deadline:
-            self.kernel_info()
-            with suppress(Empty):
-                await self.iopub_channel.get_msg(timeout=ASKING_SECONDS)
-                return
-        raise RuntimeError("it never answered")
 
 
 class Kernel(KernelManager):
@@ -78,7 +60,7 @@ class Kernel(KernelManager):
         ``announced`` is a file by which the kernels of one command share their notices.
         """
         self.folder, self.announced = folder, announced
-        self.client_factory = _Client
+        self.client_class = "jupyter_client.asynchronous.AsyncKernelClient"
         self.connection_file = str(scratch / "kernel.json")
         if os.name == "posix" and len(bytes(scratch)) < MAX_SOCKET_FOLDER:
             # Sockets in a private folder cannot clash with another run's ports.
