@@ -32,6 +32,7 @@ def test_the_flag_makes_a_card_the_main_model(data, given, from_template):
     )
     assert out["tables"]["scorecard-a"].to_dict("list") == card.to_frame().to_dict("list")
     assert "evidence-a" in out["tables"]
+    assert "Model A, a scorecard, has a cross-validated AUC" in out["text"]
     assert "600 points for odds of 50 to 1" in out["values"]["methods"][0]
 
 

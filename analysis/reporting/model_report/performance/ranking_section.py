@@ -19,6 +19,7 @@ from analysis.reporting.model_report.fitting import Resampled
 from analysis.reporting.model_report.planning.cohort import Cohort
 from analysis.reporting.model_report.wording import ON_OTHER_ROWS, opening, title, titles
 from analysis.reporting.report import Report
+from analysis.scorecards.model import Scorecard
 
 OVER_FITTED = 0.05
 MOST_CHOSEN = 30
@@ -55,8 +56,9 @@ def show_discrimination(
             f"{format_percent(auc.estimate)} of the time (a tie counts half); a coin would "
             "manage 50%."
         )
+        kind = ", a scorecard," if isinstance(main, Scorecard) else ""
         report.finding(
-            f"{opening(title(main))} has a cross-validated AUC of {auc}.{meaning}", lead=True
+            f"{opening(title(main))}{kind} has a cross-validated AUC of {auc}.{meaning}", lead=True
         )
     else:
         report.finding(
