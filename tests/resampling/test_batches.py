@@ -2,6 +2,7 @@ import _thread
 import io
 import os
 import sys
+import signal
 import threading
 import time
 from functools import partial
@@ -78,7 +79,15 @@ def test_the_first_error_is_raised_and_ends_the_loop():
     assert sorted(started) == [0, 1]
 
 
-def test_ctrl_c_stops_every_thread_even_inside_a_task():
+@pytest.fixture
+def heeding_ctrl_c():
+    """A shell starts a background job with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_stops_every_thread_even_inside_a_task(heeding_ctrl_c):
     steps, both_running = [], threading.Barrier(2)
 
     def step(number):
