@@ -1,8 +1,8 @@
 import _thread
 import io
 import os
-import sys
 import signal
+import sys
 import threading
 import time
 from functools import partial
