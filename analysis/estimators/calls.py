@@ -48,8 +48,13 @@ _HUSH = _Hush()
 
 @contextmanager
 def calling(estimator: Any, failure: str) -> Iterator[None]:
-    """Raise any error as a FitError. Inside a resample, which has one core, use one thread."""
+    """Raise any error as a FitError. Inside a resample, which has one core, use one thread.
+
+    Elsewhere only the estimator's own ``n_jobs`` counts. That of ``parallel_config`` is for
+    resampling, and would change the order in which an ensemble adds up its members.
+    """
     with ExitStack() as stack:
+        stack.enter_context(parallel_config(n_jobs=1))
         if inside_loop():
             stack.enter_context(_HUSH)
             stack.enter_context(_openmp(type(estimator).__module__).limit(limits=1))

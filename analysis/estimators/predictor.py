@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from scipy.special import logit
 
 from analysis.core.arrays import Bools, Floats, Ints
@@ -88,7 +89,8 @@ class FittedEstimator(Predictor):
         return Scores(log_odds, unscored | {"the model gives no risk": usable & np.isnan(log_odds)})
 
     def _risks(self, rows: pd.DataFrame) -> Floats:
-        with calling(self.estimator, "could not score the rows"):
+        # On threads a forest adds up its trees as they finish, and the last digits break ties.
+        with calling(self.estimator, "could not score the rows"), parallel_config("sequential"):
             risks = self.estimator.predict_proba(rows.reset_index(drop=True))
         return np.asarray(risks, np.float64)[:, 1]
 

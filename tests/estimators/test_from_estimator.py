@@ -7,12 +7,13 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import pytest
-from joblib import parallel_config
+from joblib import effective_n_jobs, parallel_config
 from pytest import approx
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import (
+    BaggingClassifier,
     HistGradientBoostingClassifier,
     RandomForestClassifier,
     StackingClassifier,
@@ -241,6 +242,39 @@ def test_it_is_seeded_and_the_same_on_any_number_of_threads(table):
     with parallel_config(n_jobs=1):
         alone = an.cross_validate(pickle.loads(pickle.dumps(models[0])), folds=FOLD)
     assert alone.folds.equals(an.cross_validate(models[1], folds=FOLD).folds)
+
+
+def seeded_forest(**settings):
+    return RandomForestClassifier(30, min_samples_leaf=20, random_state=0, **settings)
+
+
+@pytest.mark.parametrize(
+    ("alone", "threaded"),
+    [
+        (seeded_forest(), seeded_forest()),
+        (seeded_forest(), seeded_forest(n_jobs=3)),
+        (BaggingClassifier(GaussianNB(), random_state=0),) * 2,
+        (CalibratedClassifierCV(seeded_forest(), cv=2),) * 2,
+        (StackingClassifier([("forest", seeded_forest())], cv=2),) * 2,
+    ],
+    ids=["forest", "own n_jobs", "bagging", "calibrated", "stacked"],
+)
+def test_an_ensembles_risks_do_not_depend_on_threads(table, alone, threaded):
+    def risks(estimator):
+        return an.from_estimator(estimator, "admit ~ gre + gpa", table).predict()["estimate"]
+
+    with parallel_config(backend="threading", n_jobs=3):
+        on_threads = risks(threaded)
+    np.testing.assert_array_equal(on_threads, risks(alone))
+
+
+def test_an_estimators_own_n_jobs_speeds_its_first_fit(table):
+    class Counting(GaussianNB):
+        def fit(self, X, y):
+            self.jobs_ = effective_n_jobs(3)
+            return super().fit(X, y)
+
+    assert an.from_estimator(Counting(), "admit ~ gre", table).estimator.jobs_ == 3
 
 
 def test_a_fold_uses_one_openmp_thread(table):
